@@ -1,0 +1,79 @@
+"""Reading users' text files, writing ours without leaving half of one, and hashing both."""
+
+import hashlib
+import json
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import chardet
+
+from .errors import InputError
+
+MEGABYTE = 1_000_000
+
+# What English text, and English subtitles with a Chinese second line, are saved in. Left to choose among every
+# code page, chardet takes a file with one "é" for Greek.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+ENCODINGS_8_BIT = ("cp1252", "mac-roman", "gb18030")
+
+
+def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
+    """The file's text with LF line ends. A file of over `limit` bytes is refused."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is over the limit of {limit // MEGABYTE} MB. Check that it is the right file.")
+    return decode(data, str(path), keep_lone_cr=keep_lone_cr)
+
+
+def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
+    """Bytes as text with LF line ends; `source` names them in the error.
+
+    With `keep_lone_cr`, a CR without LF is a line end only in a file that has no other kind.
+    """
+    guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS + ENCODINGS_8_BIT)
+    try:
+        text = data.decode(guess["encoding"] or "")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise InputError(f"{source} is not plain text in a known encoding. Save it as UTF-8 text.") from error
+    text = re.sub("\r{1,2}\n", "\n", text)  # csv.writer doubles the CR on Windows
+    return text if keep_lone_cr and "\n" in text else text.replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block ends well."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file name.")
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_jsonl(path: Path, rows: Iterable[object]) -> None:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def value_hash(value: object) -> str:
+    """64 bits of the SHA-256 of a JSON value, the same on every machine."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

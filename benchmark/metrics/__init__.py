@@ -1,0 +1,8 @@
+"""The metrics, by name."""
+
+from .bleu import BLEU_4
+from .cider import CIDER
+from .names import NAME_F1, NAME_RECOVERY
+from .rouge import ROUGE_L
+
+METRICS = {metric.name: metric for metric in (CIDER, ROUGE_L, BLEU_4, NAME_RECOVERY, NAME_F1)}

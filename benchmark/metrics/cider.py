@@ -1,0 +1,31 @@
+"""CIDEr-D as pycocoevalcap computes it, with n-gram weights from the references being scored."""
+
+import numpy as np
+
+from .base import Array, Corpus, Metric, ratio, with_count
+
+FEW_ITEMS = 30  # below this, the weights say little about what is rare
+_SIGMA = 6.0
+
+
+def _statistics(corpus: Corpus) -> Array:
+    ngrams, items = corpus.ngrams, len(corpus.captions)
+    similarity = np.zeros(len(ngrams.item))  # to each reference, summed over orders
+    for order in ngrams.orders:
+        said, written = order.captions, order.references
+        pairs = np.sort(ngrams.item[written.sentence] * order.grams + written.gram)
+        frequency = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % order.grams, minlength=order.grams)
+        rarity = np.log(items) - np.log(np.maximum(frequency, 1))
+        said_weight, written_weight = said.count * rarity[said.gram], written.count * rarity[written.gram]
+        clipped = np.minimum(said_weight[order.shared_with], written_weight[order.shared])
+        product = np.bincount(written.sentence[order.shared], clipped * written_weight[order.shared], len(similarity))
+        said_norm = np.sqrt(np.bincount(said.sentence, said_weight**2, items))
+        norms = said_norm[ngrams.item] * np.sqrt(np.bincount(written.sentence, written_weight**2, len(similarity)))
+        similarity += product / np.where(norms > 0, norms, 1)
+    # The reference tool measures length in bigrams.
+    gap = np.maximum(ngrams.caption_length - 1, 0)[ngrams.item] - np.maximum(ngrams.reference_length - 1, 0)
+    similarity *= np.exp(-(gap**2) / (2 * _SIGMA**2))
+    return with_count(10 * np.bincount(ngrams.item, similarity) / np.bincount(ngrams.item) / len(ngrams.orders))
+
+
+CIDER = Metric("cider", "CIDEr", "coco-1", _statistics, ratio)

@@ -1,0 +1,71 @@
+"""Character names: the share of the references' names that captions have, and F1, which also counts wrong ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile
+
+import numpy as np
+
+from ..text import TITLES, plain_words
+from .base import Array, Corpus, Metric, ratio
+
+Name = tuple[str, ...]
+
+
+class _Cast:
+    """The names in the references of one film."""
+
+    def __init__(self) -> None:
+        self._by_first_word: dict[str, set[Name]] = defaultdict(set)
+
+    def add(self, names: Iterable[Name]) -> None:
+        for name in names:
+            self._by_first_word[name[0]].add(name)
+
+    def mentions(self, text: str) -> list[list[Name]]:
+        """For each word of the text, the names that start there."""
+        words = tuple(plain_words(text))
+        return [
+            [name for name in self._by_first_word.get(word, ()) if words[at : at + len(name)] == name]
+            for at, word in enumerate(words)
+        ]
+
+
+def _counts(corpus: Corpus) -> Array:
+    """For each item: names recovered, names in the reference, and wrong names."""
+    wanted = [{name for name in map(_name, item.names or ()) if name} for item in corpus.references]
+    casts: dict[str | None, _Cast] = defaultdict(_Cast)
+    for item, names in zip(corpus.references, wanted, strict=True):
+        casts[item.group].add(names)
+    counts = []
+    for caption, item, names in zip(corpus.captions, corpus.references, wanted, strict=True):
+        mentions = casts[item.group].mentions(caption)
+        # A word that the reference has too is no mistake, even if elsewhere it is a name: Jeep, and a jeep.
+        excused = {name for text in item.captions for found in casts[item.group].mentions(text) for name in found}
+        wrong = [name for name in _longest(mentions) - excused if not any(set(right) <= set(name) for right in names)]
+        counts.append((len(names.intersection(name for found in mentions for name in found)), len(names), len(wrong)))
+    return np.array(counts, np.float64)
+
+
+def _name(text: str) -> Name:
+    words = tuple(plain_words(text))
+    return tuple(dropwhile(TITLES.__contains__, words)) or words
+
+
+def _longest(mentions: Sequence[Sequence[Name]]) -> set[Name]:
+    """The names mentioned, counting "Mara Voss" once and not also as "Mara" and "Voss"."""
+    names, free = set(), 0
+    for at, found in enumerate(mentions):
+        if found and at >= free:
+            names.add(name := max(found, key=len))
+            free = at + len(name)
+    return names
+
+
+def _f1(sums: Array) -> Array:
+    recovered, wanted, wrong = np.moveaxis(sums, -1, 0)
+    return ratio(np.stack([2 * recovered, wanted + recovered + wrong], axis=-1))
+
+
+NAME_RECOVERY = Metric("name_recovery", "Name recovery", "1", _counts, ratio, needs_names=True)
+NAME_F1 = Metric("name_f1", "Name F1", "1", _counts, _f1, needs_names=True)

@@ -1,0 +1,111 @@
+"""Scoring one system's captions."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from . import tokenizer
+from .dataset import StrPath
+from .errors import InputError
+from .metrics import METRICS
+from .metrics.base import Array, Corpus, Metric
+from .metrics.cider import CIDER, FEW_ITEMS
+from .predictions import PredictionSource, describe, in_order, load_predictions
+from .references import References, ReferenceSource, load_references
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scores on the papers' scale, x 100. A name metric is None where there are no names to count."""
+
+    scores: dict[str, float | None]
+    n: int
+    signature: str  # equal signatures mean comparable numbers
+    _statistics: dict[str, Array] = field(repr=False, compare=False)
+    _references: References = field(repr=False, compare=False)
+
+    def __getitem__(self, metric: str) -> float | None:
+        return self.scores[metric]
+
+    @cached_property
+    def per_item(self) -> dict[str, dict[str, float | None]]:
+        """Each item's scores, by id."""
+        values = {name: METRICS[name].score(statistics).tolist() for name, statistics in self._statistics.items()}
+        return {
+            item.id: {name: percent(values[name][number]) for name in values}
+            for number, item in enumerate(self._references.items)
+        }
+
+
+def score(
+    predictions: PredictionSource,
+    references: ReferenceSource | None = None,
+    *,
+    dataset: StrPath | None = None,
+    config: str | None = None,
+    split: str = "test",
+    metrics: Sequence[str] | None = None,
+    allow_missing: bool = False,
+    ids_from: StrPath | None = None,
+) -> Scores:
+    """Score predictions against `references`, or against a split of a `dataset` folder.
+
+    Predictions are a file, a mapping from id to caption, or captions in the references' order. References are a
+    file, a mapping or a sequence, with one caption or a list of them for each item.
+    """
+    scorer = Scorer(load_references(references, dataset, config, split), metrics)
+    captions = load_predictions(predictions, scorer.references, ids_from)
+    return scorer.score(in_order(captions, scorer.references, describe(predictions), allow_missing=allow_missing))
+
+
+class Scorer:
+    """References and metrics, for scoring any number of systems alike."""
+
+    def __init__(self, references: References, metrics: Sequence[str] | None) -> None:
+        self.references = references
+        self.metrics = _choose_metrics(references, metrics)
+        if CIDER in self.metrics and len(references.items) < FEW_ITEMS:
+            log.warning(
+                "CIDEr is meaningless on %d item(s): it weighs words by their rarity among the references.",
+                len(references.items),
+            )
+
+    @property
+    def signature(self) -> str:
+        parts = {"refs": self.references.hash, "norm": "none", "tok": tokenizer.VERSION}
+        versions = {metric.name: metric.version for metric in sorted(self.metrics, key=lambda metric: metric.name)}
+        return "|".join(f"{key}:{value}" for key, value in (parts | versions).items())
+
+    def score(self, captions: Sequence[str]) -> Scores:
+        corpus = Corpus(captions, self.references.items, str)
+        computed = {compute: compute(corpus) for compute in dict.fromkeys(m.statistics for m in self.metrics)}
+        statistics = {metric.name: computed[metric.statistics] for metric in self.metrics}
+        scores = {m.name: percent(float(m.score(statistics[m.name].sum(axis=0)))) for m in self.metrics}
+        return Scores(scores, len(captions), self.signature, statistics, self.references)
+
+
+def percent(share: float) -> float | None:
+    # Rounded, so that the order of a sum cannot show in the last digits.
+    return None if math.isnan(share) else round(100 * share, 10)
+
+
+def _choose_metrics(references: References, names: Sequence[str] | None) -> list[Metric]:
+    has_names = all(item.names is not None for item in references.items)
+    if names is None:
+        usable = [name for name, metric in METRICS.items() if has_names or not metric.needs_names]
+        names = references.task.metrics if references.task else usable
+    elif isinstance(names, str):
+        names = names.split(",")
+    names = list(dict.fromkeys(name.strip().lower().replace("-", "_") for name in names if name.strip()))
+    if (unknown := [name for name in names if name not in METRICS]) or not names:
+        raise InputError(f"There is no metric {', '.join(unknown)!r}. Choose from: {', '.join(METRICS)}.")
+    if not has_names and (needy := [name for name in names if METRICS[name].needs_names]):
+        raise InputError(
+            f"{needy[0]} needs each item's character names, and {references.source} has none. "
+            'Score against an LSMDC-Context config, or give every reference a list of "names".'
+        )
+    return [METRICS[name] for name in names]

@@ -1,0 +1,78 @@
+"""The tasks: one declaration for each config of a dataset, with its columns, metrics, terms and citation."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+SPLITS = ("train", "validation", "test")
+
+Role = Literal["input", "metadata", "target"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A model may see an input. A target is the caption or derives from it."""
+
+    name: str
+    type: Literal["string", "strings", "int32", "float64"]
+    role: Role
+    description: str
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    video_columns: tuple[str, ...]  # those that say which piece of video a row is
+    metrics: tuple[str, ...]  # the first one ranks
+    terms: str
+    citation: str
+
+
+_CLIP_COLUMNS = (
+    Column("id", "string", "metadata", "LSMDC's clip id"),
+    Column("caption", "string", "target", "The clip's sentences, in file order"),
+    Column("contexts", "strings", "input", "Headings and action from the screenplay: one text, or none in lsmdc-star"),
+    Column("group", "string", "metadata", "The film; ids of the upstream list that share a screenplay are one group"),
+    Column("film", "string", "metadata", "LSMDC's film id"),
+    Column("start", "float64", "metadata", "The clip's start in the film, in seconds"),
+    Column("end", "float64", "metadata", "The clip's end in the film, in seconds"),
+)
+_CONTEXT_COLUMNS = (
+    Column("context_position", "int32", "input", "Character offset in the context of the sentence at the clip's place"),
+    Column("scene_heading", "string", "input", "Heading of the scene at the clip's place; may be empty"),
+    Column("screenplay_position", "int32", "metadata", "Index of that sentence among all headings and action"),
+    Column("alignment_confidence", "float64", "metadata", "1 at surely matched dialogue, 0.5 half a minute from it"),
+    Column("someone_caption", "string", "target", "The caption with SOMEONE for names; null where unknown"),
+    Column("names", "strings", "target", "The character names in the caption"),
+)
+
+_AD = Task(
+    name="lsmdc-context-ad",
+    description="Film clips captioned by audio description, with character names, and the screenplay as context.",
+    columns=_CLIP_COLUMNS + _CONTEXT_COLUMNS,
+    video_columns=("film", "start", "end"),
+    metrics=("cider", "rouge_l", "bleu_4", "name_recovery", "name_f1"),
+    terms=(
+        "The captions are LSMDC's, which is available by agreement and may not be passed on. The screenplays are "
+        "their owners' copyright. Keep this folder private. ctxcap's MIT licence covers its code, not this text."
+    ),
+    citation=(
+        'Rimle, Dogan and Gross, "Enriching Video Captions With Contextual Text", arXiv:2007.14682, 2020, and the '
+        "Large Scale Movie Description Challenge (LSMDC), https://sites.google.com/site/describingmovies."
+    ),
+)
+_SCRIPT = replace(
+    _AD,
+    name="lsmdc-context-script",
+    description="Film clips captioned by sentences of the script, and the screenplay as context.",
+)
+_STAR = replace(
+    _AD,
+    name="lsmdc-star",
+    description="Every captioned clip, with SOMEONE for names and no context, for pretraining.",
+    columns=_CLIP_COLUMNS,
+    metrics=tuple(metric for metric in _AD.metrics if not metric.startswith("name_")),
+)
+
+TASKS = {task.name: task for task in (_AD, _SCRIPT, _STAR)}

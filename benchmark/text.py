@@ -1,0 +1,56 @@
+"""Words and sentences, as builders, baselines and the name metrics all see them."""
+
+import re
+import unicodedata
+
+# Forms of address and ranks: they come before a name and are no part of it.
+TITLES = frozenset(
+    """agent aunt capt captain col colonel corporal cpl det detective doctor dr father gen general inspector judge
+    king lady lieutenant lord lt madam madame major miss mme monsieur mr mrs ms officer pfc prince princess private
+    prof professor pvt queen rev reverend sergeant sgt sheriff sir ssgt uncle""".split()  # noqa: SIM905
+)
+
+_NOT_SENTENCE_ENDS = frozenset(
+    "capt col cpl det dr ext gen int jr lt mme mr mrs ms pfc prof pvt rev sgt sr ssgt st vs".split()  # noqa: SIM905
+)
+_SENTENCE_GAP = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+ +(?=[\"'“‘(\[]*+[^\W_])")
+_LAST_WORD = re.compile(r"[^\W\d_]+$")
+_POSSESSIVE = re.compile(r"(?<=\w) ?['’`]s\b")
+
+
+def fold(text: str) -> str:
+    """The text without case or accents."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def plain_words(text: str) -> list[str]:
+    """Runs of letters and digits, without case, accents or possessives."""
+    return re.findall(r"[^\W_]+", _POSSESSIVE.sub("", fold(text)))
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Start and end of each sentence. A line break always ends one; a line in capitals, such as a heading, is one."""
+    spans = []
+    for line in re.finditer(r"\S(?:[^\n]*\S)?", text):
+        start = line.start()
+        if not line[0].isupper():
+            for gap in _SENTENCE_GAP.finditer(text, start, line.end()):
+                if _ends_sentence(text, gap):
+                    spans.append((start, gap.start() + len(gap[0].rstrip())))
+                    start = gap.end()
+        spans.append((start, line.end()))
+    return spans
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
+    if text[gap.end()].islower():
+        return False
+    word = _LAST_WORD.search(text, max(0, gap.start() - 6), gap.start())
+    abbreviated = word is not None and (len(word[0]) == 1 or word[0].lower() in _NOT_SENTENCE_ENDS)
+    return not (abbreviated and gap[0].rstrip() == ".")
