@@ -1,0 +1,1 @@
+"""LSMDC-Context: film clips, with the screenplay around each as its context."""

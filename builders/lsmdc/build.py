@@ -1,0 +1,150 @@
+"""Raw folder to LSMDC-Context: which films go into which config, and why the others don't."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from tqdm import tqdm
+
+from ...benchmark.dataset import Row, StrPath
+from ...benchmark.errors import InputError, first_few
+from ...benchmark.files import file_hash
+from ..base import Dropped, Report
+from ..workspace import Workspace, read_step, workspace
+from ..writer import write_dataset
+from .annotations import Clip, read_films
+from .clock import Clock
+from .context import ContextKind
+from .dataset import AD, SCRIPT, STAR, FilmRows, LsmdcContext
+from .film import FilmJob, clip_row, process_film
+from .raw import RawFolder, how_to_get_screenplay, how_to_get_subtitles
+from .report import films_section, log_outcome
+from .splits import split_of
+
+_CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
+
+
+def build_lsmdc_context(
+    raw: StrPath,
+    out: StrPath,
+    *,
+    min_overlap: float = 0.333,
+    min_script_overlap: float = 0.9,
+    context: ContextKind = "window",
+    clocks: Mapping[str, tuple[float, float]] | None = None,
+) -> Path:
+    """Build the dataset folder `out` from the raw folder, and return its path.
+
+    A film is kept if its mean caption/context overlap reaches `min_overlap` (audio description) or
+    `min_script_overlap` (script captions). `clocks` sets the subtitles' (scale, offset in seconds) by film id.
+    """
+    if not (0 <= min_overlap <= 1 and 0 <= min_script_overlap <= 1):
+        raise InputError("An overlap is a share from 0 to 1. For 33.3%, give 0.333.")
+    if context not in get_args(ContextKind):
+        raise InputError(f"There is no context {context!r}. Choose window or scene.")
+    given = {film: Clock(float(scale), float(offset)) for film, (scale, offset) in sorted((clocks or {}).items())}
+    build = _Build(RawFolder(Path(raw)), {AD: float(min_overlap), SCRIPT: float(min_script_overlap)}, context, given)
+    build.run(Path(out))
+    return Path(out)
+
+
+@dataclass
+class _Build:
+    raw: RawFolder
+    min_overlap: dict[str, float]  # by config
+    context: ContextKind
+    clocks: dict[str, Clock]
+    kept: dict[str, dict[str, FilmRows]] = field(default_factory=lambda: {AD: {}, SCRIPT: {}, STAR: {}})
+
+    def __post_init__(self) -> None:
+        options = {
+            "features": "none",
+            "context": self.context,
+            "min_overlap": self.min_overlap[AD],
+            "min_script_overlap": self.min_overlap[SCRIPT],
+            "clocks": {film: asdict(clock) for film, clock in self.clocks.items()},
+        }
+        self.report = Report("lsmdc-context", options, details={"films": []}, notice=self.raw.notice())
+
+    def run(self, out: Path) -> None:
+        films = self._read_annotations()
+        has_star = any(clip.someone for clips in films.values() for clip in clips)
+        with workspace(out) as work:
+            for film, clips in tqdm(films.items(), "Films", unit="film", disable=None, leave=False):
+                self._add_to_context(film, clips, work)
+                if has_star:
+                    self._add_to_star(film, clips)
+            builders = [LsmdcContext(name, kept, str(work.folder)) for name, kept in self.kept.items() if kept]
+            log_outcome(self.report, {builder.config.name: builder.splits() for builder in builders})
+            if not builders:
+                dropped = self.report.dropped[0]
+                raise InputError(f"No film could be used, so nothing was built. {dropped.item}: {dropped.detail}")
+            self.report.card_sections["Films"] = films_section(self.report.details["films"])
+            write_dataset(builders, self.report, work)
+
+    def _read_annotations(self) -> dict[str, list[Clip]]:
+        paths = self.raw.annotation_files()
+        films = read_films(paths)
+        if not films:
+            raise InputError(f"{first_few(paths)}: no clips. A line should begin with a clip id, as in LSMDC's files.")
+        if unknown := sorted(self.clocks.keys() - films.keys()):
+            raise InputError(f"A clock is set for {first_few(unknown)}, but the films are {first_few(films)}.")
+        for path in paths:
+            self._record_input(path)
+        return films
+
+    def _add_to_context(self, film: str, clips: list[Clip], work: Workspace) -> None:
+        config = SCRIPT if film.startswith("0") else AD
+        screenplay, subtitles = self.raw.screenplay(film), self.raw.subtitles(film)
+        drop = partial(self._drop, film, config, len(clips))
+        if not any(clip.named or clip.someone for clip in clips):
+            return drop("no captions", "The annotation files give no sentences for this film.")
+        if not any(clip.named for clip in clips):
+            return drop("no named captions", "Its captions say SOMEONE. Add LSMDC's files with character names.")
+        if screenplay is None:
+            return drop("no screenplay", how_to_get_screenplay(film))
+        if subtitles is None:
+            return drop("no subtitles", how_to_get_subtitles(film))
+
+        job = FilmJob(film, clips, screenplay, subtitles, self.clocks.get(film), self.context, _CONTEXT_TOKENS[config])
+        hashes = [self._record_input(path) for path in (screenplay, subtitles)]
+        key = [film, hashes, [astuple(clip) for clip in clips], repr(job.clock), job.context, job.tokens]
+        step = work.step(key, partial(process_film, job))
+        result = read_step(step)
+        if "reason" in result:
+            return drop(result["reason"], result["detail"])
+
+        overlap, needed = result["figures"]["overlap"], self.min_overlap[config]
+        about = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
+        self.report.details["films"].append(about | {"screenplay": self.raw.name(screenplay)} | result["figures"])
+        if overlap < needed:
+            option = "--min-overlap" if config == AD else "--min-script-overlap"
+            return drop("low overlap", f"Mean caption/context overlap is {overlap:.2%}; {option} asks {needed:.2%}.")
+        self.kept[config][film] = lambda: read_step(step)["rows"]
+        for clip in clips:
+            if clip.named is None:
+                self._drop(clip.id, config, 1, "no named captions", "No file has this clip with character names.")
+        return None
+
+    def _add_to_star(self, film: str, clips: list[Clip]) -> None:
+        lacking = [clip.id for clip in clips if clip.someone is None]
+        detail = "No file gives a sentence with SOMEONE for names. Add LSMDC's _someone files."
+        if len(lacking) == len(clips):
+            self._drop(film, STAR, len(clips), "no SOMEONE captions", detail)
+            return
+        self.kept[STAR][film] = partial(_star_rows, film, clips)
+        for clip_id in lacking:
+            self._drop(clip_id, STAR, 1, "no SOMEONE captions", detail)
+
+    def _drop(self, item: str, config: str, rows: int, reason: str, detail: str) -> None:
+        self.report.dropped.append(Dropped(item, config, rows, reason, detail))
+
+    def _record_input(self, path: Path) -> str:
+        self.report.inputs[self.raw.name(path)] = digest = file_hash(path)
+        return digest
+
+
+def _star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
+    return [clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]

@@ -1,0 +1,101 @@
+"""Downloading the screenplays in the paper's list."""
+
+import hashlib
+import logging
+import re
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ...benchmark.dataset import StrPath
+from ...benchmark.errors import InputError
+from ...benchmark.files import MEGABYTE, decode, read_text, replacing
+from ..download import Downloader, DownloadError
+from .raw import RawFolder
+from .screenplay import parse_screenplay
+
+log = logging.getLogger(__name__)
+
+LINKS_URL = "https://raw.githubusercontent.com/primle/LSMDC-Context/cba21983a86f4e7f7cfc1f3ef261ce54099dd0c2/links.csv"
+LINKS_SHA256 = "f7a25d9fe9fd851927d602dd4f9d1f5c304ad4d292b947c59aec1534fcf3df9d"
+
+_WRONG_LINKS = {
+    "0013_Halloween": "the 2018 film",
+    "3055_PROMETHEUS": "a draft with other characters",
+    "3078_THE_WATCH": "a Seinfeld transcript",
+}
+# Not csv: addresses hold commas, and people who re-save the list don't always quote them.
+_LINK = re.compile(r"""[ "]*(\w[\w'&().+-]{0,150})[ "]*[,;|\t][ "]*(https?://[^\s"]+?)[\s",;|]*""", re.IGNORECASE)
+
+
+@dataclass
+class FetchResult:
+    """Film ids by what became of them."""
+
+    downloaded: list[str] = field(default_factory=list)
+    present: list[str] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)  # with the reason
+
+
+def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 2.0) -> FetchResult:
+    """Save each listed screenplay as `raw`/scripts/<film>.html, unless the film has one. Run it again to resume.
+
+    `links` is a local list of `film id,address` lines, in place of the paper's. `pause` is in seconds.
+    """
+    if not 0 <= pause <= 3600:
+        raise InputError(f"A pause of {pause} s is out of range. Give 0 to 3600 seconds.")
+    result, saved = FetchResult(), dict[str, Path]()
+    with closing(Downloader(pause)) as downloader:
+        path = Path(links) if links else _upstream_list(Path(raw), downloader)
+        addresses = _read_links(path)
+        Path(raw).mkdir(parents=True, exist_ok=True)
+        folder = RawFolder(Path(raw))
+        for film, url in tqdm(addresses.items(), "Screenplays", unit="film", disable=None, leave=False):
+            if folder.screenplay(film):
+                result.present.append(film)
+                continue
+            try:
+                page = saved[url].read_bytes() if url in saved else downloader.get(url)
+                parse_screenplay(decode(page, "the page"), "the page")  # IMSDb answers 200 for a script it lacks
+            except (DownloadError, InputError) as error:
+                result.failed[film] = f"{url}: {error}"
+                continue
+            saved[url] = folder.scripts / f"{film}.html"
+            with replacing(saved[url]) as partial:
+                partial.write_bytes(page)
+            result.downloaded.append(film)
+            if film in _WRONG_LINKS and not links:
+                log.warning("The link for %s leads to %s, so a build will leave it out.", film, _WRONG_LINKS[film])
+    return result
+
+
+def _upstream_list(raw: Path, downloader: Downloader) -> Path:
+    path = raw / "links.csv"
+    advice = f"Save {LINKS_URL} yourself and pass it with --links."
+    if path.exists():
+        data, advice = path.read_bytes(), f"To use {path} all the same, pass it with --links; or else delete it."
+    else:
+        try:
+            data = downloader.get(LINKS_URL, obey_robots=False)  # one named file, not a crawl
+        except DownloadError as error:
+            raise InputError(f"The list of screenplays could not be downloaded: {error}. {advice}") from error
+    if hashlib.sha256(data).hexdigest() != LINKS_SHA256:
+        raise InputError(f"links.csv is not the paper's list: its SHA-256 differs. {advice}")
+    with replacing(path) as partial:
+        partial.write_bytes(data)
+    return path
+
+
+def _read_links(path: Path) -> dict[str, str]:
+    addresses: dict[str, str] = {}
+    for number, line in enumerate(read_text(path, MEGABYTE).split("\n"), start=1):
+        if link := _LINK.fullmatch(line[:2000]):
+            if addresses.setdefault(link[1], link[2]) != link[2]:
+                raise InputError(f"{path}, line {number}: {link[1]} has two addresses. Delete one.")
+        elif "://" in line or (addresses and re.search(r"\w", line)):  # a title or header may stand above
+            raise InputError(f"{path}, line {number} is not a film id, a comma and an http(s) address. Mend it.")
+    if not addresses:
+        raise InputError(f"{path} lists no screenplays. Each line should be a film id, a comma and an address.")
+    return addresses

@@ -1,0 +1,72 @@
+"""The raw folder: where each source is and, when one is missing, where to get it."""
+
+from pathlib import Path
+
+from ...benchmark.errors import InputError
+from ...benchmark.files import MEGABYTE, read_text
+from .splits import is_upstream
+
+_ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
+_SCREENPLAY_SUFFIXES = (".txt", ".html", ".htm")  # a user's own text copy outranks the fetched page
+
+
+class RawFolder:
+    def __init__(self, path: Path) -> None:
+        if not path.is_dir():
+            raise InputError(f"{path} is not a folder. Give the one that holds annotations/, scripts/ and subtitles/.")
+        self.path = path
+        folders = _by_name(path)
+        self._annotations = folders.get("annotations", path / "annotations")
+        self.scripts = folders.get("scripts", path / "scripts")
+        self._screenplays = _by_name(self.scripts)
+        self._subtitles = _by_name(folders.get("subtitles", path / "subtitles"))
+
+    def annotation_files(self) -> list[Path]:
+        paths = [
+            path
+            for path in self._annotations.rglob("*")
+            if path.suffix.lower() in _ANNOTATION_SUFFIXES and path.is_file() and not self._is_hidden(path)
+        ]
+        if not paths:
+            raise InputError(
+                f"{self._annotations} holds no annotation files. Request LSMDC at "
+                "https://sites.google.com/site/describingmovies/download and put its .csv files there, unpacked: "
+                "LSMDC16_annos_training.csv and LSMDC16_annos_val.csv with names, and their _someone twins."
+            )
+        return paths
+
+    def screenplay(self, film: str) -> Path | None:
+        names = (film.casefold() + suffix for suffix in _SCREENPLAY_SUFFIXES)
+        return next((self._screenplays[name] for name in names if name in self._screenplays), None)
+
+    def subtitles(self, film: str) -> Path | None:
+        return self._subtitles.get(film.casefold() + ".srt")
+
+    def notice(self) -> str:
+        """What NOTICE.txt, if there is one, says about these sources. It heads the card."""
+        path = self.path / "NOTICE.txt"
+        return " ".join(read_text(path, MEGABYTE).split()) if path.is_file() else ""
+
+    def name(self, path: Path) -> str:
+        """A path as the manifest has it: the same on every machine."""
+        return path.relative_to(self.path).as_posix()
+
+    def _is_hidden(self, path: Path) -> bool:
+        return any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(self.path).parts)
+
+
+def how_to_get_screenplay(film: str) -> str:
+    if is_upstream(film):
+        return f"Run `ctxcap fetch scripts` on the raw folder, or save the screenplay as scripts/{film}.txt."
+    return f"The paper's list has none for this film. If you have one, save it as scripts/{film}.txt or .html."
+
+
+def how_to_get_subtitles(film: str) -> str:
+    return (
+        f"Take English subtitles from the disc or a site such as opensubtitles.org; save them as subtitles/{film}.srt."
+    )
+
+
+def _by_name(folder: Path) -> dict[str, Path]:
+    """A folder's entries, whatever their letter case."""
+    return {path.name.casefold(): path for path in sorted(folder.iterdir())} if folder.is_dir() else {}

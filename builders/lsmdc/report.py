@@ -1,0 +1,99 @@
+"""What a build says about its films: warnings, the card's section and the printed summary."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...benchmark.display import markdown_table, text_table
+from ...benchmark.errors import first_few
+from ...benchmark.tasks import SPLITS
+from ..base import Dropped, Report
+
+log = logging.getLogger(__name__)
+
+Film = Mapping[str, Any]  # an entry of the manifest's details.films
+
+_PAPER = {"lsmdc-context-ad": (23, 14_464), "lsmdc-context-script": (26, 17_954)}  # films and clips: Rimle, Table I
+_HEADER = ("Film", "Split", "Kept", "Clips", "Correspondence", "Overlap", "Scale", "Offset", "Clock")
+_OWN_FIGURES = ("mismatch", "low overlap", "unreadable")  # reasons whose detail differs from film to film
+_EARLY_END = 0.8  # of the clips' span; closing credits have neither subtitles nor many clips
+
+
+def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
+    """Warn of all that makes the dataset smaller or less sure than the user may expect."""
+    alike: dict[tuple[str, str, str], list[Dropped]] = defaultdict(list)
+    for dropped in report.dropped:
+        kind = dropped.detail if dropped.reason in _OWN_FIGURES else dropped.detail.replace(dropped.item, "<film>")
+        alike[dropped.config, dropped.reason, kind].append(dropped)
+    for (config, reason, kind), group in alike.items():
+        items, detail = first_few([dropped.item for dropped in group]), kind if len(group) > 1 else group[0].detail
+        log.warning("Left out of %s (%s): %s. %s", config, reason, items, detail)
+
+    films = [film for film in report.details["films"] if film["kept"]]
+    if unclear := [film["film"] for film in films if film["clock"] == "unclear"]:
+        log.warning(
+            "The clip times don't show the subtitles' clock for %s, so it is taken as it is. "
+            "If you know it to be off, set it with --clock FILM SCALE OFFSET.",
+            first_few(unclear),
+        )
+    if short := [film["film"] for film in films if film["subtitles_end"] < _EARLY_END * film["clips_end"]]:
+        log.warning("The subtitles of %s stop early, so later contexts are guesses. Get whole ones.", first_few(short))
+    _warn_of_shared_screenplays(films, report.inputs)
+    for config, filled in splits.items():
+        if empty := [split for split in SPLITS if split not in filled]:
+            log.warning("%s has an empty %s split: none of its films belongs there.", config, " and ".join(empty))
+
+
+def films_section(films: Sequence[Film]) -> str:
+    return "\n\n".join([*_beside_paper(films), markdown_table(_HEADER, map(_cells, films))])
+
+
+def summary(manifest: Mapping[str, Any]) -> str:
+    films = manifest["details"]["films"]
+    sizes = [
+        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
+        for name, config in manifest["configs"].items()
+    ]
+    tables = [text_table(_HEADER, map(_cells, films))] if films else []
+    return "\n\n".join([*tables, text_table(("Config", *SPLITS), sizes), "\n".join(_beside_paper(films))])
+
+
+def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]) -> None:
+    first: dict[str, Film] = {}
+    crossing = [
+        f"{other['film']} and {film['film']}"
+        for film in films
+        if (other := first.setdefault(inputs[film["screenplay"]], film))["split"] != film["split"]
+    ]
+    if crossing:
+        log.warning(
+            "%s have one screenplay but are in different splits, since their titles differ. "
+            "Contexts leak between them: remove one, or give both one title.",
+            first_few(crossing),
+        )
+
+
+def _beside_paper(films: Sequence[Film]) -> list[str]:
+    lines = []
+    for config, (paper_films, paper_clips) in _PAPER.items():
+        clips = [film["clips"] for film in films if film["config"] == config and film["kept"]]
+        lines.append(
+            f"{config}: {len(clips)} film(s) kept, {sum(clips):,} clips; "
+            f"the paper has {paper_films} films, {paper_clips:,} clips."
+        )
+    return lines
+
+
+def _cells(film: Film) -> list[str]:
+    return [
+        film["film"],
+        film["split"],
+        "yes" if film["kept"] else "no",
+        f"{film['clips']:,}",
+        f"{film['correspondence']:.1%}",
+        f"{film['overlap']:.1%}",
+        f"{film['scale']:.4f}",
+        f"{film['offset']:+.1f} s",
+        film["clock"],
+    ]

@@ -1,0 +1,49 @@
+"""Wall time and peak memory of a whole command. Linux only."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+CTXCAP = (sys.executable, "-m", "ctxcap")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def measure(*command: object, runs: int = 3) -> Cost:
+    """The median time of some runs, and the most memory that the process and its children held at once."""
+    seconds = sorted(_run(command, watch_memory=False).seconds for _ in range(runs))[runs // 2]
+    return Cost(seconds, _run(command, watch_memory=True).megabytes)
+
+
+def _run(command: tuple[object, ...], *, watch_memory: bool) -> Cost:
+    with tempfile.TemporaryFile("w+") as errors:
+        start, peak = time.perf_counter(), 0
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+        while watch_memory and process.poll() is None:
+            peak = max(peak, _kilobytes(process.pid))
+            time.sleep(0.005)
+        if process.wait():
+            errors.seek(0)
+            sys.exit(errors.read())
+    return Cost(time.perf_counter() - start, peak / 1000)
+
+
+def _kilobytes(pid: int) -> int:
+    """Proportional set size, which counts a page that two processes share once."""
+    total = 0
+    with suppress(OSError, IndexError):  # the process has just ended
+        total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            total += sum(_kilobytes(int(child)) for child in children.read_text().split())
+    return total
