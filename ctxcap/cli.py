@@ -1,0 +1,54 @@
+"""The command line, assembled from the commands that each part owns."""
+
+import io
+import logging
+import sys
+from pathlib import Path
+
+import click
+
+from . import __version__
+from .baselines.commands import COMMANDS as BASELINES
+from .benchmark.commands import COMMANDS as BENCHMARK
+from .benchmark.commands import PATH
+from .benchmark.display import printable
+from .benchmark.errors import InputError
+from .builders.commands import COMMANDS as BUILDERS
+from .leaderboard.commands import COMMANDS as LEADERBOARD
+
+
+@click.group(
+    commands=[*BUILDERS, *BASELINES, *BENCHMARK, *LEADERBOARD],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="ctxcap")
+def cli() -> None:
+    """Datasets and a benchmark for video captions that need background knowledge."""
+
+
+@cli.command()
+@click.option("--out", type=PATH, default="ctxcap-demo", show_default=True, help="The folder to work in.")
+def demo(out: Path) -> None:
+    """Build, predict, score and rank on a small invented sample, offline."""
+    from .demo import run_demo
+
+    click.echo(run_demo(out))
+
+
+class _WarningFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return f"Warning: {printable(record.getMessage())}"
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a heading's accent must not crash an ASCII terminal
+    handler = logging.StreamHandler()
+    handler.setFormatter(_WarningFormatter())
+    logging.getLogger("ctxcap").addHandler(handler)
+    try:
+        cli(prog_name="ctxcap")
+    except InputError as error:
+        sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))
+    except OSError as error:
+        sys.exit(f"Error: {error}. Check the path, its permissions and the free disk space.")

@@ -1,0 +1,1 @@
+"""Predictions to a ranked table."""

@@ -1,0 +1,86 @@
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+# Set before `datasets` is imported, and inherited by the commands that tests run.
+_CACHE = tempfile.TemporaryDirectory()
+os.environ["HF_DATASETS_CACHE"] = _CACHE.name
+os.environ["NO_PROXY"] = "127.0.0.1"
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        assert host == "127.0.0.1", f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the command line in a process of its own."""
+
+    def run(*arguments, ok=True, **options):
+        command = [sys.executable, "-m", "ctxcap", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert (done.returncode == 0) == ok, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's folder, not to be changed."""
+    from ctxcap import run_demo
+
+    folder = tmp_path_factory.mktemp("demo")
+    run_demo(folder)
+    return folder
+
+
+class Site(ThreadingHTTPServer):
+    """`pages` maps a path to a body, or to a list of (status, headers, body) that are given in turn."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), SiteHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.pages, self.requests = {}, []
+
+
+class SiteHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, time.monotonic(), self.headers["User-Agent"]))
+        page = self.server.pages.get(self.path, [(404, {}, b"")])
+        status, headers, body = (200, {}, page) if isinstance(page, bytes) else page.pop(0) if page[1:] else page[0]
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
