@@ -11,7 +11,7 @@ import pyarrow.parquet
 from ..benchmark.dataset import Row
 from ..benchmark.files import MEGABYTE, file_hash
 
-ROW_GROUP_BYTES = 2 * MEGABYTE
+ROW_GROUP_BYTES = MEGABYTE
 SHARD_BYTES = 256 * MEGABYTE  # before compression
 SHARD_PATTERN = "data/*/*-?????-????????????????.parquet"
 

@@ -185,8 +185,8 @@ def test_a_folder_of_format_version_1_opens():
 
 
 def test_row_groups_and_shards_are_capped_by_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_BYTES", 5_000_000)
-    rows = [{"text": f"{number:02d}" * 250_000} for number in range(30)]
+    monkeypatch.setattr(shards, "SHARD_BYTES", 2_500_000)
+    rows = [{"text": f"{number:02d}" * 125_000} for number in range(30)]
     written = shards.write_shards(rows, pyarrow.schema({"text": pyarrow.string()}), tmp_path, "config", "train")
     files = [pyarrow.parquet.ParquetFile(tmp_path / shard.path) for shard in written]
     assert len(files) == 3
