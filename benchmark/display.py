@@ -34,3 +34,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 def figure(score: float | None) -> str:
     return "-" if score is None else f"{score:.2f}"
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return "-" if interval is None else " to ".join(map(figure, interval))

@@ -104,6 +104,8 @@ def _by_order(records: list[Record], references: References, label: str, *, is_f
 def _by_row_number(records: Sequence[Record], annotations: Path, label: str) -> list[Record]:
     """LSMDC's challenge format, whose ids count the rows of one of LSMDC's files from 1."""
     clips = {str(number): row.id for number, row in enumerate(read_annotation_file(annotations), start=1)}
+    if not {record.id for record in records}.isdisjoint(clips.values()):
+        return list(records)  # it has clip ids, and is being compared with a file that has not
     if wrong := [record.id or record.where for record in records if record.id not in clips]:
         raise InputError(
             f"{label}: {first_few(wrong)} is no row number of {annotations}, which has rows 1 to {len(clips):,}. "

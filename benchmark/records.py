@@ -16,9 +16,9 @@ from .tables import SEPARATORS, table_rows
 SIZE_LIMIT = 100 * MEGABYTE
 ITEM_LIMIT = 500_000  # all of LSMDC has 118,000 clips
 
-# In order of preference. COCO's `id` numbers the captions, so `image_id` outranks it; see `_id_key`.
+# In order of preference, except that COCO's `id` numbers the captions and so `image_id` outranks it.
 ID_KEYS = ("id", "image_id", "video_id", "clip_id")
-PREDICTION_KEYS = ("prediction", "hypothesis", "caption", "captions", "sentence", "text")
+PREDICTION_KEYS = ("prediction", "pred", "hypothesis", "generated", "output", "caption", "captions", "sentence", "text")
 REFERENCE_KEYS = ("captions", "references", "reference", "caption", "sentence", "text")
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[]{"])')
@@ -178,6 +178,7 @@ def _from_table(text: str, start: int, separator: str, value_keys: tuple[str, ..
             cells[len(names) - 1 :] = [separator.join(cells[len(names) - 1 :]).rstrip(separator)]  # unquoted commas
         if any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(f"{where} has more cells than the header. Put quotation marks around its caption.")
-        if any(name in value_keys for name in names[len(cells) :]) and len(names) > 1 and separator != "\t":
+        trimmed = separator == "\t" and not re.search(r"\s", "".join(cells))  # editors take off a final tab
+        if len(names) > 1 and any(name in value_keys for name in names[len(cells) :]) and not trimmed:
             raise InputError(f"{where} has fewer cells than the header. Quote captions that hold a line break.")
         yield _record(dict(zip(names, [*cells, *[""] * len(names)], strict=False)), where, value_keys)

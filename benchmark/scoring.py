@@ -8,12 +8,15 @@ from functools import cached_property
 
 from . import tokenizer
 from .dataset import StrPath
+from .display import figure, span, text_table
 from .errors import InputError
 from .metrics import METRICS
 from .metrics.base import Array, Corpus, Metric
 from .metrics.cider import CIDER, FEW_ITEMS
+from .normalisation import NORMALISATIONS
 from .predictions import PredictionSource, describe, in_order, load_predictions
 from .references import References, ReferenceSource, load_references
+from .resampling import RESAMPLES, Blocks, choose_blocks, interval, resampled_sums
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,26 @@ class Scores:
 
     def __getitem__(self, metric: str) -> float | None:
         return self.scores[metric]
+
+    def __str__(self) -> str:
+        rows = [(METRICS[name].title, figure(value), span(self.intervals[name])) for name, value in self.scores.items()]
+        table = text_table(("Metric", "Score", "95% interval"), rows)
+        return f"{table}\n\n{self.n:,} items. Intervals: {self.resampling}.\nSignature: {self.signature}"
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float] | None]:
+        """Each score's 95% bootstrap interval, worked out on first use."""
+        sums = resampled_sums(list(self._statistics.values()), self._blocks, RESAMPLES, seed=0)
+        return {name: interval(METRICS[name].score(s), self._blocks) for name, s in zip(self.scores, sums, strict=True)}
+
+    @property
+    def resampling(self) -> str:
+        """What the intervals rest on."""
+        return f"{RESAMPLES:,} resamples of {self._blocks.description}"
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return choose_blocks(self._references.items)
 
     @cached_property
     def per_item(self) -> dict[str, dict[str, float | None]]:
@@ -49,15 +72,17 @@ def score(
     config: str | None = None,
     split: str = "test",
     metrics: Sequence[str] | None = None,
+    normalise: str | None = None,
     allow_missing: bool = False,
     ids_from: StrPath | None = None,
 ) -> Scores:
     """Score predictions against `references`, or against a split of a `dataset` folder.
 
     Predictions are a file, a mapping from id to caption, or captions in the references' order. References are a
-    file, a mapping or a sequence, with one caption or a list of them for each item.
+    file, a mapping or a sequence, with one caption or a list of them for each item. `metrics` and `normalise`
+    ("none" or "news") default to the task's; references have all metrics that apply, and no normalisation.
     """
-    scorer = Scorer(load_references(references, dataset, config, split), metrics)
+    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise)
     captions = load_predictions(predictions, scorer.references, ids_from)
     return scorer.score(in_order(captions, scorer.references, describe(predictions), allow_missing=allow_missing))
 
@@ -65,8 +90,12 @@ def score(
 class Scorer:
     """References and metrics, for scoring any number of systems alike."""
 
-    def __init__(self, references: References, metrics: Sequence[str] | None) -> None:
+    def __init__(self, references: References, metrics: Sequence[str] | None, normalise: str | None) -> None:
+        normalise = normalise or (references.task.normalisation if references.task else "none")
+        if normalise not in NORMALISATIONS:
+            raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
         self.references = references
+        self.normalisation = NORMALISATIONS[normalise]
         self.metrics = _choose_metrics(references, metrics)
         if CIDER in self.metrics and len(references.items) < FEW_ITEMS:
             log.warning(
@@ -76,12 +105,12 @@ class Scorer:
 
     @property
     def signature(self) -> str:
-        parts = {"refs": self.references.hash, "norm": "none", "tok": tokenizer.VERSION}
+        parts = {"refs": self.references.hash, "norm": self.normalisation.version, "tok": tokenizer.VERSION}
         versions = {metric.name: metric.version for metric in sorted(self.metrics, key=lambda metric: metric.name)}
         return "|".join(f"{key}:{value}" for key, value in (parts | versions).items())
 
     def score(self, captions: Sequence[str]) -> Scores:
-        corpus = Corpus(captions, self.references.items, str)
+        corpus = Corpus(captions, self.references.items, self.normalisation.apply)
         computed = {compute: compute(corpus) for compute in dict.fromkeys(m.statistics for m in self.metrics)}
         statistics = {metric.name: computed[metric.statistics] for metric in self.metrics}
         scores = {m.name: percent(float(m.score(statistics[m.name].sum(axis=0)))) for m in self.metrics}

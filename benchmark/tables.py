@@ -14,7 +14,7 @@ def table_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     quotation mark. So quoting is assumed only where the whole file keeps to it.
     """
     if _is_quoted(text, separator):
-        reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=f'{separator} "' in text)
         return ((reader.line_num, cells) for cells in reader)
     lines = enumerate(lines_of(text), start=1)
     return ((number, line.removesuffix("\n").split(separator)) for number, line in lines)

@@ -27,6 +27,7 @@ class Task:
     metrics: tuple[str, ...]  # the first one ranks
     terms: str
     citation: str
+    normalisation: str = "none"
 
 
 _CLIP_COLUMNS = (
@@ -52,7 +53,7 @@ _AD = Task(
     description="Film clips captioned by audio description, with character names, and the screenplay as context.",
     columns=_CLIP_COLUMNS + _CONTEXT_COLUMNS,
     video_columns=("film", "start", "end"),
-    metrics=("cider", "rouge_l", "bleu_4", "name_recovery", "name_f1"),
+    metrics=("meteor", "rouge_l", "cider", "bleu_4", "name_recovery", "name_f1"),
     terms=(
         "The captions are LSMDC's, which is available by agreement and may not be passed on. The screenplays are "
         "their owners' copyright. Keep this folder private. ctxcap's MIT licence covers its code, not this text."
@@ -75,4 +76,23 @@ _STAR = replace(
     metrics=tuple(metric for metric in _AD.metrics if not metric.startswith("name_")),
 )
 
-TASKS = {task.name: task for task in (_AD, _SCRIPT, _STAR)}
+_NEWS = Task(
+    name="news-video",
+    description="News videos captioned by their descriptions, with articles on the same story as contexts.",
+    columns=(
+        Column("id", "string", "metadata", "The video's id"),
+        Column("caption", "string", "target", "The video's description, without the channel's boilerplate"),
+        Column("contexts", "strings", "input", "Articles, best first, each its headline and body"),
+        Column("group", "string", "metadata", "The news story"),
+    ),
+    video_columns=("id",),
+    metrics=("meteor", "rouge_l", "cider", "bleu_4"),
+    terms="The descriptions and articles are their publishers' copyright. Keep this folder private.",
+    citation=(
+        'Whitehead, Ji, Bansal, Chang and Voss, "Incorporating Background Knowledge into Video Description '
+        'Generation", EMNLP 2018.'
+    ),
+    normalisation="news",
+)
+
+TASKS = {task.name: task for task in (_AD, _SCRIPT, _STAR, _NEWS)}

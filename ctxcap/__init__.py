@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 __all__ = [
+    "EVALUATE_SCRIPT",
+    "Comparison",
     "InputError",
     "Scores",
     "align",
     "build_leaderboard",
     "build_lsmdc_context",
+    "compare",
     "fetch_scripts",
     "load_inputs",
     "predict",
@@ -23,6 +26,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from .baselines.prediction import predict
+    from .benchmark import EVALUATE_SCRIPT
+    from .benchmark.comparison import Comparison, compare
     from .benchmark.dataset import load_inputs
     from .benchmark.errors import InputError
     from .benchmark.scoring import Scores, score
@@ -33,11 +38,14 @@ if TYPE_CHECKING:
     from .leaderboard.ranking import build_leaderboard
 else:
     _MODULES = {
+        "EVALUATE_SCRIPT": ".benchmark",
+        "Comparison": ".benchmark.comparison",
         "InputError": ".benchmark.errors",
         "Scores": ".benchmark.scoring",
         "align": ".builders.lsmdc.alignment",
         "build_leaderboard": ".leaderboard.ranking",
         "build_lsmdc_context": ".builders.lsmdc.build",
+        "compare": ".benchmark.comparison",
         "fetch_scripts": ".builders.lsmdc.fetch",
         "load_inputs": ".benchmark.dataset",
         "predict": ".baselines.prediction",

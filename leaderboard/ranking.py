@@ -51,11 +51,12 @@ def build_leaderboard(
     config: str | None = None,
     split: str = "test",
     metrics: Sequence[str] | None = None,
+    normalise: str | None = None,
     ids_from: StrPath | None = None,
 ) -> Leaderboard:
     """Score prediction files, or all of those in a folder, and rank them by the first metric."""
     files = _prediction_files([entries] if isinstance(entries, str | os.PathLike) else entries)
-    scorer = Scorer(load_references(references, dataset, config, split), metrics)
+    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise)
     ranked_by, size = scorer.metrics[0].name, len(scorer.references.items)
     scores, coverage = {}, {}
     for system, path in files.items():

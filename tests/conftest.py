@@ -15,7 +15,8 @@ settings.load_profile("seeded")
 
 # Set before `datasets` is imported, and inherited by the commands that tests run.
 _CACHE = tempfile.TemporaryDirectory()
-os.environ["HF_DATASETS_CACHE"] = _CACHE.name
+for _name in ("CTXCAP_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
+    os.environ[_name] = f"{_CACHE.name}/{_name}"
 os.environ["NO_PROXY"] = "127.0.0.1"
 
 

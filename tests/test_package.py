@@ -37,7 +37,7 @@ def test_every_folder_of_source_is_in_the_wheel():
 
 
 def test_public_names_resolve():
-    assert all(callable(getattr(ctxcap, name)) for name in ctxcap.__all__)
+    assert all(getattr(ctxcap, name) for name in ctxcap.__all__)
     assert not hasattr(ctxcap, "no_such_name")
 
 

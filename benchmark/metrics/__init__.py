@@ -2,7 +2,8 @@
 
 from .bleu import BLEU_4
 from .cider import CIDER
+from .meteor import METEOR
 from .names import NAME_F1, NAME_RECOVERY
 from .rouge import ROUGE_L
 
-METRICS = {metric.name: metric for metric in (CIDER, ROUGE_L, BLEU_4, NAME_RECOVERY, NAME_F1)}
+METRICS = {metric.name: metric for metric in (METEOR, ROUGE_L, CIDER, BLEU_4, NAME_RECOVERY, NAME_F1)}

@@ -1,0 +1,73 @@
+"""METEOR's language data as memory-mapped arrays in the user's cache."""
+
+import os
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from ...errors import InputError
+from ...files import replacing
+from .arrays import Hashes
+
+_FOLDER = "meteor-1.5-index-1"  # a new layout needs a new name
+
+
+@dataclass(frozen=True)
+class Index:
+    function_words: NDArray[np.str_]
+    prefixes: NDArray[np.str_]  # abbreviations that keep their period
+    numeric_prefixes: NDArray[np.str_]  # those that keep it before a number
+    phrases: Hashes  # sorted
+    target_starts: NDArray[np.int32]  # phrase n's paraphrases are targets[target_starts[n] : target_starts[n + 1]]
+    targets: NDArray[np.int32]  # in the order of the paraphrase table
+    forms: Hashes  # sorted; every word that has a synset, in every inflection
+    synset_starts: NDArray[np.int32]
+    synsets: NDArray[np.int32]
+
+
+def load_index() -> Index:
+    """The index, which the first call on a machine compiles."""
+    return _load(Path(os.environ.get("CTXCAP_CACHE") or user_cache_path("ctxcap")) / _FOLDER)
+
+
+@cache
+def _load(folder: Path) -> Index:
+    if index := _open(folder):
+        return index
+    from filelock import FileLock
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            return _open(folder) or _create(folder)  # another process may have made it while this one waited
+    except OSError as error:
+        raise InputError(
+            f"METEOR's index cannot be written to {folder}: {error.strerror}. "
+            "Set CTXCAP_CACHE to a writable folder with 100 MB free."
+        ) from error
+
+
+def _open(folder: Path) -> Index | None:
+    try:
+        return Index(*(np.asarray(np.load(folder / f"{field.name}.npy", mmap_mode="r")) for field in fields(Index)))
+    except (OSError, ValueError, EOFError):  # missing, or cut short
+        return None
+
+
+def _create(folder: Path) -> Index:
+    """Each file appears whole or not at all, and always has the same content, so no mixture of runs is wrong."""
+    from .compiling import compile_arrays
+
+    for leftover in folder.glob(".*.partial"):
+        leftover.unlink()
+    arrays = compile_arrays()
+    for name, array in arrays.items():
+        with replacing(folder / f"{name}.npy") as partial, partial.open("wb") as file:
+            np.save(file, array)
+            file.flush()
+            os.fsync(file)
+    return _open(folder) or Index(**arrays)

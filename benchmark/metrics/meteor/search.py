@@ -1,0 +1,124 @@
+"""METEOR's beam search for an alignment, run for all pairs of a batch at once.
+
+Its oddities change real scores, so they are kept: see the comments on gain and distance.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Integers, offsets, spread
+from .candidates import EXACT, Batch, Candidates
+
+_BEAM = 40
+_CLOSED = -1
+
+
+class _Paths(NamedTuple):
+    pair: Integers
+    gain: Integers
+    chunks: Integers  # the closed ones
+    distance: Integers
+    open_end: Integers  # the caption position at which the open chunk ends, or _CLOSED
+    next_free: Integers  # the first reference position that the path has not covered
+    used: NDArray[Any]  # a bit for each word of the caption
+    parent: Integers  # among the last step's paths
+    taken: Integers  # the candidate taken in this step, or -1
+
+    def take(self, rows: Integers) -> "_Paths":
+        return _Paths(*(column[rows] for column in self))
+
+
+def align(batch: Batch, candidates: Candidates) -> tuple[Integers, Integers]:
+    """The candidates that are chosen, and each pair's number of chunks."""
+    moves, length = _Moves(batch, candidates), batch.references.length
+    zero = np.zeros(len(length), np.int64)
+    paths = _Paths(
+        np.arange(len(zero)), zero, zero, zero, zero + _CLOSED, zero, zero.astype(moves.bits.dtype), zero, zero - 1
+    )
+    chunks, trail = zero.copy(), []
+    for step in range(int(length.max()) + 1):
+        paths = paths.take(_best(paths, _BEAM))
+        ended = length[paths.pair] == step
+        rows = np.flatnonzero(ended)
+        finished = paths.take(rows)
+        finished = finished._replace(chunks=finished.chunks + (finished.open_end != _CLOSED))
+        winners = _best(finished, 1)
+        chunks[finished.pair[winners]] = finished.chunks[winners]
+        trail.append((paths.parent, paths.taken, rows[winners]))
+        paths = moves.extend(paths, np.flatnonzero(~ended), step)
+
+    chosen, rows = [], zero[:0]
+    for parent, taken, winners in reversed(trail):
+        rows = np.concatenate([rows, winners])
+        chosen.append(taken[rows][taken[rows] >= 0])
+        rows = parent[rows]
+    return np.concatenate(chosen), chunks
+
+
+def _best(paths: _Paths, keep: int) -> Integers:
+    """Each pair's best rows, in order: by higher gain, fewer chunks and smaller distance, and else as they stand."""
+    order = np.lexsort((paths.distance, (paths.pair << 40) - (paths.gain << 20) + paths.chunks))
+    pair = paths.pair[order]
+    return order[np.flatnonzero(pair != np.append(np.full(keep, -1), pair)[: len(pair)])]
+
+
+class _Moves:
+    """What taking each candidate does to a path."""
+
+    def __init__(self, batch: Batch, candidates: Candidates) -> None:
+        references, pair = batch.references, batch.references.sentence[candidates.reference]
+        caption_length = batch.captions.length[batch.caption_of]
+        caption = candidates.caption - batch.captions.start[batch.caption_of[pair]]  # within its sentence
+        self._candidates, self._reference_start = candidates, references.start
+        self._first = offsets(np.bincount(candidates.reference, minlength=len(references.words)))
+        # Rounded down on each side, so that a stem or a synonym gains nothing.
+        halves = candidates.caption_length // 2 + candidates.reference_length // 2
+        self._gain = np.where(candidates.matcher == EXACT, 2, halves)
+        self._distance = np.abs(candidates.reference - references.start[pair] - caption)
+        kind = np.int64 if caption_length.max() < 63 else object  # Python's integers have any number of bits
+        self.bits: NDArray[Any] = ((1 << candidates.caption_length) - 1).astype(kind) << caption.astype(kind)
+
+        # A candidate is fixed if no other covers any of its words. A path may not pass it by.
+        rivals = _rivals(candidates.reference, candidates.reference_length)
+        rivals += _rivals(offsets(caption_length)[pair] + caption, candidates.caption_length)
+        self._fixed = np.zeros(len(references.words), bool)
+        self._fixed[candidates.reference[rivals == 0]] = True
+
+    def extend(self, paths: _Paths, rows: Integers, step: int) -> _Paths:
+        """For each of those paths in turn: a copy for each candidate it can take here, then the path itself."""
+        candidates = self._candidates
+        position = self._reference_start[paths.pair[rows]] + step
+        free = paths.next_free[rows] <= position
+        owner, candidate = spread(self._first[position], free * (self._first[position + 1] - self._first[position]))
+        fits = (paths.used[rows[owner]] & self.bits[candidate]) == 0
+        owner, candidate = owner[fits], candidate[fits]
+
+        copies, stays = np.bincount(owner, minlength=len(rows)), ~(free & self._fixed[position])
+        first_copy, first_child = offsets(copies), offsets(copies + stays)
+        parent = np.repeat(rows, copies + stays)
+        child = paths.take(parent)._replace(parent=parent, taken=np.full(len(parent), -1))
+        # A candidate's distance goes to the parent after the copy is made: so to later copies, not to its own.
+        distances = offsets(self._distance[candidate])
+
+        itself = first_child[1:][free & stays] - 1
+        child.distance[itself] += np.diff(distances[first_copy])[free & stays]
+        child.chunks[itself] += child.open_end[itself] != _CLOSED
+        child.open_end[itself] = _CLOSED
+
+        copy, start = np.arange(len(owner)) + (first_child - first_copy)[owner], candidates.caption[candidate]
+        child.distance[copy] += distances[:-1] - distances[first_copy[owner]]
+        child.gain[copy] += self._gain[candidate]
+        child.chunks[copy] += (child.open_end[copy] != _CLOSED) & (child.open_end[copy] != start)
+        child.open_end[copy] = start + candidates.caption_length[candidate]
+        child.next_free[copy] = position[owner] + candidates.reference_length[candidate]
+        child.used[copy] |= self.bits[candidate]
+        child.taken[copy] = candidate
+        return child
+
+
+def _rivals(start: Integers, length: Integers) -> NDArray[Any]:
+    """How often other spans cover each span's positions."""
+    owner, position = spread(start, length)
+    return np.bincount(owner, np.bincount(position)[position] - 1, len(start))

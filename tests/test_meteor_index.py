@@ -1,0 +1,57 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from ctxcap.benchmark.metrics.meteor import compiling
+
+from ctxcap import InputError, score
+
+SCORE = """import ctxcap
+print(ctxcap.score(["two kids play soccer"], ["two children playing football"], metrics=["meteor"])["meteor"])"""
+
+
+@pytest.fixture
+def whole():
+    """The folder of an index that was made without interruption."""
+    score(["a"], ["a"], metrics=["meteor"])
+    return next(Path(os.environ["CTXCAP_CACHE"]).iterdir())
+
+
+def test_killed_and_concurrent_first_runs_end_with_a_whole_index(whole, tmp_path):
+    def start():
+        environment = {**os.environ, "CTXCAP_CACHE": str(tmp_path), "PATH": ""}  # and so no Java
+        return subprocess.Popen([sys.executable, "-c", SCORE], env=environment, text=True, stdout=-1, stderr=-1)
+
+    # What a run that died while writing leaves: some files whole, one cut short, and one not yet in place.
+    folder = shutil.copytree(whole, tmp_path / whole.name)
+    (folder / "targets.npy").write_bytes((whole / "targets.npy").read_bytes()[:1000])
+    (folder / "synsets.npy").rename(folder / ".0.partial")
+    with start() as killed:
+        while (folder / ".0.partial").exists() and killed.poll() is None:  # until it holds the lock
+            time.sleep(0.01)
+        killed.kill()
+
+    results = [run.communicate() for run in (start(), start())]
+    assert [output for output, _ in results] == ["70.0\n", "70.0\n"]
+    assert sum("Indexing" in errors for _, errors in results) == 1
+    assert {path.name: path.read_bytes() for path in folder.glob("*.[np]*")} == {
+        path.name: path.read_bytes() for path in whole.glob("*.npy")
+    }
+
+
+def test_a_cache_that_cannot_be_written_says_what_to_set(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path / "file"))
+    with pytest.raises(InputError, match="Set CTXCAP_CACHE"):
+        score(["a"], ["a"], metrics=["meteor"])
+
+
+def test_other_language_data_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
+    monkeypatch.setattr(compiling, "_JAR", ("meteor-1.5.jar", "another hash"))
+    with pytest.raises(InputError, match="missing or differs"):
+        score(["a"], ["a"], metrics=["meteor"])
