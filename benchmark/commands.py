@@ -1,54 +1,64 @@
-"""`ctxcap score` and `compare`. Imports wait until a command runs, to keep `--help` quick."""
+"""`ctxcap score`, `compare`, `extract` and `manual`. Imports wait until a command runs, to keep `--help` quick."""
 
 import json
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .errors import InputError
 
+if TYPE_CHECKING:
+    from .scoring import Scores
+
 PATH = click.Path(path_type=Path)
 
-_SCORING_OPTIONS = (
+Command = Callable[..., None]
+
+_EXTRACTOR = click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_PER_ITEM = click.option("--per-item", type=PATH, help="Write each item's scores to this file, as JSON Lines.")
+_REFERENCE_OPTIONS = (
     click.option("--dataset", type=PATH, help="A dataset folder to score against."),
     click.option("--config", help="Its config.  [default: the folder's first]"),
     click.option("--split", default="test", show_default=True, help="Its split."),
     click.option("--references", type=PATH, help='Or a file of {"id", "captions": [...]} lines.'),
+)
+_SCORING_OPTIONS = (
     click.option("--metrics", metavar="A,B", help="The metrics.  [default: the task's]"),
     click.option("--normalise", metavar="none|news", help="What both sides go through first.  [default: the task's]"),
     click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts."),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    _EXTRACTOR,
+    _JSON,
 )
 
 
-def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
+def reference_options(command: Command) -> Command:
+    for option in reversed(_REFERENCE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def scoring_options(command: Command) -> Command:
     """The options of every command that scores."""
     for option in reversed(_SCORING_OPTIONS):
         command = option(command)
-    return command
+    return reference_options(command)
 
 
 @click.command("score")
 @click.argument("predictions", type=PATH)
 @scoring_options
 @click.option("--allow-missing", is_flag=True, help="Score missing ids as empty captions.")
-@click.option("--per-item", type=PATH, help="Write each item's scores to this file, as JSON Lines.")
+@_PER_ITEM
 def score_command(predictions: Path, per_item: Path | None, as_json: bool, **options: Any) -> None:
     """Score a file of predictions, on the papers' scale (x 100)."""
-    from .files import write_jsonl
     from .scoring import score
 
-    inputs = [path.resolve() for path in (predictions, options["references"], options["ids_from"]) if path]
-    if per_item and per_item.resolve() in inputs:
-        raise InputError(f"--per-item would overwrite {per_item}, which is an input. Give another name.")
-    result = score(predictions, **options)
-    if per_item:
-        write_jsonl(per_item, ({"id": key, **scores} for key, scores in result.per_item.items()))
-    fields = ("scores", "n", "signature", "intervals", "resampling")
-    click.echo(json.dumps({name: getattr(result, name) for name in fields}) if as_json else str(result))
+    _protect_inputs(per_item, predictions, options["references"], options["ids_from"])
+    _report(score(predictions, **options), per_item, as_json=as_json)
 
 
 @click.command("compare")
@@ -64,4 +74,59 @@ def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any
     click.echo(json.dumps({"comparisons": list(map(asdict, results))}) if as_json else "\n\n".join(map(str, results)))
 
 
-COMMANDS = (score_command, compare_command)
+@click.command("extract")
+@click.argument("captions", type=PATH)
+@_EXTRACTOR
+def extract_command(captions: Path, extractor: str | None) -> None:
+    """Print each caption's entities and events, as JSON Lines."""
+    from .knowledge.extraction import extract, read_texts
+
+    texts = read_texts(captions)
+    for (key, _), knowledge in zip(texts, extract([text for _, text in texts], extractor=extractor), strict=True):
+        click.echo(json.dumps({"id": key, **knowledge}))
+
+
+@click.group()
+def manual() -> None:
+    """Entity and event F1 from people's annotations."""
+
+
+@manual.command("export")
+@click.argument("predictions", type=PATH, nargs=-1)
+@reference_options
+@click.option("--out", type=PATH, required=True, help="The folder for the files.")
+def export_command(predictions: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """Write a fixed sample of 50 references, and each system's captions for them, to be annotated."""
+    from .manual import export_manual_sample
+
+    click.echo("\n".join(map(str, export_manual_sample(predictions, out, **options))))
+
+
+@manual.command("score")
+@click.argument("predictions", type=PATH)
+@click.argument("references", type=PATH)
+@_JSON
+@_PER_ITEM
+def manual_score_command(predictions: Path, references: Path, per_item: Path | None, as_json: bool) -> None:
+    """Score a system's annotated file against the references' annotated file."""
+    from .manual import score_manual
+
+    _protect_inputs(per_item, predictions, references)
+    _report(score_manual(predictions, references), per_item, as_json=as_json)
+
+
+def _protect_inputs(per_item: Path | None, *inputs: Path | None) -> None:
+    if per_item and per_item.resolve() in [path.resolve() for path in inputs if path]:
+        raise InputError(f"--per-item would overwrite {per_item}, which is an input. Give another name.")
+
+
+def _report(result: "Scores", per_item: Path | None, *, as_json: bool) -> None:
+    from .files import write_jsonl
+
+    if per_item:
+        write_jsonl(per_item, ({"id": key, **scores, **result.facts[key]} for key, scores in result.per_item.items()))
+    fields = ("scores", "n", "signature", "intervals", "resampling", "precision_recall")
+    click.echo(json.dumps({name: getattr(result, name) for name in fields}) if as_json else str(result))
+
+
+COMMANDS = (score_command, compare_command, extract_command, manual)

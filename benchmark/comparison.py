@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from .dataset import StrPath
 from .display import figure, span, text_table
 from .errors import InputError
+from .knowledge.schema import Extractor
 from .metrics import METRICS
 from .metrics.base import Array
 from .predictions import PredictionSource, load_predictions
@@ -63,6 +64,7 @@ def compare(
     ids_from: StrPath | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    extractor: Extractor | str | None = None,
 ) -> list[Comparison]:
     """Test each later system against the first, on the ids that both have. The other arguments are `score`'s."""
     if isinstance(predictions, str | os.PathLike) or len(predictions) < 2:
@@ -73,7 +75,7 @@ def compare(
     comparisons = []
     for name, system in zip(names[1:], captions[1:], strict=True):
         shared = _shared(whole, captions[0].keys() & system.keys(), f"{names[0]} and {name}")
-        scorer, blocks = Scorer(shared, metrics, normalise), choose_blocks(shared.items)
+        scorer, blocks = Scorer(shared, metrics, normalise, extractor), choose_blocks(shared.items)
         first, second = (scorer.score([side[item.id] for item in shared.items]) for side in (captions[0], system))
         # The same seed draws the same resamples for both, which is what pairs them.
         sums = [resampled_sums(list(side._statistics.values()), blocks, resamples, seed) for side in (first, second)]

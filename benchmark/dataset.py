@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .tasks import TASKS, Task
+from .tasks import TASKS, VIDEO_COLUMNS, Task
 
 if TYPE_CHECKING:
     import datasets
@@ -85,14 +85,20 @@ def open_split(dataset: StrPath, config: str | None = None, split: str = "test")
     return Split(folder, config, split, TASKS[entry["task"]], entry["columns"], [folder / shard for shard in shards])
 
 
-def load_inputs(dataset: StrPath, config: str | None = None, split: str = "test") -> "datasets.Dataset":
-    """A split with `id` and the input columns alone: all that a model may see."""
+def load_inputs(
+    dataset: StrPath, config: str | None = None, split: str = "test", *, video: bool = False
+) -> "datasets.Dataset":
+    """A split with `id` and the input columns alone: all that a model may see. `video` adds where the video is."""
     found = open_split(dataset, config, split)
+    places = [column.name for column in VIDEO_COLUMNS if video and column.name in found.roles]
+    return load_columns(found, [*(column for column, role in found.roles.items() if role == "input"), *places])
+
+
+def load_columns(found: Split, columns: list[str]) -> "datasets.Dataset":
     if missing := [shard for shard in found.shards if not shard.is_file()]:
         raise InputError(f"{missing[0]} is missing. Build or copy the dataset again.")
     import datasets
 
-    inputs = [column for column, role in found.roles.items() if role == "input"]
     # An absolute path, because `datasets` looks for some relative names on the Hub.
-    rows = datasets.load_dataset(str(found.folder.resolve()), found.config, split=split)
-    return rows.select_columns(["id", *inputs])
+    rows = datasets.load_dataset(str(found.folder.resolve()), found.config, split=found.name)
+    return rows.select_columns(["id", *columns])

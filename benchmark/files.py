@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import chardet
+from platformdirs import user_cache_path
 
 from .errors import InputError
 
@@ -24,10 +26,12 @@ def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
     """The file's text with LF line ends. A file of over `limit` bytes is refused."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # `read` sets aside as much memory as it is asked for.
+            size = path.stat().st_size if path.is_file() else limit
+            data = file.read(size + 1) if size <= limit else None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    if len(data) > limit:
+    if data is None or len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit // MEGABYTE} MB. Check that it is the right file.")
     return decode(data, str(path), keep_lone_cr=keep_lone_cr)
 
@@ -64,9 +68,19 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_jsonl(path: Path, rows: Iterable[object]) -> None:
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(json.dumps(row) + "\n" for row in rows)
+def write_jsonl(path: Path, rows: Iterable[object], *, readable: bool = False) -> None:
+    """In ASCII, which no tool misreads, unless people are to read it."""
+    with replacing(path) as partial, partial.open("w", -1, "utf-8", "backslashreplace", "\n") as file:
+        file.writelines(json.dumps(row, ensure_ascii=not readable) + "\n" for row in rows)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, "utf-8", "backslashreplace", "\n")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CTXCAP_CACHE") or user_cache_path("ctxcap"))
 
 
 def file_hash(path: Path) -> str:

@@ -55,6 +55,19 @@ def read_records(path: Path, value_keys: tuple[str, ...]) -> list[Record]:
     return found
 
 
+def read_objects(path: Path, limit: int = SIZE_LIMIT) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The place and fields of each object in a JSON Lines file or a JSON list. Keys are in lower case."""
+    text = read_text(path, limit, keep_lone_cr=True)
+    try:
+        for line, value in _json_values(text, dict):
+            for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
+                where = f"item {number}" if isinstance(value, list) else f"line {line}"
+                fields = {_key(key): inner for key, inner in item.items()} if isinstance(item, dict) else {}
+                yield where, fields
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
 def as_id(value: object, where: str) -> str:
     """7, 7.0 and "7" are one id."""
     if isinstance(value, str) and value.strip():
@@ -88,9 +101,9 @@ def _from_json(text: str, value_keys: tuple[str, ...]) -> Iterator[Record]:
         yield from _from_item(document, "line 1", value_keys)
 
 
-def _json_values(text: str) -> Iterator[tuple[int, Any]]:
+def _json_values(text: str, objects: type = _Pairs) -> Iterator[tuple[int, Any]]:
     """The values in a file of one or many, each with its line number."""
-    decoder = json.JSONDecoder(object_pairs_hook=_Pairs, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=objects, strict=False)
     at, counted, line = 0, 0, 1
     while (gap := _WHITESPACE.match(text, at)) and (at := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, at), at

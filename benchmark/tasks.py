@@ -13,7 +13,7 @@ class Column:
     """A model may see an input. A target is the caption or derives from it."""
 
     name: str
-    type: Literal["string", "strings", "int32", "float64"]
+    type: Literal["string", "strings", "int32", "int32s", "float64", "entities", "events", "features"]
     role: Role
     description: str
 
@@ -30,6 +30,12 @@ class Task:
     normalisation: str = "none"
 
 
+FEATURES = Column("features", "features", "input", "float16: frames x dims, or frames x places x dims")
+VIDEO_COLUMNS = (
+    Column("video_url", "string", "metadata", "Where the video was published; null where unknown"),
+    Column("video_path", "string", "metadata", "The video's file within the raw folder, for `ctxcap.frames`"),
+)
+
 _CLIP_COLUMNS = (
     Column("id", "string", "metadata", "LSMDC's clip id"),
     Column("caption", "string", "target", "The clip's sentences, in file order"),
@@ -38,6 +44,7 @@ _CLIP_COLUMNS = (
     Column("film", "string", "metadata", "LSMDC's film id"),
     Column("start", "float64", "metadata", "The clip's start in the film, in seconds"),
     Column("end", "float64", "metadata", "The clip's end in the film, in seconds"),
+    *VIDEO_COLUMNS,
 )
 _CONTEXT_COLUMNS = (
     Column("context_position", "int32", "input", "Character offset in the context of the sentence at the clip's place"),
@@ -83,16 +90,31 @@ _NEWS = Task(
         Column("id", "string", "metadata", "The video's id"),
         Column("caption", "string", "target", "The video's description, without the channel's boilerplate"),
         Column("contexts", "strings", "input", "Articles, best first, each its headline and body"),
-        Column("group", "string", "metadata", "The news story"),
+        Column("group", "string", "metadata", "The story: the id, or the least id of videos with nearly one caption"),
+        Column("title", "string", "metadata", "The video's title, which nearly gives the caption away"),
+        Column("tags", "strings", "metadata", "The video's tags, without the channel's own"),
+        Column("date", "string", "metadata", "The day of the upload, as YYYY-MM-DD"),
+        Column("duration", "float64", "metadata", "In seconds; null where unknown"),
+        Column("article_urls", "strings", "metadata", "Each context's address, or else its id in the article folder"),
+        Column("article_dates", "strings", "metadata", "Each context's day of publication"),
+        *VIDEO_COLUMNS,
     ),
-    video_columns=("id",),
-    metrics=("meteor", "rouge_l", "cider", "bleu_4"),
+    video_columns=("id", "duration"),
+    metrics=("meteor", "rouge_l", "cider", "bleu_4", "entity_f1", "event_f1"),
     terms="The descriptions and articles are their publishers' copyright. Keep this folder private.",
     citation=(
         'Whitehead, Ji, Bansal, Chang and Voss, "Incorporating Background Knowledge into Video Description '
         'Generation", EMNLP 2018.'
     ),
     normalisation="news",
+)
+# A News Video build has these too, unless it is made without knowledge.
+KNOWLEDGE_COLUMNS = (
+    Column("context_entities", "entities", "input", "Each context's names, by the context's index, each name once"),
+    Column("context_events", "events", "input", "Each context's events, by the context's index"),
+    Column("knowledge_gate", "int32s", "input", "1 for each of the manifest's `gate_types` that the contexts have"),
+    Column("caption_entities", "entities", "target", "The caption's names; their `context` is null"),
+    Column("caption_events", "events", "target", "The caption's events; their `context` is null"),
 )
 
 TASKS = {task.name: task for task in (_AD, _SCRIPT, _STAR, _NEWS)}

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import datasets
 
 from ..benchmark.dataset import Row
+from ..benchmark.files import MEGABYTE, read_text, value_hash
 from ..benchmark.tasks import TASKS, Column, Task
 
 
@@ -17,6 +19,14 @@ class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def task(self) -> Task:
         return TASKS[self.config.name]
 
+    @property
+    def feature_settings(self) -> dict[str, Any] | None:
+        """How the `features` column was made, and the `shape` of one frame's."""
+        return None
+
+    def video_hash(self, row: Row) -> str:
+        return value_hash([row[column] for column in self.task.video_columns])
+
     def splits(self) -> list[str]:
         """The splits that have rows; `datasets` cannot load an empty one."""
         raise NotImplementedError
@@ -26,8 +36,22 @@ class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         raise NotImplementedError
 
     def _info(self) -> datasets.DatasetInfo:
-        features = datasets.Features({column.name: _feature(column) for column in self.task.columns})
+        features = datasets.Features({column.name: self._feature(column) for column in self.task.columns})
         return datasets.DatasetInfo(self.task.description, self.task.citation, features=features)
+
+    def _feature(self, column: Column) -> object:
+        if column.type == "features" and self.feature_settings:
+            shape = (None, *self.feature_settings["shape"])
+            return (datasets.Array2D if len(shape) == 2 else datasets.Array3D)(shape, "float16")
+        text, number = datasets.Value("string"), datasets.Value("int32")
+        arguments = datasets.List({"role": text, "text": text})
+        items = {
+            "strings": text,
+            "int32s": number,
+            "entities": {"context": number, "text": text, "type": text, "subtype": text},
+            "events": {"context": number, "type": text, "trigger": text, "arguments": arguments},
+        }
+        return datasets.List(items[column.type]) if column.type in items else datasets.Value(column.type)
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(split, {"split": split}) for split in self.splits()]
@@ -58,5 +82,7 @@ class Report:
     card_sections: dict[str, str] = field(default_factory=dict)  # Markdown by title
 
 
-def _feature(column: Column) -> object:
-    return datasets.List(datasets.Value("string")) if column.type == "strings" else datasets.Value(column.type)
+def read_notice(raw: Path) -> str:
+    """What the raw folder's NOTICE.txt, if there is one, says about these sources."""
+    path = raw / "NOTICE.txt"
+    return " ".join(read_text(path, MEGABYTE).split()) if path.is_file() else ""

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from ..benchmark.display import markdown_table, markdown_text
-from ..benchmark.tasks import SPLITS, TASKS, Task
+from ..benchmark.tasks import SPLITS, Task
 from .base import Report
 
 _STATISTICS = {
@@ -18,11 +18,10 @@ _STATISTICS = {
 }
 
 
-def render_card(manifest: dict[str, Any], report: Report) -> str:
+def render_card(manifest: dict[str, Any], tasks: list[Task], report: Report) -> str:
     configs = manifest["configs"]
-    tasks = [TASKS[config["task"]] for config in configs.values()]
     sections = {
-        "Configs": "\n".join(f"- `{task.name}`: {task.description}" for task in tasks),
+        "Configs": "\n".join(map(_about, configs, configs.values(), tasks)),
         "Statistics": _statistics(configs),
         **report.card_sections,
         "Left out": _left_out(report),
@@ -40,6 +39,13 @@ def render_card(manifest: dict[str, Any], report: Report) -> str:
         *(f"## {title}\n\n{text}" for title, text in sections.items()),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _about(name: str, config: dict[str, Any], task: Task) -> str:
+    if made := config.get("features"):
+        shape = " x ".join(map(str, ["frames", *made["shape"]]))
+        return f"- `{name}`: The rows of `{task.name}` with features of {shape}. Precision: {made['precision']}."
+    return f"- `{name}`: {task.description}"
 
 
 def _header(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -1,15 +1,16 @@
-"""`ctxcap fetch`, `build` and `align`. Imports wait until a command runs, to keep `--help` quick."""
+"""`ctxcap fetch`, `build`, `features` and `align`. Imports wait until a command runs, to keep `--help` quick."""
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
-from ..benchmark.commands import PATH
+from ..benchmark.commands import PATH, Command
 from ..benchmark.dataset import read_manifest
 from ..benchmark.display import printable, text_table
 from ..benchmark.errors import InputError
+from ..benchmark.knowledge.extraction import BuiltIn
 
 
 def _ratio(text: str) -> float:
@@ -19,6 +20,40 @@ def _ratio(text: str) -> float:
         return float(numerator) / float(denominator or 1)
     except ZeroDivisionError as error:
         raise ValueError(f"{text} divides by zero") from error
+
+
+_EXTRACTION_OPTIONS = (
+    click.option("--fps", default=1.0, show_default=True, help="Frames a second."),
+    click.option("--precision", type=click.Choice(["auto", "float32"]), default="auto", show_default=True),
+    click.option("--weights", type=PATH, help="A folder with the network's model.safetensors, in place of the Hub."),
+    click.option("--engine", type=click.Choice(["local", "ray"]), default="local", show_default=True),
+    click.option("--ray-address", help="The Ray cluster to join; without it, one is started on this machine."),
+)
+
+
+def _extraction_options(command: Command) -> Command:
+    for option in reversed(_EXTRACTION_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _feature_options(command: Command) -> Command:
+    store = click.option("--feature-store", type=PATH, help="Where finished features wait.  [default: OUT/.features]")
+    names = click.option("--features", default="none", metavar="NAME,NAME|none", help="Feature sets to add as configs.")
+    return names(store(_extraction_options(command)))
+
+
+def _retrieval_options(command: Command) -> Command:
+    options = (
+        click.option(
+            "--extractor", type=click.Choice(["trafilatura", "newspaper"]), default="trafilatura", show_default=True
+        ),
+        click.option("--window", default=3, show_default=True, help="The most days between a video and an article."),
+        click.option("--query", type=click.Choice(["tags", "tags+title"]), default="tags", show_default=True),
+    )
+    for option in options:
+        command = option(command)
+    return command
 
 
 @click.group()
@@ -43,15 +78,76 @@ def scripts(raw: Path, links: Path | None, pause: float) -> None:
         raise InputError(f"Run this again later, or save these yourself as {raw / 'scripts' / '<film>.txt'}:{failures}")
 
 
+@fetch.command("videos")
+@click.argument("raw", type=PATH)
+@click.option("--urls", type=PATH, help="A list of addresses, one a line.  [default: RAW/urls.txt, or the paper's]")
+@click.option("--limit", type=int, help="Stop after this many videos, and project the rest.")
+@click.option("--metadata-only", is_flag=True, help="Save descriptions, tags and dates, but no pictures.")
+@click.option("--cookies", type=PATH, help="A browser's cookies, in Netscape's format.")
+@click.option("--resolution", default=360, show_default=True, help="The most lines to ask for.")
+@click.option("--pause", default=12.0, show_default=True, help="Seconds between two videos.")
+def videos_command(raw: Path, **options: Any) -> None:
+    """Download News Video's videos into RAW/videos. Run it again to resume."""
+    from .news.fetch_videos import fetch_videos
+
+    result = fetch_videos(raw, **options)
+    click.echo(str(result))
+    if result.throttled:
+        raise InputError("The site is throttling us. Run this again in an hour, with a longer --pause or --cookies.")
+    _fail_on(result.failed)
+
+
+@fetch.command("articles")
+@click.argument("raw", type=PATH)
+@click.option("--outlets", metavar="DOMAIN,DOMAIN", help="The sites to take.  [default: BBC, CNN, New York Times]")
+@click.option("--candidates", default=10, show_default=True, help="The most pages to download for a video.")
+@_retrieval_options
+@click.option("--nyt-key", envvar="NYT_API_KEY", show_envvar=True, help="Adds the New York Times' Archive API.")
+@click.option("--pause", default=1.0, show_default=True, help="Seconds between two requests to an outlet.")
+@click.option("--gdelt-url", help="A mirror of GDELT's bulk files.")
+@click.option("--nyt-url", help="A mirror of the Archive API.")
+@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+def articles_command(raw: Path, **options: Any) -> None:
+    """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume."""
+    from .news.fetch_articles import fetch_articles
+
+    result = fetch_articles(raw, **{name: value for name, value in options.items() if value is not None})
+    click.echo(str(result))
+    _fail_on(result.failed)
+
+
+def _fail_on(failed: dict[str, str]) -> None:
+    if failed:
+        lines = "".join(f"\n  {printable(f'{item}: {reason}')}" for item, reason in list(failed.items())[:10])
+        raise InputError(f"{len(failed):,} failed. Build without them, or run this again later to retry:{lines}")
+
+
 @click.group()
 def build() -> None:
     """Build a dataset folder from raw sources."""
 
 
+@build.command("news-video")
+@click.argument("raw", type=PATH)
+@click.argument("out", type=PATH)
+@click.option("--knowledge", default=BuiltIn.version, show_default=True, metavar="NAME|none", help="The extractor.")
+@click.option("--articles", default=3, show_default=True, help="The most contexts for a video.")
+@_retrieval_options
+@click.option("--max-duration", default=120.0, show_default=True, help="Longer videos are dropped; in seconds.")
+@click.option("--split-by", type=click.Choice(["id", "date"]), default="id", show_default=True)
+@click.option("--split-dates", nargs=2, metavar="DAY DAY", help="The first days of validation and of test.")
+@_feature_options
+def news_video(raw: Path, out: Path, **options: Any) -> None:
+    """Build News Video in OUT from RAW/videos and RAW/articles."""
+    from .news.build import build_news_video
+    from .news.report import summary
+
+    click.echo(summary(read_manifest(build_news_video(raw, out, **options))))
+
+
 @build.command("lsmdc-context")
 @click.argument("raw", type=PATH)
 @click.argument("out", type=PATH)
-@click.option("--features", type=click.Choice(["none"]), default="none", expose_value=False, help="Frame features.")
 @click.option("--min-overlap", default=0.333, show_default=True, help="Least caption/context overlap of an AD film.")
 @click.option("--min-script-overlap", default=0.9, show_default=True, help="The same for a film with script captions.")
 @click.option(
@@ -69,23 +165,31 @@ def build() -> None:
     metavar="FILM SCALE OFFSET",
     help="LSMDC time = subtitle time x SCALE + OFFSET seconds, for one film; otherwise it is estimated.",
 )
-def lsmdc_context(
-    raw: Path,
-    out: Path,
-    min_overlap: float,
-    min_script_overlap: float,
-    context: Literal["window", "scene"],
-    clocks: tuple[tuple[str, float, float], ...],
-) -> None:
+@_feature_options
+def lsmdc_context(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], ...], **options: Any) -> None:
     """Build LSMDC-Context in OUT from RAW/annotations, RAW/scripts and RAW/subtitles."""
     from .lsmdc.build import build_lsmdc_context
     from .lsmdc.report import summary
 
-    by_film = {film: (scale, offset) for film, scale, offset in clocks}
-    build_lsmdc_context(
-        raw, out, min_overlap=min_overlap, min_script_overlap=min_script_overlap, context=context, clocks=by_film
-    )
+    build_lsmdc_context(raw, out, clocks={film: (scale, offset) for film, scale, offset in clocks}, **options)
     click.echo(summary(read_manifest(out)))
+
+
+@click.command("features")
+@click.argument("videos", type=PATH, nargs=-1, required=True)
+@click.option("--model", multiple=True, required=True, help="vgg16-conv, vgg16-fc2, resnet152, or a timm name[-map].")
+@click.option("--out", type=PATH, required=True, help="The folder for the .npy files.")
+@_extraction_options
+def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path, **options: Any) -> None:
+    """Write the frame features of video files, or of those in a folder. Run it again to resume."""
+    from .features.extraction import extract_features
+
+    result = extract_features(videos, model, out, **options)
+    for name, files in result.files.items():
+        click.echo(f"{name}: {len(files):,} video(s) in {out}, computed in {result.settings[name]['precision']}.")
+    click.echo(f"{len(result.reused):,} reused, {len(result.dropped):,} dropped.")
+    for video, error in result.dropped.items():
+        click.echo(printable(f"Dropped {video.name}: {error.reason}"))
 
 
 @click.command("align")
@@ -123,4 +227,4 @@ def _time(seconds: float) -> str:
     return f"{whole // 3600}:{whole // 60 % 60:02d}:{whole % 60:02d}"
 
 
-COMMANDS = (fetch, build, align_command)
+COMMANDS = (fetch, build, features_command, align_command)

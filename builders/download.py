@@ -3,16 +3,16 @@
 import time
 from http import HTTPStatus
 from urllib.parse import urljoin, urlsplit
-from urllib.robotparser import RobotFileParser
 
 import requests
 import urllib3
+from protego import Protego
 
 from .. import __version__
+from ..benchmark.errors import InputError
 from ..benchmark.files import MEGABYTE
 
 USER_AGENT = f"ctxcap/{__version__} (research dataset builder)"
-_SIZE_LIMIT = 5 * MEGABYTE
 _TIMEOUT = 30  # seconds of silence
 _DEADLINE = 120  # seconds for a whole response
 _ATTEMPTS = 3
@@ -27,14 +27,18 @@ class DownloadError(Exception):
         self.status = status
 
 
+class Declined(DownloadError):
+    """By us, for a reason that another try would not change."""
+
+
 class Downloader:
     """Fetches pages one at a time, at least `pause` seconds apart on each site."""
 
-    def __init__(self, pause: float) -> None:
-        self._pause = pause
+    def __init__(self, pause: float, size_limit: int = 5 * MEGABYTE) -> None:
+        self._pause, self._size_limit = pause, size_limit
         self._session = requests.Session()
         self._session.headers["User-Agent"] = USER_AGENT
-        self._robots: dict[str, RobotFileParser] = {}
+        self._robots: dict[str, Protego] = {}
         self._next_request: dict[str, float] = {}  # by site
         self._given_up: dict[str, str] = {}  # why, by site
 
@@ -42,18 +46,22 @@ class Downloader:
         self._session.close()
 
     def get(self, url: str, *, obey_robots: bool = True) -> bytes:
+        return self.follow(url, obey_robots=obey_robots)[1]
+
+    def follow(self, url: str, *, obey_robots: bool = True) -> tuple[str, bytes]:
+        """Where the address leads, and what is there."""
         # Redirects are followed here, so that each site's own pause and robots.txt apply.
         for _ in range(_REDIRECTS + 1):
             site = _site(url)
-            if obey_robots and not self._robots_of(site).can_fetch(USER_AGENT, url):
-                raise DownloadError("the site's robots.txt disallows it")
+            if obey_robots and not self._robots_of(site).can_fetch(url, USER_AGENT):
+                raise Declined("the site's robots.txt disallows it")
             body, location = self._request(url, site)
             if location is None:
-                return body
+                return url, body
             url = urljoin(url, location)
-        raise DownloadError("too many redirects")
+        raise Declined("too many redirects")
 
-    def _robots_of(self, site: str) -> RobotFileParser:
+    def _robots_of(self, site: str) -> Protego:
         if site not in self._robots:
             try:
                 rules = self.get(f"{site}/robots.txt", obey_robots=False)
@@ -62,8 +70,7 @@ class Downloader:
                 if error.status is None or error.status >= HTTPStatus.INTERNAL_SERVER_ERROR or error.status in _BUSY:
                     raise DownloadError(self._given_up.setdefault(site, f"{site} is unreachable: {error}")) from error
                 rules = b""
-            self._robots[site] = RobotFileParser()
-            self._robots[site].parse(rules.decode("utf-8-sig", "replace").splitlines())
+            self._robots[site] = Protego.parse(rules.decode("utf-8-sig", "replace"))
         return self._robots[site]
 
     def _request(self, url: str, site: str) -> tuple[bytes, str | None]:
@@ -76,7 +83,7 @@ class Downloader:
                     if response.is_redirect:
                         return b"", response.headers["Location"]
                     if response.status_code == HTTPStatus.OK:
-                        return _body(response), None
+                        return _body(response, self._size_limit), None
                     failure = DownloadError(f"HTTP {response.status_code}", response.status_code)
                     if response.status_code < HTTPStatus.INTERNAL_SERVER_ERROR and response.status_code not in _BUSY:
                         raise failure
@@ -101,6 +108,11 @@ class Downloader:
         return float(self._robots[site].crawl_delay(USER_AGENT) or 0) if site in self._robots else 0
 
 
+def check_pause(pause: float) -> None:
+    if not 0 <= pause <= 3600:
+        raise InputError(f"A pause of {pause} s is out of range. Give 0 to 3600 seconds.")
+
+
 def _site(url: str) -> str:
     try:
         parts = urlsplit(url)
@@ -118,13 +130,13 @@ def _retry_after(response: requests.Response) -> float:
         return 0
 
 
-def _body(response: requests.Response) -> bytes:
+def _body(response: requests.Response, limit: int) -> bytes:
     body, deadline = bytearray(), time.monotonic() + _DEADLINE
     # read1 returns whatever has arrived, so a server that drips bytes still meets the deadline.
     while chunk := response.raw.read1(65536, decode_content=True):
         body += chunk
-        if len(body) > _SIZE_LIMIT:
-            raise DownloadError(f"it is over {_SIZE_LIMIT // MEGABYTE} MB")
+        if len(body) > limit:
+            raise Declined(f"it is over {limit // MEGABYTE} MB")
         if time.monotonic() > deadline:
             raise DownloadError(f"it took over {_DEADLINE} s")
     return bytes(body)

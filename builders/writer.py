@@ -12,7 +12,6 @@ from typing import Any, TextIO
 from .. import __version__
 from ..benchmark.dataset import CARD, FORMAT, FORMAT_VERSION, MANIFEST, Row
 from ..benchmark.files import value_hash
-from ..benchmark.tasks import Task
 from ..benchmark.text import plain_words, sentence_spans
 from .base import Report, TaskBuilder
 from .card import render_card
@@ -70,7 +69,9 @@ def write_dataset(builders: Sequence[TaskBuilder], report: Report, work: Workspa
         }
         row_hashes.seek(0)
         _write_manifest(staging / MANIFEST, manifest, row_hashes)
-    (staging / CARD).write_text(render_card(manifest, report), encoding="utf-8", newline="\n")
+    (staging / CARD).write_text(
+        render_card(manifest, [builder.task for builder in builders], report), encoding="utf-8", newline="\n"
+    )
     _commit(staging, work.out)
 
 
@@ -80,6 +81,7 @@ def _write_config(builder: TaskBuilder, staging: Path, row_hashes: TextIO) -> di
     return {
         "task": builder.task.name,
         "columns": {column.name: column.role for column in builder.task.columns},
+        **({"features": builder.feature_settings} if builder.feature_settings else {}),
         "statistics": tally.statistics(),
         "splits": splits,
     }
@@ -92,8 +94,11 @@ def _write_split(builder: TaskBuilder, split: str, staging: Path, tally: _Tally,
         for row in builder.rows(split):
             tally.add(row)
             groups.add(row["group"])
-            digest.update(value_hash(row).encode())
-            row_hashes.write(json.dumps({"config": config, "split": split, **_hashes(row, builder.task)}) + "\n")
+            # The features' last bits depend on the processor, so their source stands for them.
+            digest.update(
+                value_hash(row | {"features": builder.video_hash(row)} if "features" in row else row).encode()
+            )
+            row_hashes.write(json.dumps({"config": config, "split": split, **_hashes(row, builder)}) + "\n")
             yield row
 
     shards = write_shards(recorded(), builder.info.features.arrow_schema, staging, config, split)
@@ -105,12 +110,12 @@ def _write_split(builder: TaskBuilder, split: str, staging: Path, tally: _Tally,
     }
 
 
-def _hashes(row: Row, task: Task) -> dict[str, str]:
+def _hashes(row: Row, builder: TaskBuilder) -> dict[str, str]:
     return {
         "id": row["id"],
         "caption": value_hash(row["caption"]),
         "contexts": value_hash(row["contexts"]),
-        "video": value_hash([row[column] for column in task.video_columns]),
+        "video": builder.video_hash(row),
     }
 
 

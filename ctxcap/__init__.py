@@ -11,17 +11,26 @@ __version__ = "0.1.0"
 __all__ = [
     "EVALUATE_SCRIPT",
     "Comparison",
+    "Extractor",
     "InputError",
     "Scores",
     "align",
     "build_leaderboard",
     "build_lsmdc_context",
+    "build_news_video",
     "compare",
+    "export_manual_sample",
+    "extract",
+    "extract_features",
+    "fetch_articles",
     "fetch_scripts",
+    "fetch_videos",
+    "frames",
     "load_inputs",
     "predict",
     "run_demo",
     "score",
+    "score_manual",
 ]
 
 if TYPE_CHECKING:
@@ -30,27 +39,44 @@ if TYPE_CHECKING:
     from .benchmark.comparison import Comparison, compare
     from .benchmark.dataset import load_inputs
     from .benchmark.errors import InputError
+    from .benchmark.knowledge.extraction import extract
+    from .benchmark.knowledge.schema import Extractor
+    from .benchmark.manual import export_manual_sample, score_manual
     from .benchmark.scoring import Scores, score
+    from .builders.features.extraction import extract_features
+    from .builders.features.sampler import frames
     from .builders.lsmdc.alignment import align
     from .builders.lsmdc.build import build_lsmdc_context
     from .builders.lsmdc.fetch import fetch_scripts
+    from .builders.news.build import build_news_video
+    from .builders.news.fetch_articles import fetch_articles
+    from .builders.news.fetch_videos import fetch_videos
     from .demo import run_demo
     from .leaderboard.ranking import build_leaderboard
 else:
     _MODULES = {
-        "EVALUATE_SCRIPT": ".benchmark",
         "Comparison": ".benchmark.comparison",
+        "EVALUATE_SCRIPT": ".benchmark",
+        "Extractor": ".benchmark.knowledge.schema",
         "InputError": ".benchmark.errors",
         "Scores": ".benchmark.scoring",
         "align": ".builders.lsmdc.alignment",
         "build_leaderboard": ".leaderboard.ranking",
         "build_lsmdc_context": ".builders.lsmdc.build",
+        "build_news_video": ".builders.news.build",
         "compare": ".benchmark.comparison",
+        "export_manual_sample": ".benchmark.manual",
+        "extract": ".benchmark.knowledge.extraction",
+        "extract_features": ".builders.features.extraction",
+        "fetch_articles": ".builders.news.fetch_articles",
         "fetch_scripts": ".builders.lsmdc.fetch",
+        "fetch_videos": ".builders.news.fetch_videos",
+        "frames": ".builders.features.sampler",
         "load_inputs": ".benchmark.dataset",
         "predict": ".baselines.prediction",
         "run_demo": ".demo",
         "score": ".benchmark.scoring",
+        "score_manual": ".benchmark.manual",
     }
 
     def __getattr__(name: str) -> object:

@@ -35,17 +35,19 @@ def demo(out: Path) -> None:
     click.echo(run_demo(out))
 
 
-class _WarningFormatter(logging.Formatter):
+class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return f"Warning: {printable(record.getMessage())}"
+        return ("Warning: " if record.levelno >= logging.WARNING else "") + printable(record.getMessage())
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a heading's accent must not crash an ASCII terminal
     handler = logging.StreamHandler()
-    handler.setFormatter(_WarningFormatter())
+    handler.setFormatter(_Formatter())
     logging.getLogger("ctxcap").addHandler(handler)
+    logging.getLogger("ctxcap").setLevel(logging.INFO)
+    logging.getLogger("ctxcap").propagate = False  # some libraries give the root logger a handler
     try:
         cli(prog_name="ctxcap")
     except InputError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..benchmark.dataset import StrPath
 from ..benchmark.display import figure, text_table
 from ..benchmark.errors import InputError
+from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics import METRICS
 from ..benchmark.predictions import in_order, load_predictions
 from ..benchmark.references import ReferenceSource, load_references
@@ -53,10 +54,11 @@ def build_leaderboard(
     metrics: Sequence[str] | None = None,
     normalise: str | None = None,
     ids_from: StrPath | None = None,
+    extractor: Extractor | str | None = None,
 ) -> Leaderboard:
     """Score prediction files, or all of those in a folder, and rank them by the first metric."""
     files = _prediction_files([entries] if isinstance(entries, str | os.PathLike) else entries)
-    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise)
+    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise, extractor)
     ranked_by, size = scorer.metrics[0].name, len(scorer.references.items)
     scores, coverage = {}, {}
     for system, path in files.items():

@@ -20,8 +20,15 @@ for _name in ("CTXCAP_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODUL
 os.environ["NO_PROXY"] = "127.0.0.1"
 
 
+@pytest.fixture(scope="session")
+def hub():
+    """Asking for this lets a test download a model."""
+
+
 @pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
+def loopback_only(monkeypatch, request):
+    if "hub" in request.fixturenames:
+        return
     resolve = socket.getaddrinfo
 
     def guarded(host, *args, **kwargs):

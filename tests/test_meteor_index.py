@@ -18,7 +18,7 @@ print(ctxcap.score(["two kids play soccer"], ["two children playing football"], 
 def whole():
     """The folder of an index that was made without interruption."""
     score(["a"], ["a"], metrics=["meteor"])
-    return next(Path(os.environ["CTXCAP_CACHE"]).iterdir())
+    return next(Path(os.environ["CTXCAP_CACHE"]).glob("meteor*"))
 
 
 def test_killed_and_concurrent_first_runs_end_with_a_whole_index(whole, tmp_path):

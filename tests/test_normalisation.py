@@ -1,15 +1,12 @@
+import json
 import re
 
-import datasets
 import pytest
 from ctxcap.benchmark.normalisation import normalise_news
-from ctxcap.builders.base import Report, TaskBuilder
-from ctxcap.builders.workspace import workspace
-from ctxcap.builders.writer import write_dataset
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxcap import score
+from ctxcap import build_news_video, score
 
 PIECES = re.split(
     r"\s",
@@ -46,21 +43,12 @@ def test_digits_and_their_mask_are_the_same(text):
     assert normalise_news(re.sub(r"\d+", "#", text)) == normalise_news(text)
 
 
-class News(TaskBuilder):
-    BUILDER_CONFIGS = (datasets.BuilderConfig("news-video"),)
-
-    def splits(self):
-        return ["test"]
-
-    def rows(self, split):
-        yield {"id": "v", "caption": "Floods kill 30 people on Monday.", "contexts": [], "group": "v"}
-
-
 def test_the_news_task_normalises_both_sides_and_reference_files_only_when_asked(tmp_path):
-    with workspace(tmp_path) as work:
-        write_dataset([News(str(work.folder), config_name="news-video")], Report("news-video", {}), work)
+    video = {"id": "YOKmZAqJcD4", "description": "Floods kill 30 people on Monday."}
+    (tmp_path / "videos.jsonl").write_text(json.dumps(video))
+    out = build_news_video(tmp_path, tmp_path / "out", knowledge=None)
     masked, written = ["floods kill # people on date ."], ["Floods kill 30 people on Monday."]
-    assert score(masked, dataset=tmp_path) == score(written, dataset=tmp_path)
-    assert "norm:news-1" in score(masked, dataset=tmp_path).signature
+    assert score(masked, dataset=out, metrics="rouge_l")["rouge_l"] == 100
+    assert "norm:news-1" in score(written, dataset=out, metrics="rouge_l").signature
     assert score(masked, written)["rouge_l"] < 100 == score(masked, written, normalise="news")["rouge_l"]
     assert "norm:none" in score(masked, written).signature

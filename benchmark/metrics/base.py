@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..knowledge.schema import Knowledge
 from ..references import Reference
 from ..tokenizer import tokenize
 from .ngrams import Ngrams, count_ngrams
@@ -21,6 +22,7 @@ class Corpus:
     captions: Sequence[str]
     references: Sequence[Reference]
     normalise: Callable[[str], str]
+    extract: Callable[[Sequence[str]], list[Knowledge]]
 
     @cached_property
     def tokenized_captions(self) -> list[str]:
@@ -34,6 +36,12 @@ class Corpus:
     def ngrams(self) -> Ngrams:
         return count_ngrams(self.tokenized_captions, self.tokenized_references)
 
+    @cached_property
+    def knowledge(self) -> tuple[list[Knowledge], list[list[Knowledge]]]:
+        """Of the captions and of the references, as written: normalising would turn "G20" into "g #"."""
+        found = iter(self.extract([*self.captions, *(text for item in self.references for text in item.captions)]))
+        return [next(found) for _ in self.captions], [[next(found) for _ in item.captions] for item in self.references]
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -43,6 +51,7 @@ class Metric:
     statistics: Callable[[Corpus], Array]  # items x columns
     score: Callable[[Array], Array]  # ... x columns of sums, to scores from 0 to 1; NaN where there is none
     needs_names: bool = False
+    needs_extractor: bool = False
 
 
 def with_count(values: Sequence[float] | Array) -> Array:

@@ -11,7 +11,9 @@ from tqdm import tqdm
 from ...benchmark.dataset import Row, StrPath
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import file_hash
-from ..base import Dropped, Report
+from ..base import Dropped, Report, read_notice
+from ..features.configs import feature_configs
+from ..features.options import Engine, Options, Precision, feature_options
 from ..workspace import Workspace, read_step, workspace
 from ..writer import write_dataset
 from .annotations import Clip, read_films
@@ -34,19 +36,29 @@ def build_lsmdc_context(
     min_script_overlap: float = 0.9,
     context: ContextKind = "window",
     clocks: Mapping[str, tuple[float, float]] | None = None,
+    features: str | Sequence[str] | None = None,
+    feature_store: StrPath | None = None,
+    fps: float = 1,
+    precision: Precision = "auto",
+    weights: StrPath | None = None,
+    engine: Engine = "local",
+    ray_address: str | None = None,
 ) -> Path:
     """Build the dataset folder `out` from the raw folder, and return its path.
 
     A film is kept if its mean caption/context overlap reaches `min_overlap` (audio description) or
     `min_script_overlap` (script captions). `clocks` sets the subtitles' (scale, offset in seconds) by film id.
+    `features` names feature sets, which are LSMDC's released ones or are extracted from the clips and kept in
+    `feature_store`; the other arguments are those of `extract_features`.
     """
     if not (0 <= min_overlap <= 1 and 0 <= min_script_overlap <= 1):
         raise InputError("An overlap is a share from 0 to 1. For 33.3%, give 0.333.")
     if context not in get_args(ContextKind):
         raise InputError(f"There is no context {context!r}. Choose window or scene.")
     given = {film: Clock(float(scale), float(offset)) for film, (scale, offset) in sorted((clocks or {}).items())}
-    build = _Build(RawFolder(Path(raw)), {AD: float(min_overlap), SCRIPT: float(min_script_overlap)}, context, given)
-    build.run(Path(out))
+    options = feature_options(features, fps, precision, weights, engine, ray_address)
+    overlaps = {AD: float(min_overlap), SCRIPT: float(min_script_overlap)}
+    _Build(RawFolder(Path(raw)), overlaps, context, given, options).run(Path(out), feature_store)
     return Path(out)
 
 
@@ -56,19 +68,20 @@ class _Build:
     min_overlap: dict[str, float]  # by config
     context: ContextKind
     clocks: dict[str, Clock]
+    features: Options
     kept: dict[str, dict[str, FilmRows]] = field(default_factory=lambda: {AD: {}, SCRIPT: {}, STAR: {}})
 
     def __post_init__(self) -> None:
         options = {
-            "features": "none",
+            "features": self.features.names,
             "context": self.context,
             "min_overlap": self.min_overlap[AD],
             "min_script_overlap": self.min_overlap[SCRIPT],
             "clocks": {film: asdict(clock) for film, clock in self.clocks.items()},
         }
-        self.report = Report("lsmdc-context", options, details={"films": []}, notice=self.raw.notice())
+        self.report = Report("lsmdc-context", options, details={"films": []}, notice=read_notice(self.raw.path))
 
-    def run(self, out: Path) -> None:
+    def run(self, out: Path, feature_store: StrPath | None) -> None:
         films = self._read_annotations()
         has_star = any(clip.someone for clips in films.values() for clip in clips)
         with workspace(out) as work:
@@ -82,7 +95,8 @@ class _Build:
                 dropped = self.report.dropped[0]
                 raise InputError(f"No film could be used, so nothing was built. {dropped.item}: {dropped.detail}")
             self.report.card_sections["Films"] = films_section(self.report.details["films"])
-            write_dataset(builders, self.report, work)
+            more = feature_configs(builders, self.raw.path, self.features, feature_store, self.report, work)
+            write_dataset([*builders, *more], self.report, work)
 
     def _read_annotations(self) -> dict[str, list[Clip]]:
         paths = self.raw.annotation_files()

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, decode, read_text, replacing
-from ..download import Downloader, DownloadError
+from ..download import Downloader, DownloadError, check_pause
 from .raw import RawFolder
 from .screenplay import parse_screenplay
 
@@ -44,8 +44,7 @@ def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 
 
     `links` is a local list of `film id,address` lines, in place of the paper's. `pause` is in seconds.
     """
-    if not 0 <= pause <= 3600:
-        raise InputError(f"A pause of {pause} s is out of range. Give 0 to 3600 seconds.")
+    check_pause(pause)
     result, saved = FetchResult(), dict[str, Path]()
     with closing(Downloader(pause)) as downloader:
         path = Path(links) if links else _upstream_list(Path(raw), downloader)

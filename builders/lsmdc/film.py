@@ -40,6 +40,8 @@ def clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
         "film": film,
         "start": clip.start,
         "end": clip.end,
+        "video_url": None,
+        "video_path": f"clips/{film}/{clip.id}.avi",
     }
 
 

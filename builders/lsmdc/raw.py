@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, read_text
 from .splits import is_upstream
 
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -41,11 +40,6 @@ class RawFolder:
 
     def subtitles(self, film: str) -> Path | None:
         return self._subtitles.get(film.casefold() + ".srt")
-
-    def notice(self) -> str:
-        """What NOTICE.txt, if there is one, says about these sources. It heads the card."""
-        path = self.path / "NOTICE.txt"
-        return " ".join(read_text(path, MEGABYTE).split()) if path.is_file() else ""
 
     def name(self, path: Path) -> str:
         """A path as the manifest has it: the same on every machine."""

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
 from ...errors import InputError
-from ...files import replacing
+from ...files import cache_folder, replacing
 from .arrays import Hashes
 
 _FOLDER = "meteor-1.5-index-1"  # a new layout needs a new name
@@ -31,7 +30,7 @@ class Index:
 
 def load_index() -> Index:
     """The index, which the first call on a machine compiles."""
-    return _load(Path(os.environ.get("CTXCAP_CACHE") or user_cache_path("ctxcap")) / _FOLDER)
+    return _load(cache_folder() / _FOLDER)
 
 
 @cache

@@ -1,0 +1,109 @@
+"""Texts to entities and events, by the built-in extractor or a plug-in, through the cache."""
+
+import pkgutil
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from ..dataset import StrPath
+from ..errors import InputError
+from ..records import PREDICTION_KEYS, read_records
+from .cache import Cache
+from .schema import Extractor, Knowledge, checked
+
+if TYPE_CHECKING:
+    from .reader import Reader
+
+_CHUNK = 100_000  # characters: enough sentences to sort into even batches, and the most that an interruption loses
+
+Results = dict[str, Knowledge]  # by text
+# Runs a function over chunks of texts and gives its results in any order: `map`, or a cluster's equivalent.
+Mapper = Callable[[Callable[[list[str]], Results], list[list[str]]], Iterable[Results]]
+
+
+class BuiltIn:
+    version = "bert-ace-1"
+
+    def extract(self, texts: Sequence[str]) -> list[Knowledge]:
+        return _reader().extract(texts)
+
+
+def find_extractor(extractor: Extractor | str | None) -> Extractor:
+    """The built-in one, an object, or `module:name` of an object or of a class."""
+    if extractor in (None, BuiltIn.version):
+        return BuiltIn()
+    found: object = extractor
+    if isinstance(extractor, str):
+        try:
+            found = pkgutil.resolve_name(extractor)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"There is no extractor {extractor!r} ({error}). Give {BuiltIn.version}, or module:name of your own, "
+                "with its folder on PYTHONPATH."
+            ) from error
+    found = found() if isinstance(found, type) else found
+    if not isinstance(found, Extractor) or not re.fullmatch(r"[\w.+-]{1,60}", str(found.version)):
+        raise InputError(
+            "An extractor needs `extract(texts)` and a `version` of letters, digits and hyphens. Add them."
+        )
+    if found.version in (BuiltIn.version, "manual") and not isinstance(found, BuiltIn):
+        raise InputError(f"The extractor version {found.version!r} is taken. Give yours another.")
+    return found
+
+
+def extract(texts: Sequence[str] | str, *, extractor: Extractor | str | None = None) -> list[Knowledge]:
+    """The entities and events of each text, in `ctxcap extract`'s format. Results are cached."""
+    return extract_with(find_extractor(extractor), [texts] if isinstance(texts, str) else list(texts))
+
+
+def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = map) -> list[Knowledge]:
+    store = Cache(extractor.version)
+    results = store.get(dict.fromkeys(texts))
+    if missing := [text for text in dict.fromkeys(texts) if text not in results]:
+        with tqdm(desc="Entities and events", total=len(missing), unit="text", disable=None, leave=False) as progress:
+            for found in mapper(partial(_extract_chunk, extractor), list(_chunks(missing))):
+                store.put(found)
+                results |= found
+                progress.update(len(found))
+    return [results[text] for text in texts]
+
+
+def read_texts(path: StrPath) -> list[tuple[str, str]]:
+    """Ids and texts from a file of predictions or references. An id with several captions comes once for each."""
+    texts = []
+    for number, record in enumerate(read_records(Path(path), PREDICTION_KEYS)):
+        for text in record.value if isinstance(record.value, list) else [record.value]:
+            if not isinstance(text, str):
+                raise InputError(f'{path}, {record.where}: the caption is not a text. Give a string; "" is none.')
+            texts.append((str(number) if record.id is None else record.id, text))
+    return texts
+
+
+def _extract_chunk(extractor: Extractor, texts: list[str]) -> Results:
+    results = list(extractor.extract(texts))
+    if len(results) != len(texts):
+        raise InputError(f"The extractor {extractor.version} gave {len(results)} results for {len(texts)} texts.")
+    return {
+        text: checked(result, f"The extractor {extractor.version}, on {text!r:.60}")
+        for text, result in zip(texts, results, strict=True)
+    }
+
+
+def _chunks(texts: Sequence[str]) -> Iterator[list[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, start=1):
+        size += len(text) + 1
+        if size >= _CHUNK or end == len(texts):
+            yield list(texts[start:end])
+            start, size = end, 0
+
+
+@cache
+def _reader() -> "Reader":
+    from .reader import Reader
+
+    return Reader()

@@ -1,0 +1,66 @@
+"""Trigger and argument F1 on examples that were held out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...display import markdown_table
+from ..ontology import EVENT_TYPES, ROLE_OF_PART
+from ..reader import Reading, Sentence
+from .examples import Example
+
+Labelled = tuple[str, frozenset[str]]  # a role, or nothing for a trigger; and the span's words
+Counts = dict[tuple[str, str, str], Counter[str]]  # by source, type, and "triggers" or "arguments"
+
+
+def count(examples: Iterable[Example], readings: Mapping[Sentence, Reading]) -> Counts:
+    """A type counts in an example that labels all of it. RAMS labels one event a passage: only that one counts."""
+    counts: Counts = defaultdict(Counter)
+    for example in examples:
+        found = readings[tuple(example.words)].events
+        if not example.complete:
+            found = [event for event in found if any(event[1] in mention.trigger for mention in example.events)]
+
+        def words(span: range, of: Sequence[str] = example.words) -> frozenset[str]:
+            return frozenset(word for word in of[span.start : span.stop] if word.isalnum())
+
+        for kind in example.complete or {mention.type for mention in example.events}:
+            ours, theirs = [e for e in found if e[0] == kind], [m for m in example.events if m.type == kind]
+            _add(
+                counts[example.source, kind, "triggers"],
+                [("", words(range(at, at + 1))) for _, at, _ in ours],
+                [("", words(mention.trigger)) for mention in theirs],
+            )
+            if all(mention.has_arguments for mention in theirs):
+                roles = ROLE_OF_PART[kind]
+                _add(
+                    counts[example.source, kind, "arguments"],
+                    list(dict.fromkeys((role, words(span)) for event in ours for role, span in event[2])),
+                    list(dict.fromkeys((roles[part], words(span)) for m in theirs for part, span in m.arguments)),
+                )
+    return counts
+
+
+def table(counts: Counts) -> str:
+    sources = list(dict.fromkeys(source for source, _, _ in counts))
+    rows = [[kind, *(_cell(counts, source, [kind]) for source in sources)] for kind in EVENT_TYPES]
+    rows.append(["All", *(_cell(counts, source, EVENT_TYPES) for source in sources)])
+    return markdown_table(["Type", *sources], rows)
+
+
+def _add(counts: Counter[str], found: Sequence[Labelled], wanted: Sequence[Labelled]) -> None:
+    """Two spans match when they share at least half of their words."""
+    left = list(wanted)
+    for label, words in found:
+        close = (
+            other for other in left if other[0] == label and 4 * len(words & other[1]) >= len(words) + len(other[1])
+        )
+        if match := next(close, None):
+            left.remove(match)
+    counts.update(matched=len(wanted) - len(left), found=len(found), wanted=len(wanted))
+
+
+def _cell(counts: Counts, source: str, kinds: Sequence[str]) -> str:
+    """Trigger F1 / argument F1 (labelled events)."""
+    sums = [sum((counts[source, kind, what] for kind in kinds), Counter[str]()) for what in ("triggers", "arguments")]
+    scores = (f"{2 * c['matched'] / (c['found'] + c['wanted']):.2f}" if c["wanted"] else "-" for c in sums)
+    return f"{' / '.join(scores)} ({sums[0]['wanted']})" if sums[0]["wanted"] else ""

@@ -1,0 +1,52 @@
+"""A labelled sentence, in the extractor's own words, whatever its source."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..ontology import ROLE_OF_PART
+from ..words import words_of
+
+LONGEST = 100  # words
+
+
+@dataclass
+class Mention:
+    type: str
+    trigger: range
+    arguments: list[tuple[str, range]] = field(default_factory=list)  # each with its part
+    unsure: set[int] = field(default_factory=set)  # words that may or may not belong to an argument
+    has_arguments: bool = True  # False where nobody labelled them
+
+
+@dataclass
+class Example:
+    source: str
+    held_out: bool  # from the run that estimates the extractor's quality
+    words: list[str]
+    complete: frozenset[str]  # the types whose every trigger is labelled
+    events: list[Mention] = field(default_factory=list)
+
+
+class Tokens:
+    """A source's tokens, with the way from its offsets to ours."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.words: list[str] = []
+        self._starts = []
+        for token in tokens:
+            self._starts.append(len(self.words))
+            self.words += [word.text for word in words_of(token)]
+        self._starts.append(len(self.words))
+
+    def span(self, start: int, end: int) -> range:
+        return range(self._starts[start], self._starts[end])
+
+
+def part_of(event_type: str, role: str) -> str | None:
+    return next((part for part, name in ROLE_OF_PART[event_type].items() if name == role), None)
+
+
+def share_of(key: str) -> float:
+    """A number from 0 to 1 that depends on the key alone."""
+    return int(hashlib.sha256(key.encode()).hexdigest()[:8], 16) / 16**8

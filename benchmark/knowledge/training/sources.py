@@ -1,0 +1,208 @@
+"""M2E2, WikiEvents and RAMS as examples with ACE's types."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ...files import MEGABYTE, read_text
+from ..ontology import ROLE_OF_PART
+from ..words import sentences_of, words_of
+from .examples import Example, Mention, Tokens, part_of, share_of
+
+M2E2_TYPES = frozenset(
+    ("Arrest-Jail", "Attack", "Demonstrate", "Die", "Meet", "Phone-Write", "Transfer-Money", "Transport")
+)
+_HELD_OUT = 0.3  # of M2E2's documents
+
+_WIKIEVENTS_TYPES = {
+    "Conflict.Attack": "Attack",
+    "Conflict.Demonstrate": "Demonstrate",
+    "Justice.Acquit": "Acquit",
+    "Justice.ArrestJailDetain": "Arrest-Jail",
+    "Justice.ChargeIndict": "Charge-Indict",
+    "Justice.Convict": "Convict",
+    "Justice.ReleaseParole": "Release-Parole",
+    "Justice.Sentence": "Sentence",
+    "Justice.TrialHearing": "Trial-Hearing",
+    "Life.Die": "Die",
+    "Life.Injure": "Injure",
+    "Movement.Transportation": "Transport",
+    "Personnel.EndPosition": "End-Position",
+    "Personnel.StartPosition": "Start-Position",
+    "Transaction.ExchangeBuySell": "Transfer-Ownership",
+}
+# Its labellers passed over most journeys and jobs.
+_WIKIEVENTS_COMPLETE = frozenset(_WIKIEVENTS_TYPES.values()) - {"Transport", "End-Position", "Start-Position"}
+_RAMS_TYPES = {  # by the start of RAMS's name; the first that fits counts
+    "conflict.attack": "Attack",
+    "conflict.demonstrate": "Demonstrate",
+    "contact.collaborate.correspondence": "Phone-Write",
+    "contact.discussion.meet": "Meet",
+    "justice.arrestjaildetain": "Arrest-Jail",
+    "justice.initiatejudicialprocess.chargeindict": "Charge-Indict",
+    "justice.initiatejudicialprocess.trialhearing": "Trial-Hearing",
+    "justice.judicialconsequences.convict": "Convict",
+    "justice.judicialconsequences.execute": "Execute",
+    "justice.judicialconsequences.extradite": "Extradite",
+    "life.die": "Die",
+    "life.injure": "Injure",
+    "movement.transportartifact.bringcarryunload": "Transport",
+    "movement.transportartifact.smuggleextract": "Transport",
+    "movement.transportperson.bringcarryunload": "Transport",
+    "movement.transportperson.evacuationrescue": "Transport",
+    "movement.transportperson.smuggleextract": "Transport",
+    "personnel.elect": "Elect",
+    "personnel.endposition": "End-Position",
+    "personnel.startposition": "Start-Position",
+    "transaction.transfermoney.borrowlend": "Transfer-Money",
+    "transaction.transfermoney.giftgrantprovideaid": "Transfer-Money",
+    "transaction.transfermoney.payforservice": "Transfer-Money",
+    "transaction.transferownership.purchase": "Transfer-Ownership",
+}
+_PART_OF_ROLE = {
+    role: part
+    for part, roles in {
+        "doer": "attacker demonstrator executioner extraditer injurer jailer killer participant placeofemployment "
+        "prosecutor transporter voter",
+        "undergoer": "acquiredentity artifact candidate defendant detainee employee passenger passengerartifact "
+        "target victim",
+        "place": "place",
+        "means": "explosivedevice instrument vehicle",
+        "origin": "giver origin",
+        "goal": "destination recipient",
+        "judge": "judgecourt",
+        "beneficiary": "beneficiary",
+    }.items()
+    for role in roles.split()
+}
+_AFTER_HEAD = frozenset("of in on at from with for to who that which near against by , (".split())  # noqa: SIM905
+
+
+def read_m2e2(folder: Path) -> Iterator[Example]:
+    for row in _rows(folder, "m2e2*.jsonl"):
+        tokens = Tokens(row["words"])
+        held_out = share_of("held out " + row["id"].rpartition("_")[0]) < _HELD_OUT
+        example = Example("M2E2", held_out, tokens.words, M2E2_TYPES)
+        for event in row["events"]:
+            spans = [(part_of(event["type"], a["role"]), tokens.span(a["start"], a["end"])) for a in event["arguments"]]
+            trigger = tokens.span(event["trigger"]["start"], event["trigger"]["end"])
+            example.events.append(Mention(event["type"], trigger, [(part, span) for part, span in spans if part]))
+        yield example
+
+
+def read_wikievents(folder: Path) -> Iterator[Example]:
+    for name in ("dev", "test"):
+        for row in _rows(folder, f"wikievents/{name}.jsonl"):
+            yield from _whole_document(row, held_out=name == "test")
+    for row in _rows(folder, "wikievents/train-damaged.jsonl"):
+        yield from _realigned_document(row)
+
+
+def read_rams(folder: Path) -> Iterator[Example]:
+    for name in ("dev", "test"):
+        for row in _rows(folder, f"rams/{name}.jsonl"):
+            start, end, ((label, _),) = row["evt_triggers"][0]
+            event_type = next((ours for theirs, ours in _RAMS_TYPES.items() if label.startswith(theirs)), None)
+            first = 0
+            for sentence in row["sentences"]:
+                if event_type and first <= start and end < first + len(sentence):
+                    tokens = Tokens(sentence)
+                    mention = Mention(event_type, tokens.span(start - first, end + 1 - first))
+                    for _, (left, right), role in row["gold_evt_links"]:
+                        if first <= left and right < first + len(sentence):
+                            _add_head(mention, role[11:], tokens.span(left - first, right + 1 - first), tokens.words)
+                    yield Example("RAMS", name == "test", tokens.words, frozenset(), [mention])
+                first += len(sentence)
+
+
+def names_in(folder: Path) -> dict[str, list[str]]:
+    """Real names by WikiEvents' entity type, to fill the model-labelled sentences with."""
+    names = defaultdict(set)
+    for row in _rows(folder, "wikievents/dev.jsonl"):
+        for entity in row["entity_mentions"]:
+            text = entity["text"]
+            is_full = entity["entity_type"] != "PER" or text.count(" ") == 1
+            if is_full and text.istitle() and not text.endswith(("an", "ans", "ish", "ese", "i")) and len(text) > 3:
+                names[entity["entity_type"]].add(text)
+    return {kind: sorted(found) for kind, found in names.items()}
+
+
+def _whole_document(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]:
+    entities, first = {entity["id"]: entity for entity in row["entity_mentions"]}, 0
+    for sentence, _ in row["sentences"]:
+        tokens, end = Tokens([token[0] for token in sentence]), first + len(sentence)
+        example = Example("WikiEvents", held_out, tokens.words, _WIKIEVENTS_COMPLETE)
+        for event in row["event_mentions"]:
+            event_type, trigger = _wikievents_type(event), event["trigger"]
+            if event_type and first <= trigger["start"] and trigger["end"] <= end:
+                mention = Mention(event_type, tokens.span(trigger["start"] - first, trigger["end"] - first))
+                for argument in event["arguments"]:
+                    entity = entities[argument["entity_id"]]
+                    if first <= entity["start"] and entity["end"] <= end:
+                        span = tokens.span(entity["start"] - first, entity["end"] - first)
+                        _add(mention, argument["role"], span, tokens.words)
+                example.events.append(mention)
+        yield example
+        first = end
+
+
+def _realigned_document(row: dict[str, Any]) -> Iterator[Example]:
+    """The offsets are lost, so each event goes to the use of its trigger word that has most of its arguments near."""
+    sentences = [[word.text for word in sentence] for sentence in sentences_of(" ".join(row["tokens"]))]
+    examples = [Example("WikiEvents", False, words, frozenset()) for words in sentences]
+    events = [event for event in row["event_mentions"] if _wikievents_type(event)]
+    wanted, taken = Counter(event["trigger"]["text"].lower() for event in events), set[tuple[int, int]]()
+    for event in sorted(events, key=lambda event: -len(event["arguments"])):
+        uses = [(n, span) for n, words in enumerate(sentences) for span in _find(event["trigger"]["text"], words)]
+        near = {
+            (number, span): sum(bool(_find(argument["text"], sentences[number])) for argument in event["arguments"])
+            for number, span in uses
+            if (number, span.start) not in taken
+        }
+        if not near or (not max(near.values()) and len(uses) > wanted[event["trigger"]["text"].lower()]):
+            continue
+        number, span = max(near, key=near.__getitem__)
+        taken.add((number, span.start))
+        mention = Mention(str(_wikievents_type(event)), span, has_arguments=near[number, span] > 0)
+        for argument in event["arguments"]:
+            if places := _find(argument["text"], sentences[number]):
+                nearest = min(places, key=lambda place: abs(place.start - span.start))
+                _add(mention, argument["role"], nearest, sentences[number])
+        examples[number].events.append(mention)
+    return (example for example in examples if example.events)
+
+
+def _find(text: str, words: list[str]) -> list[range]:
+    wanted = [word.text for word in words_of(text)]
+    starts = (at for at, word in enumerate(words) if wanted and word == wanted[0])
+    return [range(at, at + len(wanted)) for at in starts if words[at : at + len(wanted)] == wanted]
+
+
+def _add(mention: Mention, role: str, span: range, words: list[str]) -> None:
+    part = _PART_OF_ROLE.get(role.lower())
+    if span and part in ROLE_OF_PART[mention.type]:
+        has_article = len(span) > 1 and words[span.start] in ("the", "a", "an")
+        mention.arguments.append((str(part), span[1:] if has_article else span))
+
+
+def _add_head(mention: Mention, role: str, span: range, words: list[str]) -> None:
+    """RAMS marks whole phrases, where the others mark a name or the head word."""
+    end = next((at for at in span[1:] if words[at] in _AFTER_HEAD), span.stop)
+    head = range(end - 1, end)
+    mention.unsure.update(at for at in span if at < head.start)
+    _add(mention, role, head if span else span, words)
+
+
+def _wikievents_type(event: dict[str, Any]) -> str | None:
+    return _WIKIEVENTS_TYPES.get(".".join(event["event_type"].split(".")[:2]))
+
+
+def _rows(folder: Path, pattern: str) -> Iterator[dict[str, Any]]:
+    paths = sorted(folder.glob(pattern))
+    if not paths:
+        raise InputError(f"{folder} has no {pattern}. docs/extractor.md says what the folder holds.")
+    for path in paths:
+        yield from (json.loads(line) for line in read_text(path, 200 * MEGABYTE).split("\n") if line.strip())

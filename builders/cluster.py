@@ -1,0 +1,97 @@
+"""Starting or joining a Ray cluster, and running a step on it."""
+
+import logging
+import os
+import pickle
+import site
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+from ..benchmark.errors import InputError
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Resources:
+    cpus: int
+    gpus: int
+
+
+@contextmanager
+def cluster(engine: str, address: str | None = None) -> Iterator[Resources | None]:
+    """None for the local engine. A Ray that the caller has started is used, and left running."""
+    if engine != "ray":
+        yield None
+        return
+    if find_spec("ray") is None:
+        raise InputError("The Ray engine is an extra. In ctxcap's folder, run: pip install '.[ray]'")
+    # Read on import. The second keeps a Ray that is started here on loopback, as it is on Windows and macOS.
+    private = {"RAY_USAGE_STATS_ENABLED": "0", **({} if address else {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"})}
+    with patch.dict(os.environ, private):
+        import ray
+
+        if ray.is_initialized():
+            yield _resources()
+            return
+        with tempfile.TemporaryDirectory() as home:
+            try:
+                _start(address, Path(home))
+                yield _resources()
+            finally:
+                ray.shutdown()
+
+
+def actor_options() -> dict[str, Any]:
+    """For a step that holds a network: an actor on each GPU, or else on half of the CPUs."""
+    import ray
+
+    have = _resources()
+    share = {"num_gpus": 1, "num_cpus": 0} if have.gpus else {"num_cpus": min(1, have.cpus - 1)}
+    return {"compute": ray.data.ActorPoolStrategy(size=have.gpus or max(1, have.cpus // 2)), **share}
+
+
+def map_on_ray(work: Callable[[Given], Made], items: list[Given]) -> Iterator[Made]:
+    """Like `map`, in any order. An actor lives on, so `work` may cache what it loads."""
+    import ray
+
+    class Worker:
+        def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
+            return {"made": pickle.dumps(work(pickle.loads(row["given"])))}
+
+    rows = ray.data.from_items([{"given": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
+    return (pickle.loads(row["made"]) for row in rows.map(Worker, **actor_options()).iter_rows())
+
+
+def _start(address: str | None, home: Path) -> None:
+    import ray
+    from huggingface_hub.constants import HF_HOME
+
+    if address:
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, ValueError) as error:
+            raise InputError(f"There is no Ray cluster at {address}: {error} Check it with `ray status`.") from error
+    else:
+        # Even with usage statistics off, Ray asks the clouds' metadata addresses where it runs, unless this file is
+        # in the home folder. So it gets a home of its own, with the way back to the user's models and packages.
+        (home / "ray_bootstrap_config.yaml").write_text("{}")
+        paths = {"HF_HOME": HF_HOME, "PYTHONUSERBASE": site.getuserbase()}
+        with patch.dict(os.environ, paths, HOME=str(home), USERPROFILE=str(home)):
+            ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
+    ray.data.DataContext.get_current().enable_progress_bars = False
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+
+
+def _resources() -> Resources:
+    import ray
+
+    have = ray.cluster_resources()
+    return Resources(int(have.get("CPU", 0)), int(have.get("GPU", 0)))

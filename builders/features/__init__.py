@@ -1,0 +1,1 @@
+"""Videos to frames, frames to features, and features to a dataset's `<config>.<features>` configs."""

@@ -1,0 +1,34 @@
+"""A folder of finished features, with a note of what each file was made from."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...benchmark.files import file_hash, replacing, write_text
+
+_NOTES = ".ctxcap-features-1"  # the format's version
+
+
+class Store:
+    """A `key` is the hash of a video's content and of every option that its features depend on."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def find(self, key: str) -> Path | None:
+        try:
+            note = json.loads((self.folder / _NOTES / key).read_bytes())
+            path: Path = self.folder / note["file"]
+            return path if file_hash(path) == note["sha256"] else None  # it may have been replaced since
+        except (OSError, ValueError):
+            return None
+
+    def save(self, key: str, name: str, features: NDArray[np.float16]) -> Path:
+        with replacing(self.folder / name) as partial:
+            with partial.open("wb") as file:
+                np.save(file, features)
+            # The note comes first: without its file it means nothing, but a file without its note is work lost.
+            write_text(self.folder / _NOTES / key, json.dumps({"file": name, "sha256": file_hash(partial)}))
+        return self.folder / name

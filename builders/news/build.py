@@ -1,0 +1,204 @@
+"""Raw folder to News Video."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Literal, get_args
+
+from tqdm import tqdm
+
+from ...benchmark.dataset import Row, StrPath
+from ...benchmark.errors import InputError, first_few
+from ...benchmark.files import file_hash
+from ...benchmark.knowledge.extraction import BuiltIn, find_extractor
+from ...benchmark.knowledge.schema import Extractor
+from ...benchmark.tasks import SPLITS
+from ..base import Dropped, Report, read_notice
+from ..features.configs import feature_configs
+from ..features.options import Engine, Precision, feature_options
+from ..workspace import workspace
+from ..writer import write_dataset
+from .articles import Article, read_articles
+from .dataset import CONFIG, NewsVideo
+from .knowledge import add_knowledge
+from .listing import unfetched
+from .overlap import are_duplicates, leaks, story_groups
+from .pages import PageExtractor, check_extractor
+from .report import card_section, count
+from .retrieval import Query, Retriever
+from .splits import chronological_cuts, split_by_date, split_by_id
+from .videos import Video, read_videos
+
+log = logging.getLogger(__name__)
+
+_CANDIDATES = 200  # articles looked at for one video
+
+
+@dataclass(frozen=True)
+class _Choices:
+    """The options that decide the text rows, as the manifest has them."""
+
+    query: Query
+    articles: int
+    window: int
+    max_duration: float
+    split_by: Literal["id", "date"]
+    split_dates: list[str] | None
+    extractor: PageExtractor
+
+    def __post_init__(self) -> None:
+        check_extractor(self.extractor)
+        if self.query not in get_args(Query) or self.split_by not in ("id", "date"):
+            raise InputError("The query is tags or tags+title, and the split goes by id or date. Choose from those.")
+        if not (1 <= self.articles <= 50 and 0 <= self.window <= 365 and self.max_duration > 0):
+            raise InputError("Give 1 to 50 articles, a window of 0 to 365 days, and a positive duration.")
+        if self.split_dates and self.split_by != "date":
+            raise InputError("--split-dates is for a chronological split. Add --split-by date.")
+
+
+def build_news_video(
+    raw: StrPath,
+    out: StrPath,
+    *,
+    knowledge: Extractor | str | None = BuiltIn.version,
+    query: Query = "tags",
+    articles: int = 3,
+    window: int = 3,
+    max_duration: float = 120,
+    split_by: Literal["id", "date"] = "id",
+    split_dates: tuple[str, str] | None = None,
+    extractor: PageExtractor = "trafilatura",
+    features: str | Sequence[str] | None = None,
+    feature_store: StrPath | None = None,
+    fps: float = 1,
+    precision: Precision = "auto",
+    weights: StrPath | None = None,
+    engine: Engine = "local",
+    ray_address: str | None = None,
+) -> Path:
+    """Build the dataset folder `out` from the raw folder, and return its path.
+
+    Each video gets up to `articles` from within `window` days. `knowledge` is the extractor of entities and events,
+    or None; `extractor` reads saved pages. `split_dates` are the first days of validation and test.
+    For features, see `build_lsmdc_context`.
+    """
+    dates = list(split_dates) if split_dates else None
+    choices = _Choices(query, articles, window, float(max_duration), split_by, dates, extractor)
+    knower = None if knowledge in (None, "none") else find_extractor(knowledge)
+    options = feature_options(features, fps, precision, weights, engine, ray_address)
+    report = Report(CONFIG, {}, notice=read_notice(Path(raw)))
+    videos = _usable_videos(Path(raw), choices, report)
+    if choices.split_by == "date":
+        choices = replace(choices, split_dates=chronological_cuts(videos, choices.split_dates))
+    report.options = {"features": options.names, "knowledge": knower.version if knower else "none", **asdict(choices)}
+
+    with workspace(Path(out)) as work:
+        pool = read_articles(Path(raw), choices.extractor, report, work)
+        picker = _Picker(choices)
+        splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
+        report.details = {"counts": count(splits), "pool": len(pool), "leaks_avoided": picker.leaks_avoided}
+        _warn(Path(raw), report, splits)
+        if knower:
+            report.details |= add_knowledge(splits, knower, options)
+        report.card_sections["Beside the paper"] = card_section(report.details)
+        text = NewsVideo(splits, str(work.folder), knowledge=knower is not None)
+        write_dataset([text, *feature_configs([text], Path(raw), options, feature_store, report, work)], report, work)
+    return Path(out)
+
+
+def _usable_videos(raw: Path, choices: _Choices, report: Report) -> list[Video]:
+    videos = read_videos(raw)
+    report.inputs |= {path.relative_to(raw).as_posix(): file_hash(path) for path in videos.files}
+    known = {video.id for video in videos.found}
+    reasons = {key: why for key, why in unfetched(raw).items() if key not in known}
+    reasons |= {key: ("unreadable", detail) for key, detail in videos.unreadable.items()}
+    for video in videos.found:
+        if video.duration is not None and video.duration > choices.max_duration:
+            reasons[video.id] = (
+                "too long",
+                f"It lasts {video.duration:g} s; --max-duration is {choices.max_duration:g}.",
+            )
+        elif video.is_graphic:
+            reasons[video.id] = "videographic", "Its title, description or tags call it a videographic or an animation."
+        elif not video.caption:
+            reasons[video.id] = "no caption", "Its description is empty, or only the channel's boilerplate."
+        elif video.day is None and choices.split_by == "date":
+            reasons[video.id] = "no date", "A chronological split needs its upload_date."
+    report.dropped += [Dropped(key, CONFIG, 1, *why) for key, why in sorted(reasons.items())]
+    if usable := [video for video in videos.found if video.id not in reasons]:
+        return usable
+    whys = [f"{video.id} ({reasons[video.id][0]}): {reasons[video.id][1]}" for video in videos.found]
+    raise InputError(f"No video could be used, so nothing was built. {first_few(whys)}")
+
+
+@dataclass
+class _Picker:
+    """Chooses each video's articles. A description only ever keeps an article out."""
+
+    choices: _Choices
+    leaks_avoided: int = 0
+
+    def retrieved(self, videos: Sequence[Video], pool: Sequence[Article]) -> dict[str, list[Article]]:
+        # Copies of one text would make its words look common.
+        pool = list({(article.day, article.key): article for article in reversed(pool)}.values())[::-1]
+        retriever, chosen = Retriever([article.day for article in pool], (article.text for article in pool)), {}
+        for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
+            found = islice(retriever.search(video, self.choices.query, self.choices.window), _CANDIDATES)
+            chosen[video.id] = self._first(video, (pool[number] for number in found))
+        return chosen
+
+    def _first(self, video: Video, candidates: Iterable[Article]) -> list[Article]:
+        kept: list[Article] = []
+        for article in candidates:
+            if any(leaks(text, article.text) for text in {video.caption, video.description}):
+                self.leaks_avoided += 1
+            elif not any(are_duplicates(article.text, other.text) for other in kept):
+                kept.append(article)
+                if len(kept) == self.choices.articles:
+                    break
+        return kept
+
+
+def _rows_by_split(
+    videos: Sequence[Video], contexts: Mapping[str, Sequence[Article]], choices: _Choices
+) -> dict[str, list[Row]]:
+    groups = story_groups({video.id: video.caption for video in videos})
+    splits: dict[str, list[Row]] = {split: [] for split in SPLITS}
+    for video in videos:
+        cuts = choices.split_dates
+        split = split_by_date(video.day, cuts) if cuts and video.day else split_by_id(video.id)
+        splits[split].append(
+            {
+                "id": video.id,
+                "caption": video.caption,
+                "contexts": [article.text for article in contexts[video.id]],
+                "group": groups[video.id],
+                "title": video.title,
+                "tags": video.tags,
+                "date": video.day and video.day.isoformat(),
+                "duration": video.duration,
+                "article_urls": [article.url for article in contexts[video.id]],
+                "article_dates": [article.day.isoformat() for article in contexts[video.id]],
+                "video_url": video.url,
+                "video_path": video.path,
+            }
+        )
+    return splits
+
+
+def _warn(raw: Path, report: Report, splits: Mapping[str, Sequence[Row]]) -> None:
+    items = defaultdict(list)
+    for dropped in report.dropped:
+        items[dropped.config, dropped.reason].append(dropped.item)
+    for (config, reason), left_out in items.items():
+        log.warning("Left out of %s (%s): %s.", config, reason, first_few(left_out))
+    if not report.details["pool"]:
+        log.warning("There are no articles, so no video has contexts. Run `ctxcap fetch articles %s`.", raw)
+    if undated := [row["id"] for rows in splits.values() for row in rows if not row["date"]]:
+        log.warning("%s: no upload_date, and so no contexts.", first_few(undated))
+    if empty := [split for split, rows in splits.items() if not rows]:
+        log.warning("%s has an empty %s split: none of its videos belongs there.", CONFIG, " and ".join(empty))

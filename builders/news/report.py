@@ -1,0 +1,60 @@
+"""A build's figures beside the paper's."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...benchmark.dataset import Row
+from ...benchmark.display import markdown_table, text_table
+from ...benchmark.normalisation import normalise_news
+from ...benchmark.tasks import SPLITS
+from ...benchmark.text import sentence_spans
+
+_HEADER = ("Figure", "This build", "The paper")
+
+
+def count(splits: Mapping[str, Sequence[Row]]) -> dict[str, int]:
+    rows = [row for split in splits.values() for row in split]
+    splits_of_group = Counter(group for split in splits.values() for group in {row["group"] for row in split})
+    return {
+        "videos": len(rows),
+        "sentences": sum(len(sentence_spans(row["caption"])) for row in rows),
+        "vocabulary": len({word for row in rows for word in normalise_news(row["caption"]).split()}),
+        "articles": sum(len(row["contexts"]) for row in rows),
+        "without_articles": sum(not row["contexts"] for row in rows),
+        "crossing_groups": sum(splits > 1 for splits in splits_of_group.values()),
+    }
+
+
+def card_section(details: Mapping[str, Any]) -> str:
+    note = "The vocabulary is counted after the paper's preprocessing. Its entities and events are other extractors'."
+    return f"{markdown_table(_HEADER, _figures(details))}\n\n{note}"
+
+
+def summary(manifest: Mapping[str, Any]) -> str:
+    sizes = [
+        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
+        for name, config in manifest["configs"].items()
+    ]
+    return f"{text_table(_HEADER, _figures(manifest['details']))}\n\n{text_table(('Config', *SPLITS), sizes)}"
+
+
+def _figures(details: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """The paper's are from Whitehead's Table 1 and section 2.1."""
+    counts, known = details["counts"], details.get("knowledge")
+
+    def share(kind: str) -> str:
+        return f"{known[kind + '_found'] / known[kind]:.1%}" if known and known[kind] else "-"
+
+    return [
+        ("Videos", f"{counts['videos']:,}", "2,883"),
+        ("Sentences", f"{counts['sentences']:,}", "3,302"),
+        ("Vocabulary", f"{counts['vocabulary']:,}", "9,179"),
+        ("Entities a sentence", f"{known['mentions'] / counts['sentences']:.1f}" if known else "-", "2.1"),
+        ("Articles a video", f"{counts['articles'] / counts['videos']:.1f}", "3.1"),
+        ("Caption's entities in its articles", share("entities"), "70.6%"),
+        ("Caption's event types in its articles", share("event_types"), "68.8%"),
+        ("Videos without articles", f"{counts['without_articles']:,}", "-"),
+        ("Articles passed over for holding the description", f"{details['leaks_avoided']:,}", "-"),
+        ("Groups that cross splits", f"{counts['crossing_groups']:,}", "-"),
+    ]

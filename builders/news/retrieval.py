@@ -1,0 +1,65 @@
+"""BM25 over dated texts, within some days of a video."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from typing import Literal
+
+import bm25s
+import numpy as np
+import snowballstemmer
+from bm25s.stopwords import STOPWORDS_EN
+
+from ...benchmark.text import fold
+from .videos import Video
+
+Query = Literal["tags", "tags+title"]
+
+_DAILY_DECAY = 0.8  # of a score, for each day between article and video
+_STOP_WORDS = frozenset(STOPWORDS_EN)
+_DOTTED = re.compile(r"(?<![\w.])(?:[a-z]\.){2,}")
+# Tags abbreviate what articles spell out.
+_SPELLED_OUT = {
+    "usa": "us american",
+    "us": "american",
+    "uk": "britain british",
+    "eu": "european union",
+    "un": "united nations",
+    "ussr": "soviet",
+    "uae": "emirates",
+}
+
+
+class Retriever:
+    """Scores depend on the texts alone, and never on which other videos there are."""
+
+    def __init__(self, days: Sequence[date], texts: Iterable[str]) -> None:
+        """`days` must be sorted."""
+        self._days = np.array([day.toordinal() for day in days])
+        self._stem = cache(snowballstemmer.stemmer("english").stemWord)
+        self._ids: dict[str, int] = {"": 0}  # the empty term keeps an index of empty texts valid
+        terms = [[self._ids.setdefault(term, len(self._ids)) for term in self._terms(text)] or [0] for text in texts]
+        self._index = bm25s.BM25(dtype="float64")
+        if terms:
+            self._index.index((terms, self._ids), show_progress=False)
+
+    def search(self, video: Video, query: Query, window: int) -> Iterator[int]:
+        """The indices of the texts that have a word of the query, best first."""
+        if video.day is None:
+            return
+        day = video.day.toordinal()
+        start, end = bisect_left(self._days, day - window), bisect_right(self._days, day + window)
+        words = [*video.tags, *(_SPELLED_OUT.get(tag.lower(), "") for tag in video.tags)]
+        terms = self._terms(" ".join([*words, video.title if query == "tags+title" else ""]))
+        ids = sorted({self._ids[term] for term in terms if term in self._ids})
+        if ids and start < end:
+            scores = self._index.get_scores(ids)[start:end] * _DAILY_DECAY ** np.abs(self._days[start:end] - day)
+            # Rounded, so that a processor's last bits cannot turn a tie.
+            order = np.argsort(-np.round(scores, 9), kind="stable")
+            yield from (start + order[: np.count_nonzero(scores)]).tolist()
+
+    def _terms(self, text: str) -> list[str]:
+        words = re.findall(r"[^\W_]{2,}", _DOTTED.sub(lambda match: match[0].replace(".", "") + " ", fold(text)))
+        return [self._stem(word) for word in words if word not in _STOP_WORDS]

@@ -1,0 +1,175 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import datasets
+import numpy as np
+import pytest
+import timm
+import torch
+from ctxcap.builders.features.network import Network, Recipe
+from ctxcap.builders.features.options import feature_options
+from ctxcap.builders.sample.films import write_film_sample
+from safetensors.torch import save_file
+from videos import numbers, write_video
+
+import ctxcap
+
+MODEL = "resnet18.a1_in1k"
+
+
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory):
+    """Random ones, for the tests that are about everything but the weights."""
+    folder = tmp_path_factory.mktemp("weights")
+    torch.manual_seed(0)
+    save_file(timm.create_model(MODEL).state_dict(), folder / "model.safetensors")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("videos")
+    return [write_video(folder / f"{n}.mp4", range(40 + 25 * (n % 4)), first=50 * n) for n in range(16)]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.npy")}
+
+
+def test_features_are_timms_own_and_reduced_precision_is_close(hub, videos, tmp_path):
+    model = timm.create_model(MODEL, pretrained=True, num_classes=0).eval()
+    pixels = torch.from_numpy(ctxcap.frames(videos[1], size=224)) / 255
+    pixels = (pixels - torch.tensor(model.pretrained_cfg["mean"])) / torch.tensor(model.pretrained_cfg["std"])
+    with torch.no_grad():
+        wanted = model(pixels.permute(0, 3, 1, 2))
+    for precision, least in (("float32", 0.9999), ("auto", 0.98)):
+        ctxcap.extract_features(videos[:3], [MODEL, f"{MODEL}-map"], tmp_path, precision=precision)
+        pooled, places = (np.load(tmp_path / name / "1.npy") for name in (MODEL, f"{MODEL}-map"))
+        assert (pooled.dtype, places.shape) == (np.float16, (3, 49, 512))
+        for found in (pooled, places.mean(1)):
+            assert torch.cosine_similarity(torch.from_numpy(found).float(), wanted).min() > least
+
+
+def test_the_papers_layers():
+    frames = np.random.default_rng(0).integers(0, 255, (1, 224, 224, 3), np.uint8)
+    conv, fc2, pooled = feature_options("vgg16-conv,vgg16-fc2,resnet152").sets
+    vgg, seen = timm.create_model(conv.model), []
+    for layer in (vgg.features[29], vgg.pre_logits.act2):  # conv5_3's ReLU, and fc2's
+        layer.register_forward_hook(lambda module, inputs, output: seen.append(output.clone()))
+    network = Network(vgg, Recipe(conv.model, (conv.layer, fc2.layer), "float32", None))
+    network.batch_size = 1
+    places, dense = network(frames)
+    assert (places.shape, dense.shape, len(seen)) == ((1, 196, 512), (1, 4096), 2)
+    assert np.array_equal(places[0, 15], seen[0][0, :, 1, 1].half())
+    assert np.array_equal(dense[0], seen[1].flatten().half())
+    assert Network(timm.create_model(pooled.model), Recipe(pooled.model, ("pooled",), "float32", None)).shapes == [
+        (2048,)
+    ]
+
+
+def test_weights_are_never_random(videos, weights, tmp_path):
+    with pytest.raises(ctxcap.InputError, match="could not be loaded"):
+        ctxcap.extract_features(videos[0], "resnet34", tmp_path, weights=weights)
+    with pytest.raises(ctxcap.InputError, match="no feature set"):
+        ctxcap.extract_features(videos[0], "resnet-19", tmp_path)
+
+
+def test_reuse_goes_by_content_and_options_and_a_bad_file_stops_no_other(videos, weights, tmp_path):
+    paths, out = [tmp_path / f"{name}.mp4" for name in "abc"], tmp_path / "out"
+
+    def run(*sources, **options):
+        for path, source in zip(paths, sources, strict=True):
+            path.write_bytes(source.read_bytes() if source else b"not a video")
+        return ctxcap.extract_features(paths, MODEL, out, weights=weights, **options)
+
+    assert run(videos[0], None, videos[1]).dropped[paths[1]].reason == "unreadable"
+    first = contents(out)
+    assert run(videos[2], videos[1], videos[1]).reused == paths[1:]
+    assert contents(out)["b.npy"] == first["c.npy"]
+    assert contents(out)["a.npy"] != first["a.npy"]
+    assert run(videos[2], videos[1], videos[1], fps=2).reused == []
+
+
+def test_after_a_kill_only_unfinished_videos_are_done_again(videos, weights, tmp_path):
+    arguments = [videos[0].parent, "--model", MODEL, "--weights", weights, "--fps", 3, "--out", tmp_path / "killed"]
+    with subprocess.Popen([sys.executable, "-m", "ctxcap", "features", *map(str, arguments)]) as process:
+        while process.poll() is None and len(contents(tmp_path / "killed")) < 2:
+            time.sleep(0.005)
+        process.kill()
+    finished = len(contents(tmp_path / "killed"))
+    assert 2 <= finished < len(videos)
+    assert len(ctxcap.extract_features(videos, MODEL, tmp_path / "killed", weights=weights, fps=3).reused) == finished
+    ctxcap.extract_features(videos[::-1], MODEL, tmp_path / "whole", weights=weights, fps=3)
+    assert contents(tmp_path / "killed") == contents(tmp_path / "whole")
+
+
+KILLING_A_WORKER = """
+import os, signal, sys, threading, time
+from pathlib import Path
+import ctxcap
+from ctxcap.builders.cluster import cluster, map_on_ray
+
+videos, model, weights, out = sys.argv[1:]
+
+def kill():
+    while not list(Path(out).glob("*.npy")):
+        time.sleep(0.005)
+    (actor,) = [p for p in psutil.Process().children(recursive=True) if "MapWorker" in " ".join(p.cmdline())][:1]
+    os.kill(actor.pid, signal.SIGKILL)
+    print("killed after", len(list(Path(out).glob("*.npy"))))
+
+with cluster("ray"):
+    import ray, psutil
+    assert ray.nodes()[0]["NodeManagerAddress"] == "127.0.0.1"
+    threading.Thread(target=kill, daemon=True).start()
+    ctxcap.extract_features(videos, model, out, weights=weights, fps=3, engine="ray")
+    assert sorted(map_on_ray(sum, [[1, 2], [3, 4]])) == [3, 7]
+"""
+
+
+def test_ray_gives_equal_results_though_a_worker_is_killed(videos, weights, tmp_path):
+    command = [sys.executable, "-c", KILLING_A_WORKER, videos[0].parent, MODEL, weights, tmp_path / "ray"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout.split("killed after")[1].split()[0]) < len(videos)
+    ctxcap.extract_features(videos, MODEL, tmp_path / "local", weights=weights, fps=3)
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
+def test_a_build_extracts_from_clips_and_imports_released_features(videos, weights, tmp_path):
+    raw, out = tmp_path / "raw", tmp_path / "out"
+    clocks = dict.fromkeys(write_film_sample(raw), (1, 0))
+    ctxcap.build_lsmdc_context(raw, out, clocks=clocks)
+    rows = ctxcap.load_inputs(out, video=True).to_list()
+    for row, video in zip(rows[:3], videos, strict=False):
+        (raw / row["video_path"]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(video, raw / row["video_path"])
+        for name, steps, width in (("resnet152", 4, 2048), ("i3d_200", 2, 1024)):
+            path = raw / "features" / name / row["video_path"].removeprefix("clips/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(path.with_suffix(".npy"), np.arange(steps, dtype=np.float32)[:, None].repeat(width, 1))
+    assert numbers(ctxcap.frames(rows[1], raw)) == [50, 75, 100]
+
+    ctxcap.build_lsmdc_context(raw, out, clocks=clocks, features="resnet152-i3d")
+    joined = ctxcap.load_inputs(out, "lsmdc-context-ad.resnet152-i3d").with_format("numpy")[0]["features"]
+    assert joined[:, [0, 2047, 2048, 3071]].tolist() == [[0, 0, 0, 0], [1, 1, 0, 0], [2, 2, 1, 1], [3, 3, 1, 1]]
+
+    name, store = f"{MODEL}-map", tmp_path / "store"
+    ctxcap.extract_features(videos[:3], name, store, weights=weights)
+    ctxcap.build_lsmdc_context(raw, out, clocks=clocks, features=name, weights=weights, feature_store=store)
+    assert len(contents(store)) == 3
+    for streaming in (False, True):
+        loaded = datasets.load_dataset(str(out), f"lsmdc-context-ad.{name}", split="test", streaming=streaming)
+        assert loaded.features["features"] == datasets.Array3D((None, 49, 512), "float16")
+        for number, row in zip(range(3), loaded.with_format("numpy"), strict=True):
+            assert np.array_equal(row["features"], np.load(store / f"{number}.npy"))
+    manifest = json.loads((out / "manifest.json").read_text())
+    assert manifest["configs"][f"lsmdc-context-ad.{name}"]["features"]["precision"] in (
+        "bfloat16",
+        "float16",
+        "float32",
+    )
+    assert (rows[3]["id"], "no video") in [(dropped["item"], dropped["reason"]) for dropped in manifest["dropped"]]

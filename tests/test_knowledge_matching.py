@@ -1,0 +1,144 @@
+import json
+import re
+
+import pytest
+from ctxcap.benchmark.knowledge.matching import agreement, names_of, triples_of
+from ctxcap.benchmark.knowledge.words import sentences_of, words_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ctxcap
+
+
+def knowledge(*names, triples=()):
+    return {
+        "entities": [{"text": name.rpartition("/")[0], "type": name.rpartition("/")[2]} for name in names],
+        "events": [{"type": t, "trigger": "x", "arguments": [{"role": r, "text": a}]} for t, r, a in triples],
+    }
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Mugabe/PER", "Robert Mugabe/PER", True),
+        ("President Mugabe's/PER", "robert mugabe/PER", True),
+        ("Xi/PER", "Xi Jinping/PER", True),
+        ("the United Nations/ORG", "United Nations/LOC", True),
+        ("São Paulo/LOC", "sao paulo/LOC", True),
+        ("U.S./LOC", "us/LOC", True),
+        ("al - qaeda/ORG", "Al-Qaeda/ORG", True),
+        ("Grace Mugabe/PER", "Robert Mugabe/PER", False),
+        ("Robert/PER", "Robert Mugabe/PER", False),
+        ("Washington/LOC", "George Washington/PER", False),
+        ("Korea/LOC", "North Korea/LOC", False),
+        ("G20/ORG", "G7/ORG", False),
+    ],
+)
+def test_names_match(one, other, same):
+    assert bool(agreement(names_of(knowledge(one)), names_of(knowledge(other))).matched) == same
+
+
+def test_a_surname_matches_one_name_only_and_repeats_gain_nothing():
+    found = names_of(knowledge("Mugabe/PER", "Mugabe/PER", "MUGABE/PER"))
+    result = agreement(found, names_of(knowledge("Grace Mugabe/PER", "Robert Mugabe/PER")))
+    assert (len(result.matched), len(result.missed), len(result.invented)) == (1, 1, 0)
+
+
+def test_arguments_match_by_name_or_else_by_head_word():
+    def matches(one, other, *names, role="Target"):
+        sides = (
+            knowledge(*names, triples=[("Attack", "Target", one)]),
+            knowledge(*names, triples=[("Attack", role, other)]),
+        )
+        return bool(agreement(*map(triples_of, sides)).matched)
+
+    assert matches("a military convoy", "convoy of trucks")
+    assert not matches("convoy", "convoy", role="Attacker")
+    assert not matches("North Korea", "South Korea", "North Korea/LOC", "South Korea/LOC")
+
+
+NAMES = st.lists(
+    st.tuples(st.lists(st.sampled_from(["kim", "lee", "of", "the", "a", "b"]), min_size=1, max_size=3), st.booleans())
+).map(lambda names: [f"{' '.join(words)}/{'PER' if person else 'LOC'}" for words, person in names])
+
+
+@given(NAMES, NAMES)
+def test_matching_is_symmetric_and_ignores_order(one, other):
+    def matched(found, wanted):
+        return len(agreement(names_of(knowledge(*found)), names_of(knowledge(*wanted))).matched)
+
+    assert matched(one, other) == matched(other, one) == matched(one[::-1] * 2, other[::-1])
+    assert matched(one, one) == len(names_of(knowledge(*one)))
+
+
+@given(st.text("aAbné .,'’\"-?1$()\n", max_size=300))
+def test_words_ignore_case_and_spacing_and_none_is_cut(text):
+    def spelled(text):
+        return [[word.text for word in sentence] for sentence in sentences_of(text)]
+
+    assert spelled(text) == spelled(" ".join(re.findall(r"\w+|\S", text.lower())))
+    assert [word for sentence in sentences_of(text) for word in sentence] == words_of(text)
+
+
+class Capitals:
+    version = "capitals-1"
+
+    def __init__(self):
+        self.seen = []
+
+    def extract(self, texts):
+        self.seen += texts
+        return [knowledge(*(f"{word}/MISC" for word in text.split() if word.istitle())) for text in texts]
+
+
+def test_a_plug_in_is_signed_cached_and_micro_averaged():
+    plug_in, references = Capitals(), ["Oslo Lima Rome", "Kyiv", "nothing"]
+    result = ctxcap.score(["Oslo Bern", "Kyiv", "none"], references, metrics=["entity_f1"], extractor=plug_in)
+    assert result["entity_f1"] == pytest.approx(100 * 4 / 7)
+    assert result.precision_recall["entity_f1"] == pytest.approx({"precision": 200 / 3, "recall": 50})
+    assert result.per_item["2"]["entity_f1"] is None
+    assert result.facts["0"]["entities"] == {"matched": ["Oslo"], "missed": ["Lima", "Rome"], "invented": ["Bern"]}
+    assert "extractor:capitals-1" in result.signature
+    plug_in.seen.clear()
+    ctxcap.score(["Riga", "Kyiv", "none"], references, metrics=["entity_f1"], extractor=plug_in)
+    assert plug_in.seen == ["Riga"]
+
+
+def test_a_plug_in_with_unknown_labels_is_refused():
+    class Wrong:
+        version = "wrong-1"
+
+        def extract(self, texts):
+            return [knowledge("Oslo/CITY") for _ in texts]
+
+    with pytest.raises(ctxcap.InputError, match="no type 'CITY'"):
+        ctxcap.extract("Oslo", extractor=Wrong)
+    with pytest.raises(ctxcap.InputError, match="PYTHONPATH"):
+        ctxcap.extract("Oslo", extractor="no_such_module:Extractor")
+
+
+def test_a_broken_cache_costs_only_a_warning(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
+    (tmp_path / "extractions-1.sqlite").write_text("not a database" * 100)
+    assert ctxcap.extract("Oslo", extractor=Capitals) == [knowledge("Oslo/MISC")]
+    assert "not cached" in caplog.text
+
+
+def test_manual_mode(tmp_path, cli):
+    for name in ("references", "system"):
+        lines = (json.dumps({"id": n, "caption": f"{name} {n}"}) + "\n" for n in range(70))
+        (tmp_path / f"{name}.jsonl").write_text("".join(lines))
+    export = ("manual", "export", "system.jsonl", "--references", "references.jsonl", "--out", "sample")
+    cli(*export, cwd=tmp_path)
+    system, references = tmp_path / "sample/system.jsonl", tmp_path / "sample/references.jsonl"
+    with pytest.raises(ctxcap.InputError, match=r"line 1.*Fill it in"):
+        ctxcap.score_manual(system, references)
+    for path, attacker in ((system, "police"), (references, "rebels")):
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+        assert len(rows) == 50
+        filled = knowledge("Oslo/loc", triples=[("Conflict:Attack", "attacker", attacker), ("Attack", "Place", "Oslo")])
+        path.write_text("\r\n".join(json.dumps(row | filled) for row in rows), encoding="utf-16")
+    result = json.loads(cli("manual", "score", system, references, "--json").stdout)
+    assert result["scores"] == {"entity_f1": 100, "event_f1": 50}
+    assert "extractor:manual" in result["signature"]
+    assert "annotations already" in cli(*export, cwd=tmp_path, ok=False).stderr
