@@ -22,7 +22,7 @@ from .words import Word, sentences_of
 WEIGHTS = Path(__file__).with_name("events-1.safetensors")
 BATCH_PIECES = 1024
 # The labels that the network learnt from miss many events and arguments, so less than even odds count as yes.
-TRIGGER_LOGIT, ARGUMENT_BONUS = -0.5, 0.5
+TRIGGER_LOGIT, ARGUMENT_BONUS = -0.25, 1.0
 # Batches and processors move a float32 logit by about 1e-5. A closer call than this is made again in float64.
 _CLOSE_CALL = 1e-3
 
