@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -9,7 +10,7 @@ from functools import cached_property, partial
 from . import tokenizer
 from .dataset import StrPath
 from .display import figure, span, text_table
-from .errors import InputError
+from .errors import InputError, first_few
 from .knowledge.extraction import extract_with, find_extractor
 from .knowledge.schema import Extractor, Knowledge
 from .metrics import METRICS
@@ -156,6 +157,8 @@ class Scorer:
         return "|".join(f"{key}:{value}" for key, value in (parts | versions).items())
 
     def score(self, captions: Sequence[str]) -> Scores:
+        if self.normalisation.version == "none":
+            _warn_of_loose_accents(captions, self.references)
         corpus = Corpus(captions, self.references.items, self.normalisation.apply, self._extract)
         computed = {compute: compute(corpus) for compute in dict.fromkeys(m.statistics for m in self.metrics)}
         statistics = {metric.name: computed[metric.statistics] for metric in self.metrics}
@@ -166,6 +169,20 @@ class Scorer:
 def percent(share: float) -> float | None:
     # Rounded, so that the order of a sum cannot show in the last digits.
     return None if math.isnan(share) else round(100 * share, 10)
+
+
+def _warn_of_loose_accents(captions: Sequence[str], references: References) -> None:
+    """Composing them would give other numbers than pycocoevalcap's."""
+    if loose := [
+        item.id
+        for caption, item in zip(captions, references.items, strict=True)
+        if not all(unicodedata.is_normalized("NFC", text) for text in (caption, *item.captions))
+    ]:
+        log.warning(
+            "Accents are stored apart from their letters in %s, and such a word does not match its composed spelling. "
+            "Save predictions and references in Unicode's NFC form.",
+            first_few(loose),
+        )
 
 
 def _choose_metrics(references: References, names: Sequence[str] | None) -> list[Metric]:

@@ -177,3 +177,10 @@ def test_the_command_writes_results_to_stdout_and_spares_its_inputs(cli, tmp_pat
     assert "Warning: CIDEr is meaningless" in done.stderr
     assert (tmp_path / "items.jsonl").read_text() == lines({"id": k, **v} for k, v in expected.per_item.items())
     assert "would overwrite" in cli(*command, "--per-item", predictions, ok=False).stderr
+
+
+def test_decomposed_accents_are_pointed_out(caplog):
+    score({"a": "Caf\u00e9"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
+    assert not caplog.text
+    score({"a": "Cafe\u0301"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
+    assert "NFC" in caplog.text
