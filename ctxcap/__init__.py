@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "EVALUATE_SCRIPT",
+    "Baseline",
     "Comparison",
     "Extractor",
     "InputError",
@@ -31,10 +32,13 @@ __all__ = [
     "run_demo",
     "score",
     "score_manual",
+    "train",
 ]
 
 if TYPE_CHECKING:
     from .baselines.prediction import predict
+    from .baselines.run import Baseline
+    from .baselines.training.train import train
     from .benchmark import EVALUATE_SCRIPT
     from .benchmark.comparison import Comparison, compare
     from .benchmark.dataset import load_inputs
@@ -55,6 +59,7 @@ if TYPE_CHECKING:
     from .leaderboard.ranking import build_leaderboard
 else:
     _MODULES = {
+        "Baseline": ".baselines.run",
         "Comparison": ".benchmark.comparison",
         "EVALUATE_SCRIPT": ".benchmark",
         "Extractor": ".benchmark.knowledge.schema",
@@ -77,6 +82,7 @@ else:
         "run_demo": ".demo",
         "score": ".benchmark.scoring",
         "score_manual": ".benchmark.manual",
+        "train": ".baselines.training.train",
     }
 
     def __getattr__(name: str) -> object:

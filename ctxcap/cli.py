@@ -28,11 +28,12 @@ def cli() -> None:
 
 @cli.command()
 @click.option("--out", type=PATH, default="ctxcap-demo", show_default=True, help="The folder to work in.")
-def demo(out: Path) -> None:
-    """Build, predict, score and rank on a small invented sample, offline."""
+@click.option("--offline", is_flag=True, help="Download no model: go without features, knowledge and training.")
+def demo(out: Path, offline: bool) -> None:
+    """Build, train, predict, score and rank on two small invented samples."""
     from .demo import run_demo
 
-    click.echo(run_demo(out))
+    click.echo(run_demo(out, offline=offline))
 
 
 class _Formatter(logging.Formatter):

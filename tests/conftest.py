@@ -58,6 +58,16 @@ def demo(tmp_path_factory):
     from ctxcap import run_demo
 
     folder = tmp_path_factory.mktemp("demo")
+    run_demo(folder, offline=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def whole_demo(tmp_path_factory, hub):
+    """The folder of the demo with features, knowledge and trained runs, not to be changed."""
+    from ctxcap import run_demo
+
+    folder = tmp_path_factory.mktemp("whole-demo")
     run_demo(folder)
     return folder
 

@@ -52,13 +52,13 @@ def test_help_and_text_metrics_import_nothing_heavy(demo, command):
 
 def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     (tmp_path / "benchmark.py").write_text("raise SystemExit('shadowed')")
-    printed = cli("demo", cwd=tmp_path).stdout
+    printed = cli("demo", "--offline", cwd=tmp_path).stdout
     assert "invented" in printed
     assert printed.index("nearest") < printed.index("lead")
     assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
 
 
 def test_demo_runs_again_but_not_over_other_files(tmp_path):
-    assert ctxcap.run_demo(tmp_path / "demo") == ctxcap.run_demo(tmp_path / "demo")
+    assert ctxcap.run_demo(tmp_path / "demo", offline=True) == ctxcap.run_demo(tmp_path / "demo", offline=True)
     with pytest.raises(ctxcap.InputError, match="other files"):
         ctxcap.run_demo(tmp_path)

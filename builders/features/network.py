@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from ...benchmark.errors import InputError
+from ...benchmark.hardware import has_bfloat16
 from .options import Layer, Precision
 from .sampler import Frames
 
@@ -61,9 +62,7 @@ def choose_dtype(precision: Precision, *, gpu: bool) -> str:
         return "float32"
     if gpu:
         return "float16"
-    # Without these instructions bfloat16 is emulated, and slower than float32.
-    capabilities = torch.cpu.get_capabilities()
-    return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
+    return "bfloat16" if has_bfloat16("cpu") else "float32"
 
 
 class Network:

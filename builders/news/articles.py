@@ -12,14 +12,13 @@ from tqdm import tqdm
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, value_hash
-from ...benchmark.records import read_objects
+from ...benchmark.objects import read_table
 from ..base import Dropped, Report
 from ..workspace import Workspace, read_step
 from .dates import read_day
 from .pages import PageExtractor, read_page
 
 _TABLES, _PAGES, _ARCHIVES = (".jsonl", ".json", ".parquet"), (".html", ".htm", ".html.gz"), (".warc", ".warc.gz")
-_FILE_LIMIT = 4000 * MEGABYTE
 _PAGE_LIMIT = 10 * MEGABYTE
 _TEXT_LIMIT = 200_000  # characters; a long feature has 50,000
 
@@ -77,26 +76,12 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _table(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    rows = _parquet(path) if path.suffix.lower() == ".parquet" else read_objects(path, _FILE_LIMIT)
-    for number, (where, fields) in enumerate(rows):
+    for number, (where, fields) in enumerate(read_table(path)):
         if not number and not {"text", "date"} <= fields.keys():
             raise InputError(
                 f'{path}, {where}: an article needs "text" and "date", not {list(fields)!r:.100}. Rename them.'
             )
         yield where, fields
-
-
-def _parquet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            rows = (row for batch in file.iter_batches(1000) for row in batch.to_pylist())
-            for number, row in enumerate(rows, start=1):
-                yield f"row {number}", {name.strip().lower(): value for name, value in row.items()}
-    except (OSError, pyarrow.ArrowException) as error:
-        raise InputError(f"{path} is not a whole Parquet file. Copy it again.") from error
 
 
 def _pages(path: Path, extractor: PageExtractor) -> list[dict[str, Any]]:

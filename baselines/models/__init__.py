@@ -1,0 +1,26 @@
+"""One model a file. In the shapes, B is the batch, N frames, I words or entities of the context, and T steps."""
+
+from pathlib import Path
+
+from ..examples import Inputs
+from ..settings import Settings
+from ..vocabulary import Vocabulary
+from .base import Captioner
+from .kavd import KaVD
+from .pointer_generator import PointerGenerator
+from .s2vt import S2VT
+from .words import WordModel
+
+_WORD_MODELS: dict[str, type[WordModel]] = {"kavd": KaVD, "pointer_generator": PointerGenerator, "s2vt": S2VT}
+
+
+def new_word_model(settings: Settings, inputs: Inputs, vocabulary: Vocabulary) -> WordModel:
+    return _WORD_MODELS[settings.family](settings, inputs, vocabulary)
+
+
+def load_model(folder: Path, settings: Settings, inputs: Inputs) -> Captioner:
+    if settings.family in _WORD_MODELS:
+        return _WORD_MODELS[settings.family].load(folder, settings, inputs)
+    from .t5 import T5Context  # transformers takes seconds to import
+
+    return T5Context.load(folder, settings, inputs)
