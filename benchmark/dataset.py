@@ -68,7 +68,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def open_split(dataset: StrPath, config: str | None = None, split: str = "test") -> Split:
     """Find a split's shards. The default config is the folder's first, as it is for `load_dataset`."""
     folder = Path(dataset)
-    configs = read_manifest(folder)["configs"]
+    configs = (manifest := read_manifest(folder))["configs"]
+    if manifest.get("without_text"):
+        raise InputError(f"{folder} was published without its text. Its {CARD} says how to regenerate the rows.")
     config = config or next(iter(configs))
     if config not in configs:
         raise InputError(f"{folder} has no config {config!r}. Choose from: {', '.join(configs)}.")

@@ -27,6 +27,10 @@ class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def video_hash(self, row: Row) -> str:
         return value_hash([row[column] for column in self.task.video_columns])
 
+    def replay_facts(self, row: Row) -> Row:
+        """What the manifest must say for the row to be made again without searching. Never the sources' text."""
+        return {}
+
     def splits(self) -> list[str]:
         """The splits that have rows; `datasets` cannot load an empty one."""
         raise NotImplementedError

@@ -2,13 +2,16 @@
 
 import json
 from collections import Counter
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from ..benchmark.display import markdown_table, markdown_text
 from ..benchmark.tasks import SPLITS, Task
-from .base import Report
+
+if TYPE_CHECKING:
+    from .base import Report  # which imports `datasets`
 
 _STATISTICS = {
     "sentences": "Sentences",
@@ -18,11 +21,11 @@ _STATISTICS = {
 }
 
 
-def render_card(manifest: dict[str, Any], tasks: list[Task], report: Report) -> str:
+def render_card(manifest: dict[str, Any], tasks: list[Task], report: "Report") -> str:
     configs = manifest["configs"]
     sections = {
         "Configs": "\n".join(map(_about, configs, configs.values(), tasks)),
-        "Statistics": _statistics(configs),
+        "Statistics": "Rows (and groups) by split.\n\n" + markdown_table(*statistics_table(configs)),
         **report.card_sections,
         "Left out": _left_out(report),
         "Columns": _columns(tasks),
@@ -31,7 +34,7 @@ def render_card(manifest: dict[str, Any], tasks: list[Task], report: Report) -> 
         "Citation": "\n\n".join(dict.fromkeys(task.citation for task in tasks)),
     }
     paragraphs = [
-        f"---\n{yaml.safe_dump(_header(manifest), sort_keys=False)}---",
+        f"---\n{yaml.safe_dump(card_header(manifest), sort_keys=False)}---",
         f"# {manifest['dataset']}",
         markdown_text(report.notice),
         f"Built by ctxcap {manifest['ctxcap_version']}. The hash of its rows is `{manifest['hash']}`.",
@@ -48,7 +51,7 @@ def _about(name: str, config: dict[str, Any], task: Task) -> str:
     return f"- `{name}`: {task.description}"
 
 
-def _header(manifest: dict[str, Any]) -> dict[str, Any]:
+def card_header(manifest: Mapping[str, Any]) -> dict[str, Any]:
     configs = [
         {
             "config_name": name,
@@ -63,16 +66,16 @@ def _header(manifest: dict[str, Any]) -> dict[str, Any]:
     return {"pretty_name": manifest["dataset"], "language": ["en"], "license": "other", "configs": configs}
 
 
-def _statistics(configs: dict[str, Any]) -> str:
+def statistics_table(configs: dict[str, Any]) -> tuple[Sequence[str], list[list[str]]]:
     rows = []
     for name, config in configs.items():
         splits = [config["splits"].get(split, {"rows": 0, "groups": 0}) for split in SPLITS]
         sizes = [f"{split['rows']:,} ({split['groups']})" for split in splits]
         rows.append([name, *sizes, *(f"{config['statistics'][key]:,}" for key in _STATISTICS)])
-    return "Rows (and groups) by split.\n\n" + markdown_table(("Config", *SPLITS, *_STATISTICS.values()), rows)
+    return ("Config", *SPLITS, *_STATISTICS.values()), rows
 
 
-def _left_out(report: Report) -> str:
+def _left_out(report: "Report") -> str:
     if not report.dropped:
         return "Nothing."
     counts: Counter[tuple[str, str]] = Counter()

@@ -5,60 +5,45 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from ..benchmark.commands import PATH, Command
+from ..benchmark.commands import PATH
 from ..benchmark.dataset import read_manifest
 from ..benchmark.display import printable, text_table
 from ..benchmark.errors import InputError
 from ..benchmark.knowledge.extraction import BuiltIn
+from .command_options import FROM, extraction_options, feature_options, ratio, retrieval_options, video_options
 
 
-def _ratio(text: str) -> float:
-    """A number, or a quotient such as 25/23.976."""
-    numerator, _, denominator = str(text).partition("/")
-    try:
-        return float(numerator) / float(denominator or 1)
-    except ZeroDivisionError as error:
-        raise ValueError(f"{text} divides by zero") from error
+class _Replaying(click.Group):
+    """With --from, the manifest says what there is to do, so the subcommand's name may be left out."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if any(arg.partition("=")[0] == "--from" for arg in args) and args[0] != "replay":
+            args = ["replay", *(["--only"] if args[0] in self.commands else []), *args]
+        return super().parse_args(ctx, args)
 
 
-_EXTRACTION_OPTIONS = (
-    click.option("--fps", default=1.0, show_default=True, help="Frames a second."),
-    click.option("--precision", type=click.Choice(["auto", "float32"]), default="auto", show_default=True),
-    click.option("--weights", type=PATH, help="A folder with the network's model.safetensors, in place of the Hub."),
-    click.option("--engine", type=click.Choice(["local", "ray"]), default="local", show_default=True),
-    click.option("--ray-address", help="The Ray cluster to join; without it, one is started on this machine."),
-)
-
-
-def _extraction_options(command: Command) -> Command:
-    for option in reversed(_EXTRACTION_OPTIONS):
-        command = option(command)
-    return command
-
-
-def _feature_options(command: Command) -> Command:
-    store = click.option("--feature-store", type=PATH, help="Where finished features wait.  [default: OUT/.features]")
-    names = click.option("--features", default="none", metavar="NAME,NAME|none", help="Feature sets to add as configs.")
-    return names(store(_extraction_options(command)))
-
-
-def _retrieval_options(command: Command) -> Command:
-    options = (
-        click.option(
-            "--extractor", type=click.Choice(["trafilatura", "newspaper"]), default="trafilatura", show_default=True
-        ),
-        click.option("--window", default=3, show_default=True, help="The most days between a video and an article."),
-        click.option("--query", type=click.Choice(["tags", "tags+title"]), default="tags", show_default=True),
-    )
-    for option in options:
-        command = option(command)
-    return command
-
-
-@click.group()
+@click.group(cls=_Replaying)
 def fetch() -> None:
-    """Download raw sources."""
+    """Download raw sources; with --from MANIFEST, those of someone else's build."""
+
+
+@fetch.command("replay")
+@click.argument("raw", type=PATH)
+@FROM
+@click.option("--only", type=click.Choice(["videos", "articles", "scripts"]), help="Fetch just these.")
+@click.option("--pause", type=float, help="Seconds between two requests.  [default: as for each kind of source]")
+@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+@click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the manifest's.")
+@video_options
+def fetch_replay(raw: Path, manifest: Path, **options: Any) -> None:
+    """Download what a manifest's rows were made from. `ctxcap fetch RAW --from MANIFEST` does the same."""
+    from .sharing.replay import fetch_from_manifest
+
+    result = fetch_from_manifest(manifest, raw, **{name: value for name, value in options.items() if value is not None})
+    click.echo("\n".join([str(result), *(printable(f"Lost {url}: {why}") for url, why in result.lost.items())]))
+    _fail_on(result.failed)
 
 
 @fetch.command()
@@ -70,9 +55,7 @@ def scripts(raw: Path, links: Path | None, pause: float) -> None:
     from .lsmdc.fetch import fetch_scripts
 
     result = fetch_scripts(raw, links=links, pause=pause)
-    click.echo(
-        f"{len(result.downloaded)} downloaded, {len(result.present)} already there, {len(result.failed)} failed."
-    )
+    click.echo(str(result))
     if result.failed:
         failures = "".join(f"\n  {printable(f'{film}: {reason}')}" for film, reason in result.failed.items())
         raise InputError(f"Run this again later, or save these yourself as {raw / 'scripts' / '<film>.txt'}:{failures}")
@@ -81,10 +64,7 @@ def scripts(raw: Path, links: Path | None, pause: float) -> None:
 @fetch.command("videos")
 @click.argument("raw", type=PATH)
 @click.option("--urls", type=PATH, help="A list of addresses, one a line.  [default: RAW/urls.txt, or the paper's]")
-@click.option("--limit", type=int, help="Stop after this many videos, and project the rest.")
-@click.option("--metadata-only", is_flag=True, help="Save descriptions, tags and dates, but no pictures.")
-@click.option("--cookies", type=PATH, help="A browser's cookies, in Netscape's format.")
-@click.option("--resolution", default=360, show_default=True, help="The most lines to ask for.")
+@video_options
 @click.option("--pause", default=12.0, show_default=True, help="Seconds between two videos.")
 def videos_command(raw: Path, **options: Any) -> None:
     """Download News Video's videos into RAW/videos. Run it again to resume."""
@@ -101,7 +81,7 @@ def videos_command(raw: Path, **options: Any) -> None:
 @click.argument("raw", type=PATH)
 @click.option("--outlets", metavar="DOMAIN,DOMAIN", help="The sites to take.  [default: BBC, CNN, New York Times]")
 @click.option("--candidates", default=10, show_default=True, help="The most pages to download for a video.")
-@_retrieval_options
+@retrieval_options
 @click.option("--nyt-key", envvar="NYT_API_KEY", show_envvar=True, help="Adds the New York Times' Archive API.")
 @click.option("--pause", default=1.0, show_default=True, help="Seconds between two requests to an outlet.")
 @click.option("--gdelt-url", help="A mirror of GDELT's bulk files.")
@@ -122,9 +102,32 @@ def _fail_on(failed: dict[str, str]) -> None:
         raise InputError(f"{len(failed):,} failed. Build without them, or run this again later to retry:{lines}")
 
 
-@click.group()
+@click.group(cls=_Replaying)
 def build() -> None:
-    """Build a dataset folder from raw sources."""
+    """Build a dataset folder from raw sources; with --from MANIFEST, the rows of someone else's build."""
+
+
+@build.command("replay")
+@click.argument("raw", type=PATH)
+@click.argument("out", type=PATH)
+@FROM
+@click.option("--only", hidden=True)
+@click.option("--knowledge", metavar="NAME|none", help="The extractor of entities and events.")
+@feature_options
+def build_replay(raw: Path, out: Path, manifest: Path, only: str | None, **options: Any) -> None:
+    """Build a manifest's rows, by default with its knowledge, features and fps.
+
+    `ctxcap build RAW OUT --from MANIFEST` does the same.
+    """
+    from .sharing.manifest import load_manifest
+    from .sharing.replay import build_from_manifest
+    from .sharing.verify import verify_dataset
+
+    if only and only != (dataset := load_manifest(manifest)["dataset"]):
+        raise InputError(f"{manifest} is of {dataset}, not of {only}. Run `ctxcap build {dataset}`.")
+    source = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
+    click.echo(str(verify_dataset(build_from_manifest(manifest, raw, out, **given), against=manifest)))
 
 
 @build.command("news-video")
@@ -132,11 +135,11 @@ def build() -> None:
 @click.argument("out", type=PATH)
 @click.option("--knowledge", default=BuiltIn.version, show_default=True, metavar="NAME|none", help="The extractor.")
 @click.option("--articles", default=3, show_default=True, help="The most contexts for a video.")
-@_retrieval_options
+@retrieval_options
 @click.option("--max-duration", default=120.0, show_default=True, help="Longer videos are dropped; in seconds.")
 @click.option("--split-by", type=click.Choice(["id", "date"]), default="id", show_default=True)
 @click.option("--split-dates", nargs=2, metavar="DAY DAY", help="The first days of validation and of test.")
-@_feature_options
+@feature_options
 def news_video(raw: Path, out: Path, **options: Any) -> None:
     """Build News Video in OUT from RAW/videos and RAW/articles."""
     from .news.build import build_news_video
@@ -160,12 +163,12 @@ def news_video(raw: Path, out: Path, **options: Any) -> None:
 @click.option(
     "--clock",
     "clocks",
-    type=(str, _ratio, float),
+    type=(str, ratio, float),
     multiple=True,
     metavar="FILM SCALE OFFSET",
     help="LSMDC time = subtitle time x SCALE + OFFSET seconds, for one film; otherwise it is estimated.",
 )
-@_feature_options
+@feature_options
 def lsmdc_context(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], ...], **options: Any) -> None:
     """Build LSMDC-Context in OUT from RAW/annotations, RAW/scripts and RAW/subtitles."""
     from .lsmdc.build import build_lsmdc_context
@@ -179,7 +182,7 @@ def lsmdc_context(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], 
 @click.argument("videos", type=PATH, nargs=-1, required=True)
 @click.option("--model", multiple=True, required=True, help="vgg16-conv, vgg16-fc2, resnet152, or a timm name[-map].")
 @click.option("--out", type=PATH, required=True, help="The folder for the .npy files.")
-@_extraction_options
+@extraction_options
 def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path, **options: Any) -> None:
     """Write the frame features of video files, or of those in a folder. Run it again to resume."""
     from .features.extraction import extract_features
@@ -195,7 +198,7 @@ def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path
 @click.command("align")
 @click.argument("screenplay", type=PATH)
 @click.argument("subtitles", type=PATH)
-@click.option("--scale", type=_ratio, default="1", metavar="RATIO", help="Multiplies subtitle times: 25/23.976.")
+@click.option("--scale", type=ratio, default="1", metavar="RATIO", help="Multiplies subtitle times: 25/23.976.")
 @click.option("--offset", default=0.0, help="Seconds added to subtitle times.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each scene's location and action.")
 def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float, as_json: bool) -> None:

@@ -18,6 +18,8 @@ from .card import render_card
 from .shards import SHARD_PATTERN, write_shards
 from .workspace import Workspace
 
+_NOT_OTHER = ("caption", "contexts", "features", "video_path")  # the last only says where this machine has the file
+
 
 @dataclass
 class _Tally:
@@ -98,7 +100,7 @@ def _write_split(builder: TaskBuilder, split: str, staging: Path, tally: _Tally,
             digest.update(
                 value_hash(row | {"features": builder.video_hash(row)} if "features" in row else row).encode()
             )
-            row_hashes.write(json.dumps({"config": config, "split": split, **_hashes(row, builder)}) + "\n")
+            row_hashes.write(json.dumps({"config": config, "split": split, **_manifest_row(row, builder)}) + "\n")
             yield row
 
     shards = write_shards(recorded(), builder.info.features.arrow_schema, staging, config, split)
@@ -110,12 +112,14 @@ def _write_split(builder: TaskBuilder, split: str, staging: Path, tally: _Tally,
     }
 
 
-def _hashes(row: Row, builder: TaskBuilder) -> dict[str, str]:
+def _manifest_row(row: Row, builder: TaskBuilder) -> Row:
     return {
         "id": row["id"],
         "caption": value_hash(row["caption"]),
         "contexts": value_hash(row["contexts"]),
         "video": builder.video_hash(row),
+        "other": value_hash({name: value for name, value in row.items() if name not in _NOT_OTHER}),
+        **builder.replay_facts(row),
     }
 
 

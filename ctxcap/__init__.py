@@ -15,24 +15,32 @@ __all__ = [
     "Extractor",
     "InputError",
     "Scores",
+    "add_entry",
     "align",
+    "build_from_manifest",
     "build_leaderboard",
     "build_lsmdc_context",
     "build_news_video",
+    "check_entries",
     "compare",
     "export_manual_sample",
     "extract",
     "extract_features",
     "fetch_articles",
+    "fetch_from_manifest",
     "fetch_scripts",
     "fetch_videos",
     "frames",
+    "init_leaderboard",
+    "inspect_dataset",
     "load_inputs",
     "predict",
+    "publish_dataset",
     "run_demo",
     "score",
     "score_manual",
     "train",
+    "verify_dataset",
 ]
 
 if TYPE_CHECKING:
@@ -55,8 +63,14 @@ if TYPE_CHECKING:
     from .builders.news.build import build_news_video
     from .builders.news.fetch_articles import fetch_articles
     from .builders.news.fetch_videos import fetch_videos
+    from .builders.sharing.inspection import inspect_dataset
+    from .builders.sharing.publish import publish_dataset
+    from .builders.sharing.replay import build_from_manifest, fetch_from_manifest
+    from .builders.sharing.verify import verify_dataset
     from .demo import run_demo
-    from .leaderboard.ranking import build_leaderboard
+    from .leaderboard.board import init_leaderboard
+    from .leaderboard.build import build_leaderboard
+    from .leaderboard.entries import add_entry, check_entries
 else:
     _MODULES = {
         "Baseline": ".baselines.run",
@@ -65,24 +79,32 @@ else:
         "Extractor": ".benchmark.knowledge.schema",
         "InputError": ".benchmark.errors",
         "Scores": ".benchmark.scoring",
+        "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment",
-        "build_leaderboard": ".leaderboard.ranking",
+        "build_from_manifest": ".builders.sharing.replay",
+        "build_leaderboard": ".leaderboard.build",
         "build_lsmdc_context": ".builders.lsmdc.build",
         "build_news_video": ".builders.news.build",
+        "check_entries": ".leaderboard.entries",
         "compare": ".benchmark.comparison",
         "export_manual_sample": ".benchmark.manual",
         "extract": ".benchmark.knowledge.extraction",
         "extract_features": ".builders.features.extraction",
         "fetch_articles": ".builders.news.fetch_articles",
+        "fetch_from_manifest": ".builders.sharing.replay",
         "fetch_scripts": ".builders.lsmdc.fetch",
         "fetch_videos": ".builders.news.fetch_videos",
         "frames": ".builders.features.sampler",
+        "init_leaderboard": ".leaderboard.board",
+        "inspect_dataset": ".builders.sharing.inspection",
         "load_inputs": ".benchmark.dataset",
         "predict": ".baselines.prediction",
+        "publish_dataset": ".builders.sharing.publish",
         "run_demo": ".demo",
         "score": ".benchmark.scoring",
         "score_manual": ".benchmark.manual",
         "train": ".baselines.training.train",
+        "verify_dataset": ".builders.sharing.verify",
     }
 
     def __getattr__(name: str) -> object:

@@ -14,11 +14,12 @@ from .benchmark.commands import PATH
 from .benchmark.display import printable
 from .benchmark.errors import InputError
 from .builders.commands import COMMANDS as BUILDERS
+from .builders.sharing.commands import COMMANDS as SHARING
 from .leaderboard.commands import COMMANDS as LEADERBOARD
 
 
 @click.group(
-    commands=[*BUILDERS, *BASELINES, *BENCHMARK, *LEADERBOARD],
+    commands=[*BUILDERS, *SHARING, *BASELINES, *BENCHMARK, *LEADERBOARD],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="ctxcap")

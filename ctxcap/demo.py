@@ -1,7 +1,8 @@
-"""The whole chain on two invented samples: raw files, dataset, training, predictions, scores and ranking."""
+"""The whole chain on two invented samples: raw files, dataset, training, predictions, scores and sites."""
 
 import logging
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from .baselines.controls import CONTROLS
@@ -15,7 +16,10 @@ from .builders.lsmdc.report import summary as film_summary
 from .builders.news.build import build_news_video
 from .builders.news.report import summary as news_summary
 from .builders.sample import films, news
-from .leaderboard.ranking import build_leaderboard
+from .leaderboard.board import init_leaderboard
+from .leaderboard.build import build_leaderboard
+from .leaderboard.entries import add_entry
+from .leaderboard.site import PAGE
 
 log = logging.getLogger(__name__)
 
@@ -35,46 +39,51 @@ def run_demo(out: StrPath = "ctxcap-demo", *, offline: bool = False) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
 
-    return "\n\n".join([*_films(folder), *_news(folder, offline)])
+    return "\n\n".join([*_films(folder, offline), *_news(folder, offline)])
 
 
-def _films(folder: Path) -> list[str]:
+def _films(folder: Path, offline: bool) -> list[str]:
     raw, dataset, predictions = folder / "raw", folder / "lsmdc-context", folder / "predictions"
     # The films are too short for their clocks to be estimated, and are known to need no correction.
-    build_lsmdc_context(raw, dataset, clocks=dict.fromkeys(films.write_film_sample(raw), (1, 0)))
-    for model in EXTRACTORS:
-        predict(model, dataset, out=predictions / f"{model}.jsonl")
-    board = build_leaderboard(predictions, dataset=dataset)
-    return [films.NOTICE, film_summary(read_manifest(dataset)), str(board), _places(raw, dataset, predictions)]
+    clocks = dict.fromkeys(films.write_film_sample(raw), (1, 0))
+    build_lsmdc_context(raw, dataset, clocks=clocks, features=None if offline else _FEATURES)
+    _predict(list(EXTRACTORS), [] if offline else ["s2vt-pointer"], dataset, folder / "film-runs", predictions)
+    ranked = _rank(folder / "board", dataset, predictions, None, "The demo's films", films.NOTICE)
+    return [films.NOTICE, film_summary(read_manifest(dataset)), ranked]
 
 
 def _news(folder: Path, offline: bool) -> list[str]:
     raw, dataset, predictions = folder / "news-raw", folder / "news-video", folder / "news-predictions"
     news.write_news_sample(raw)
-    shutil.rmtree(predictions, ignore_errors=True)
     if offline:
         build_news_video(raw, dataset, knowledge=None)
     else:
         build_news_video(raw, dataset, features=_FEATURES)
-        _train(dataset, folder / "runs", predictions)
-    for model in ("lead", *CONTROLS):
-        predict(model, dataset, out=predictions / f"{model}.jsonl")
+    _predict(["lead", *CONTROLS], [] if offline else _TRAINED, dataset, folder / "runs", predictions)
     metrics = ["meteor", "rouge_l", "cider", "bleu_4"] if offline else None
-    board = build_leaderboard(predictions, dataset=dataset, metrics=metrics)
-    places = _places(raw, dataset, predictions) + ("" if offline else f"\nRuns:        {folder / 'runs'}")
-    return [news.NOTICE, news_summary(read_manifest(dataset)), str(board), places]
+    ranked = _rank(folder / "news-board", dataset, predictions, metrics, "The demo's news", news.NOTICE)
+    return [news.NOTICE, news_summary(read_manifest(dataset)), ranked]
 
 
-def _train(dataset: Path, runs: Path, predictions: Path) -> None:
-    from .baselines.training.train import train
+def _predict(untrained: Sequence[str], trained: Sequence[str], dataset: Path, runs: Path, predictions: Path) -> None:
+    for earlier in (runs, predictions):
+        shutil.rmtree(earlier, ignore_errors=True)
+    for model in untrained:
+        predict(model, dataset, out=predictions / f"{model}.jsonl")
+    for model in trained:
+        from .baselines.training.train import train
 
-    shutil.rmtree(runs, ignore_errors=True)
-    for model in _TRAINED:
-        log.info("Training %s.", model)
+        log.info("Training %s on %s.", model, dataset.name)
         run = train(model, dataset, runs / model, preset="small")
         page = run / "explanation.html" if settings_for(model).pointer else None
         predict(run, dataset, out=predictions / f"{model}.jsonl", explain=page)
 
 
-def _places(raw: Path, dataset: Path, predictions: Path) -> str:
-    return f"Raw files:   {raw}\nDataset:     {dataset}\nPredictions: {predictions}"
+def _rank(board: Path, dataset: Path, predictions: Path, metrics: list[str] | None, title: str, notice: str) -> str:
+    shutil.rmtree(board, ignore_errors=True)
+    init_leaderboard(board, dataset, metrics=metrics, title=title, notice=notice)
+    for path in sorted(predictions.glob("*.jsonl")):
+        saw = "titles" if path.stem == "title" else "none"
+        add_entry(board, path, dataset=dataset, model=path.stem, authors="ctxcap", saw=saw)
+    ranked = build_leaderboard(board, out=board / "site", show_references=True)  # fiction may be passed on
+    return f"{ranked}\n\nDataset:     {dataset}\nPredictions: {predictions}\nSite:        {board / 'site' / PAGE}"

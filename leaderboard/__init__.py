@@ -1,1 +1,1 @@
-"""Predictions to a ranked table."""
+"""Predictions to a ranked table and a site."""

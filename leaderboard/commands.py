@@ -1,29 +1,99 @@
 """`ctxcap leaderboard`."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..benchmark.commands import PATH, scoring_options
+from ..benchmark.display import text_table
 
 
 @click.group()
 def leaderboard() -> None:
-    """Rank systems."""
+    """Keep a board, enter it, or just rank prediction files."""
 
 
 @leaderboard.command()
-@click.argument("entries", type=PATH, nargs=-1, required=True)
+@click.argument("board", type=PATH)
+@click.option("--dataset", type=PATH, required=True, help="The dataset folder to pin the board to.")
+@click.option("--config", help="Its config.  [default: the folder's first]")
+@click.option("--split", default="test", show_default=True, help="Its split.")
+@click.option("--metrics", metavar="A,B", help="The metrics; the first ranks.  [default: the task's]")
+@click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
+@click.option("--title", help="The site's title.")
+@click.option("--notice", default="", help="A remark to head the site.")
+@click.option("--install-from", default="", metavar="git+URL", help="Where the pull request workflow gets ctxcap.")
+def init(board: Path, **options: Any) -> None:
+    """Make the folder BOARD, pinned to a split's ids and references."""
+    from .board import PRIVATE, WORKFLOW, init_leaderboard
+
+    init_leaderboard(board, **options)
+    click.echo(f"Made {board}. Its references are in {board / PRIVATE}, which git ignores: keep a copy.")
+    if not options["install_from"]:
+        click.echo(f"To check pull requests, set CTXCAP_SOURCE in {board / WORKFLOW}.")
+
+
+@leaderboard.command()
+@click.argument("board", type=PATH)
+@click.argument("predictions", type=PATH)
+@click.option("--dataset", type=PATH, required=True, help="The dataset folder that the predictions were made on.")
+@click.option("--model", required=True, help="The model's name.")
+@click.option("--authors", required=True)
+@click.option("--link", help="The http(s) address of a paper or of code.")
+@click.option(
+    "--saw",
+    required=True,
+    multiple=True,
+    metavar="A,B|none",
+    help="What it used beyond the papers' inputs: titles, audio, on-screen-text, web, outside-pretraining, "
+    "lsmdc-pretraining.",
+)
+@click.option("--name", help="The entry's folder.  [default: from the model's name]")
+@click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts.")
+@click.option("--replace", is_flag=True, help="Replace an entry of that name.")
+def add(board: Path, predictions: Path, **options: Any) -> None:
+    """Make an entry in BOARD/entries from a file of predictions."""
+    from .entries import add_entry
+
+    folder = add_entry(board, predictions, **options)
+    click.echo(f"{_checked(board, [folder.name])}\n\nWrote {folder}.")
+
+
+@leaderboard.command()
+@click.argument("board", type=PATH, default=".")
+@click.argument("names", nargs=-1)
+def check(board: Path, names: tuple[str, ...]) -> None:
+    """Check BOARD's entries, those named, or one entry's folder against the board's ids. It needs no references."""
+    from .board import ENTRIES
+
+    if not names and board.absolute().parent.name == ENTRIES:
+        board, names = board.absolute().parent.parent, (board.absolute().name,)
+    click.echo(_checked(board, [Path(name).name for name in names]))
+
+
+@leaderboard.command()
+@click.argument("entries", type=PATH, nargs=-1, required=True, metavar="BOARD | FILES_OR_FOLDER...")
 @scoring_options
+@click.option("--out", type=PATH, help="The folder for the site.  [default: BOARD/site]")
+@click.option("--show-references", is_flag=True, help="Put them in the site, by default BOARD/private/site.")
 def build(entries: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Score prediction files, or all of those in a folder, and print them ranked by the first metric."""
-    from .ranking import build_leaderboard
+    """Rescore a board's entries and write its site, or rank prediction files."""
+    from . import site, tables
+    from .build import build_leaderboard, site_folder
 
     board = build_leaderboard(entries, **options)
-    click.echo(json.dumps(asdict(board)) if as_json else str(board))
+    click.echo(tables.as_json(board) if as_json else str(board))
+    if folder := site_folder(entries, options["out"], options["show_references"]):
+        click.echo(f"Site: {folder / site.PAGE}", err=as_json)
+
+
+def _checked(board: Path, names: list[str]) -> str:
+    from .entries import check_entries
+    from .ranking import share
+
+    rows = [(entry.name, entry.track, share(entry.coverage), entry.made_on) for entry in check_entries(board, names)]
+    return text_table(("Entry", "Track", "Coverage", "Made on"), rows) if rows else "There are no entries."
 
 
 COMMANDS = (leaderboard,)

@@ -1,90 +1,110 @@
-"""Systems scored alike, in order."""
+"""Systems scored alike, in order, with the ties that the paired bootstrap cannot break."""
 
 import math
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..benchmark.dataset import StrPath
 from ..benchmark.display import figure, text_table
-from ..benchmark.errors import InputError
-from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics import METRICS
-from ..benchmark.predictions import in_order, load_predictions
-from ..benchmark.references import ReferenceSource, load_references
-from ..benchmark.scoring import Scorer
+from ..benchmark.resampling import RESAMPLES, choose_blocks, interval, p_value, resampled_sums
+from ..benchmark.scoring import Scorer, percent
+from .entries import Entry, MadeOn, Track
+from .rescoring import Rescored
 
-_PREDICTION_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt")
+_SIGNIFICANT = 0.05
+_TRACKS: dict[Track | None, str] = {"paper": "The papers' inputs", "open": "Open track", None: "Systems"}
 
 
 @dataclass(frozen=True)
 class Standing:
-    rank: int  # equal scores share one
+    rank: int  # 1 + the systems of its track that are significantly better
+    worst_rank: int  # if it lost every tie
+    tied_with: list[str]
     system: str
     scores: dict[str, float | None]
-    coverage: float  # the share of the items that it has a prediction for; the others score as empty
+    intervals: dict[str, tuple[float, float] | None]
+    signature: str
+    coverage: float
+    track: Track | None
+    made_on: MadeOn | None
+    model: str
+    authors: str
+    link: str | None
+    saw: list[str]
+
+    @property
+    def ranks(self) -> str:
+        return str(self.rank) if self.rank == self.worst_rank else f"{self.rank} to {self.worst_rank}"
 
 
 @dataclass(frozen=True)
 class Leaderboard:
-    standings: list[Standing]
+    title: str
+    notice: str
+    task: str | None
+    standings: list[Standing]  # by track, then by score
     ranked_by: str
     n: int
+    resampling: str
     signature: str
 
-    def __str__(self) -> str:
-        header = ("Rank", "System", *(METRICS[name].title for name in self.standings[0].scores), "Coverage")
-        rows = [
-            # Rounded down, so that only a whole submission shows 100%.
-            (row.rank, row.system, *map(figure, row.scores.values()), f"{math.floor(1000 * row.coverage) / 10}%")
-            for row in self.standings
-        ]
-        note = f"{self.n:,} items, ranked by {METRICS[self.ranked_by].title}. Signature: {self.signature}"
-        return f"{text_table(header, rows)}\n\n{note}"
+    @property
+    def metrics(self) -> dict[str, str]:
+        """Titles by name."""
+        return {name: METRICS[name].title for name in self.standings[0].scores}
 
+    @property
+    def tracks(self) -> dict[str, list[Standing]]:
+        """Those with entries, by title."""
+        tracks = {title: [row for row in self.standings if row.track == track] for track, title in _TRACKS.items()}
+        return {title: rows for title, rows in tracks.items() if rows}
 
-def build_leaderboard(
-    entries: StrPath | Sequence[StrPath],
-    references: ReferenceSource | None = None,
-    *,
-    dataset: StrPath | None = None,
-    config: str | None = None,
-    split: str = "test",
-    metrics: Sequence[str] | None = None,
-    normalise: str | None = None,
-    ids_from: StrPath | None = None,
-    extractor: Extractor | str | None = None,
-) -> Leaderboard:
-    """Score prediction files, or all of those in a folder, and rank them by the first metric."""
-    files = _prediction_files([entries] if isinstance(entries, str | os.PathLike) else entries)
-    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise, extractor)
-    ranked_by, size = scorer.metrics[0].name, len(scorer.references.items)
-    scores, coverage = {}, {}
-    for system, path in files.items():
-        captions = load_predictions(path, scorer.references, ids_from)
-        scores[system] = scorer.score(in_order(captions, scorer.references, str(path), allow_missing=True)).scores
-        coverage[system] = len(captions) / size
-    merit = {system: values[ranked_by] or 0 for system, values in scores.items()}
-    standings = [
-        Standing(1 + sum(other > merit[system] for other in merit.values()), system, scores[system], coverage[system])
-        for system in sorted(merit, key=lambda system: (-merit[system], system))
-    ]
-    return Leaderboard(standings, ranked_by, size, scorer.signature)
-
-
-def _prediction_files(entries: Sequence[StrPath]) -> dict[str, Path]:
-    """By system name, which is the file's name without its suffix."""
-    files: dict[str, Path] = {}
-    for entry in map(Path, entries):
-        found = [entry]
-        if entry.is_dir():
-            found = [path for path in sorted(entry.glob("[!.]*")) if path.suffix.lower() in _PREDICTION_SUFFIXES]
-        for path in found:
-            if files.setdefault(path.stem, path) != path:
-                raise InputError(f"{files[path.stem]} and {path} would both be listed as {path.stem}. Rename one.")
-    if not files:
-        raise InputError(
-            f"No prediction files ({', '.join(_PREDICTION_SUFFIXES)}) were found. Give one for each system."
+    @property
+    def method(self) -> str:
+        return (
+            f"{self.n:,} items, ranked by {METRICS[self.ranked_by].title}. A range of ranks is a tie, which the paired "
+            f"bootstrap does not break at p < {_SIGNIFICANT}. Intervals and ties: {self.resampling}."
         )
-    return files
+
+    def __str__(self) -> str:
+        header = ("Rank", "System", *self.metrics.values(), "Coverage")
+        parts = []
+        for title, standings in self.tracks.items():
+            rows = [(s.ranks, s.system, *map(figure, s.scores.values()), share(s.coverage)) for s in standings]
+            parts += [*([title] if standings[0].track else []), text_table(header, rows)]
+        return "\n\n".join([*parts, f"{self.method}\nSignature: {self.signature}"])
+
+
+def share(coverage: float) -> str:
+    """Rounded down, so that only a whole submission shows 100%."""
+    return f"{math.floor(round(1000 * coverage, 6)) / 10}%"
+
+
+def rank(entries: Sequence[Entry], results: Mapping[str, Rescored], scorer: Scorer) -> tuple[list[Standing], str]:
+    """The standings, and what their intervals rest on."""
+    blocks, first = choose_blocks(scorer.references.items), scorer.metrics[0].name
+    scores, resampled = {}, {}
+    for name, result in results.items():
+        # The same seed draws the same resamples for every system, which is what pairs them.
+        sums = resampled_sums(result.statistics, blocks, RESAMPLES, seed=0)
+        resampled[name] = {m.name: m.score(some) for m, some in zip(scorer.metrics, sums, strict=True)}
+        pairs = zip(scorer.metrics, result.statistics, strict=True)
+        scores[name] = {m.name: percent(float(m.score(statistics.sum(axis=0)))) for m, statistics in pairs}
+    merit = {name: values[first] or 0 for name, values in scores.items()}
+    order = sorted(entries, key=lambda entry: (list(_TRACKS).index(entry.track), -merit[entry.name], entry.name))
+
+    def are_tied(one: str, other: str) -> bool:
+        p = p_value(resampled[one][first] - resampled[other][first], blocks)
+        return merit[one] == merit[other] or p is None or p >= _SIGNIFICANT
+
+    standings = []
+    for entry in order:
+        name, about = entry.name, entry.description
+        rivals = [other.name for other in order if other.track == entry.track and other is not entry]
+        tied = [rival for rival in rivals if are_tied(name, rival)]
+        best = 1 + sum(merit[rival] > merit[name] for rival in set(rivals) - set(tied))
+        intervals = {metric: interval(values, blocks) for metric, values in resampled[name].items()}
+        figures = (scores[name], intervals, scorer.signature, entry.coverage, entry.track, entry.made_on)
+        told = (about.model, about.authors, about.link, about.saw) if about else (name, "", None, [])
+        standings.append(Standing(best, best + len(tied), tied, name, *figures, *told))
+    return standings, f"{RESAMPLES:,} resamples of {blocks.description}"

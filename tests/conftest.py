@@ -96,9 +96,40 @@ class SiteHandler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def site():
-    with Site() as server:
+def serving(server):
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def site():
+    yield from serving(Site())
+
+
+@pytest.fixture
+def local_hub(monkeypatch):
+    from huggingface_hub import constants
+    from local_hub import TOKEN, LocalHub
+
+    server = LocalHub()
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr(constants, "ENDPOINT", server.url)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+    yield from serving(server)
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run the command line in this process, which is quicker and under the loopback guard. Gives what it printed."""
+    from click.testing import CliRunner
+
+    from ctxcap.cli import cli
+
+    def run(*arguments):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run

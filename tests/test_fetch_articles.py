@@ -1,23 +1,15 @@
-import io
 import json
 import logging
-import zipfile
 
 import pytest
+from newsroom import GDELT_FILE, events
 
 import ctxcap
 
 KEY = "a-secret-key"
 BODY = "The port stayed shut all day, and the ferries waited outside it for the boats to move away. " * 3
 PAGE = f"<html><head><title>Shut</title></head><body><article><p>{BODY}</p></article></body></html>".encode()
-GDELT_FILE, NYT_MONTH = "/gdelt/20160510121500.export.CSV.zip", f"/nyt/2016/5.json?api-key={KEY}"
-
-
-def events(*urls, place=""):
-    rows = ["\t".join([*[""] * 52, place, *[""] * 7, url]) for url in urls]
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        archive.writestr("events.export.CSV", "\n".join(rows))
-    return data.getvalue()
+NYT_MONTH = f"/nyt/2016/5.json?api-key={KEY}"
 
 
 @pytest.fixture

@@ -3,11 +3,10 @@ import json
 import pytest
 from ctxcap.builders.news.listing import read_record
 from ctxcap.builders.news.youtube import status_of
+from newsroom import put_video
 from videos import numbers, write_video
 
 import ctxcap
-
-HTML = {"Content-Type": "text/html"}
 
 
 @pytest.fixture
@@ -17,17 +16,7 @@ def listed(site, tmp_path):
 
     def put(*names):
         for name in names:
-            about = {
-                "@context": "https://schema.org",
-                "@type": "VideoObject",
-                "name": f"Title {name}",
-                "description": f"A heron nests on hall {name}.",
-                "uploadDate": "2016-05-10T09:00:00Z",
-                "contentUrl": f"{site.url}/media/{name}.mp4",
-            }
-            page = f'<html><script type="application/ld+json">{json.dumps(about)}</script></html>'
-            site.pages[f"/{name}"] = [(200, HTML, page.encode())]
-            site.pages[f"/media/{name}.mp4"] = [(200, {"Content-Type": "video/mp4"}, data)]
+            put_video(site, name, data)
         (tmp_path / "list.txt").write_text("".join(f"{site.url}/{name}\n" for name in names))
         return tmp_path / "list.txt"
 

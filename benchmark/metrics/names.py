@@ -1,7 +1,7 @@
 """Character names: the share of the references' names that captions have, and F1, which also counts wrong ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 import numpy as np
@@ -31,20 +31,33 @@ class _Cast:
         ]
 
 
+def name_outcomes(corpus: Corpus) -> list[dict[str, list[str]]]:
+    """For each item, the names that were matched, missed and invented."""
+    outcomes = []
+    for item, (recovered, _, wrong) in zip(corpus.references, _judged(corpus), strict=True):
+        spelled = {name: text for text in item.names or () if (name := _name(text))}
+        matched, invented = (sorted(map(" ".join, names)) for names in (recovered, wrong))
+        missed = [text for name, text in spelled.items() if name not in recovered]
+        outcomes.append({"matched": matched, "missed": missed, "invented": invented})
+    return outcomes
+
+
 def _counts(corpus: Corpus) -> Array:
+    return np.array([list(map(len, names)) for names in _judged(corpus)], np.float64)
+
+
+def _judged(corpus: Corpus) -> Iterator[tuple[set[Name], set[Name], set[Name]]]:
     """For each item: names recovered, names in the reference, and wrong names."""
     wanted = [{name for name in map(_name, item.names or ()) if name} for item in corpus.references]
     casts: dict[str | None, _Cast] = defaultdict(_Cast)
     for item, names in zip(corpus.references, wanted, strict=True):
         casts[item.group].add(names)
-    counts = []
     for caption, item, names in zip(corpus.captions, corpus.references, wanted, strict=True):
         mentions = casts[item.group].mentions(caption)
         # A word that the reference has too is no mistake, even if elsewhere it is a name: Jeep, and a jeep.
         excused = {name for text in item.captions for found in casts[item.group].mentions(text) for name in found}
-        wrong = [name for name in _longest(mentions) - excused if not any(set(right) <= set(name) for right in names)]
-        counts.append((len(names.intersection(name for found in mentions for name in found)), len(names), len(wrong)))
-    return np.array(counts, np.float64)
+        wrong = {name for name in _longest(mentions) - excused if not any(set(right) <= set(name) for right in names)}
+        yield names.intersection(name for found in mentions for name in found), names, wrong
 
 
 def _name(text: str) -> Name:

@@ -8,7 +8,7 @@ from typing import get_args
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import Row, StrPath
+from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import file_hash
 from ..base import Dropped, Report, read_notice
@@ -19,13 +19,13 @@ from ..writer import write_dataset
 from .annotations import Clip, read_films
 from .clock import Clock
 from .context import ContextKind
-from .dataset import AD, SCRIPT, STAR, FilmRows, LsmdcContext
-from .film import FilmJob, clip_row, process_film
+from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
+from .film import FilmJob, process_film, star_rows
 from .raw import RawFolder, how_to_get_screenplay, how_to_get_subtitles
 from .report import films_section, log_outcome
 from .splits import split_of
 
-_CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
+_PLOTTED_CLIPS = 150
 
 
 def build_lsmdc_context(
@@ -122,7 +122,7 @@ class _Build:
         if subtitles is None:
             return drop("no subtitles", how_to_get_subtitles(film))
 
-        job = FilmJob(film, clips, screenplay, subtitles, self.clocks.get(film), self.context, _CONTEXT_TOKENS[config])
+        job = FilmJob(film, clips, screenplay, subtitles, self.clocks.get(film), self.context, CONTEXT_TOKENS[config])
         hashes = [self._record_input(path) for path in (screenplay, subtitles)]
         key = [film, hashes, [astuple(clip) for clip in clips], repr(job.clock), job.context, job.tokens]
         step = work.step(key, partial(process_film, job))
@@ -132,8 +132,12 @@ class _Build:
 
         overlap, needed = result["figures"]["overlap"], self.min_overlap[config]
         about = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
-        self.report.details["films"].append(about | {"screenplay": self.raw.name(screenplay)} | result["figures"])
+        about |= {"screenplay": self.raw.name(screenplay), "url": self.raw.addresses().get(hashes[0])}
+        self.report.details["films"].append(about := about | result["figures"])
         if overlap < needed:
+            # It will have no rows, and its alignment is the first thing to look at.
+            some = result["rows"][:: 1 + len(result["rows"]) // _PLOTTED_CLIPS]
+            about["alignment"] = {name: [row[name] for row in some] for name in ("start", "screenplay_position")}
             option = "--min-overlap" if config == AD else "--min-script-overlap"
             return drop("low overlap", f"Mean caption/context overlap is {overlap:.2%}; {option} asks {needed:.2%}.")
         self.kept[config][film] = lambda: read_step(step)["rows"]
@@ -148,7 +152,7 @@ class _Build:
         if len(lacking) == len(clips):
             self._drop(film, STAR, len(clips), "no SOMEONE captions", detail)
             return
-        self.kept[STAR][film] = partial(_star_rows, film, clips)
+        self.kept[STAR][film] = partial(star_rows, film, clips)
         for clip_id in lacking:
             self._drop(clip_id, STAR, 1, "no SOMEONE captions", detail)
 
@@ -158,7 +162,3 @@ class _Build:
     def _record_input(self, path: Path) -> str:
         self.report.inputs[self.raw.name(path)] = digest = file_hash(path)
         return digest
-
-
-def _star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
-    return [clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]

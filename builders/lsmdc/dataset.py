@@ -11,6 +11,7 @@ from ..base import TaskBuilder
 from .splits import split_of
 
 AD, SCRIPT, STAR = "lsmdc-context-ad", "lsmdc-context-script", "lsmdc-star"
+CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
 
 FilmRows = Callable[[], list[Row]]
 
@@ -23,6 +24,9 @@ class LsmdcContext(TaskBuilder):
     def __init__(self, config_name: str, films: Mapping[str, FilmRows], cache_dir: str) -> None:
         self._films = films
         super().__init__(cache_dir, "lsmdc-context", config_name)
+
+    def replay_facts(self, row: Row) -> Row:
+        return {name: row[name] for name in ("film", "screenplay_position", "alignment_confidence") if name in row}
 
     def splits(self) -> list[str]:
         return [split for split in SPLITS if split in map(split_of, self._films)]

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +39,9 @@ class FetchResult:
     present: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)  # with the reason
 
+    def __str__(self) -> str:
+        return f"{len(self.downloaded)} downloaded, {len(self.present)} already there, {len(self.failed)} failed."
+
 
 def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 2.0) -> FetchResult:
     """Save each listed screenplay as `raw`/scripts/<film>.html, unless the film has one. Run it again to resume.
@@ -45,28 +49,37 @@ def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 
     `links` is a local list of `film id,address` lines, in place of the paper's. `pause` is in seconds.
     """
     check_pause(pause)
-    result, saved = FetchResult(), dict[str, Path]()
     with closing(Downloader(pause)) as downloader:
-        path = Path(links) if links else _upstream_list(Path(raw), downloader)
-        addresses = _read_links(path)
-        Path(raw).mkdir(parents=True, exist_ok=True)
-        folder = RawFolder(Path(raw))
-        for film, url in tqdm(addresses.items(), "Screenplays", unit="film", disable=None, leave=False):
-            if folder.screenplay(film):
-                result.present.append(film)
-                continue
-            try:
-                page = saved[url].read_bytes() if url in saved else downloader.get(url)
-                parse_screenplay(decode(page, "the page"), "the page")  # IMSDb answers 200 for a script it lacks
-            except (DownloadError, InputError) as error:
-                result.failed[film] = f"{url}: {error}"
-                continue
-            saved[url] = folder.scripts / f"{film}.html"
-            with replacing(saved[url]) as partial:
-                partial.write_bytes(page)
-            result.downloaded.append(film)
-            if film in _WRONG_LINKS and not links:
-                log.warning("The link for %s leads to %s, so a build will leave it out.", film, _WRONG_LINKS[film])
+        result = save_screenplays(Path(raw), listed_addresses(Path(raw), links, downloader), downloader)
+    for film in result.downloaded:
+        if film in _WRONG_LINKS and not links:
+            log.warning("The link for %s leads to %s, so a build will leave it out.", film, _WRONG_LINKS[film])
+    return result
+
+
+def listed_addresses(raw: Path, links: StrPath | None, downloader: Downloader) -> dict[str, str]:
+    """By film: those of the user's list, or else the paper's."""
+    return _read_links(Path(links) if links else _upstream_list(raw, downloader))
+
+
+def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downloader) -> FetchResult:
+    raw.mkdir(parents=True, exist_ok=True)
+    folder, result, saved = RawFolder(raw), FetchResult(), dict[str, Path]()
+    for film, url in tqdm(addresses.items(), "Screenplays", unit="film", disable=None, leave=False):
+        if folder.screenplay(film):
+            result.present.append(film)
+            continue
+        try:
+            page = saved[url].read_bytes() if url in saved else downloader.get(url)
+            parse_screenplay(decode(page, "the page"), "the page")  # IMSDb answers 200 for a script it lacks
+        except (DownloadError, InputError) as error:
+            result.failed[film] = f"{url}: {error}"
+            continue
+        saved[url] = folder.scripts / f"{film}.html"
+        with replacing(saved[url]) as partial:
+            partial.write_bytes(page)
+        folder.record_address(saved[url], url)
+        result.downloaded.append(film)
     return result
 
 

@@ -13,9 +13,9 @@ from .alignment import Mismatch, trace
 from .annotations import Clip
 from .characters import Cast, names_from_twin
 from .clock import Clock, estimate_clock
-from .context import ContextKind, Narration
+from .context import Context, ContextKind, Narration
 from .overlap import mean_overlap
-from .screenplay import read_screenplay
+from .screenplay import Scene, read_screenplay
 from .splits import group_of
 from .subtitles import read_subtitles
 
@@ -31,7 +31,7 @@ class FilmJob:
     tokens: int
 
 
-def clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
+def _clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
     return {
         "id": clip.id,
         "caption": caption,
@@ -45,6 +45,32 @@ def clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
     }
 
 
+def star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
+    return [_clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]
+
+
+class RowMaker:
+    """A film's rows, once the clips' places in its screenplay are known."""
+
+    def __init__(self, film: str, scenes: Sequence[Scene], kind: ContextKind, tokens: int) -> None:
+        self._film, self._scenes, self._kind, self._tokens = film, scenes, kind, tokens
+        self.narration, self._cast = Narration(scenes), Cast(scenes)
+
+    def context(self, place: int) -> Context:
+        return self.narration.context(place, self._kind, self._tokens)
+
+    def row(self, clip: Clip, caption: str, place: int, confidence: float) -> Row:
+        context = self.context(place)
+        return _clip_row(self._film, clip, caption, [context.text]) | {
+            "context_position": context.offset,
+            "scene_heading": self._scenes[self.narration.sentences[place].scene].heading,
+            "screenplay_position": place,
+            "alignment_confidence": confidence,
+            "someone_caption": clip.someone,
+            "names": names_from_twin(caption, clip.someone) if clip.someone else self._cast.names_in(caption),
+        }
+
+
 def process_film(job: FilmJob) -> dict[str, Any]:
     """`rows` and `figures`, or else the `reason` and `detail` why the film cannot be used."""
     try:
@@ -53,8 +79,8 @@ def process_film(job: FilmJob) -> dict[str, Any]:
     except InputError as error:
         # The manifest must not depend on where the raw folder is.
         return {"reason": "unreadable", "detail": str(error).replace(str(job.screenplay.parent.parent), "RAW", 1)}
-    narration = Narration(scenes)
-    if not narration.sentences:
+    maker = RowMaker(job.film, scenes, job.context, job.tokens)
+    if not maker.narration.sentences:
         return {"reason": "unreadable", "detail": f"{job.screenplay.name} has dialogue only. Get a real screenplay."}
 
     times = [(clip.start, clip.end) for clip in job.clips]
@@ -67,24 +93,11 @@ def process_film(job: FilmJob) -> dict[str, Any]:
     except Mismatch as error:
         return {"reason": "mismatch", "detail": f"Screenplay and subtitles don't correspond: {error}"}
 
-    cast = Cast(scenes)
-    rows: list[Row] = []
-    for clip, position in zip(job.clips, timeline.position(np.mean(times, axis=1)), strict=True):
-        if clip.named is None:
-            continue
-        place = narration.place(float(position))
-        context = narration.context(place, job.context, job.tokens)
-        rows.append(
-            clip_row(job.film, clip, clip.named, [context.text])
-            | {
-                "context_position": context.offset,
-                "scene_heading": scenes[narration.sentences[place].scene].heading,
-                "screenplay_position": place,
-                "alignment_confidence": timeline.confidence(clip.start, clip.end),
-                "someone_caption": clip.someone,
-                "names": names_from_twin(clip.named, clip.someone) if clip.someone else cast.names_in(clip.named),
-            }
-        )
+    rows = [
+        maker.row(clip, clip.named, maker.narration.place(float(position)), timeline.confidence(clip.start, clip.end))
+        for clip, position in zip(job.clips, timeline.position(np.mean(times, axis=1)), strict=True)
+        if clip.named is not None
+    ]
     figures = {
         "clips": len(rows),
         "scenes": len(scenes),

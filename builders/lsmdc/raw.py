@@ -3,10 +3,13 @@
 from pathlib import Path
 
 from ...benchmark.errors import InputError
+from ...benchmark.files import MEGABYTE, file_hash, write_text
+from ...benchmark.stored import read_stored, stored_text
 from .splits import is_upstream
 
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
 _SCREENPLAY_SUFFIXES = (".txt", ".html", ".htm")  # a user's own text copy outranks the fetched page
+_RECORD, _FORMAT, _FORMAT_VERSION = "fetched-scripts.json", "ctxcap-fetched-scripts", 1
 
 
 class RawFolder:
@@ -40,6 +43,16 @@ class RawFolder:
 
     def subtitles(self, film: str) -> Path | None:
         return self._subtitles.get(film.casefold() + ".srt")
+
+    def addresses(self) -> dict[str, str]:
+        """Where the fetched screenplays came from, by their SHA-256."""
+        if not (self.path / _RECORD).is_file():
+            return {}
+        return dict(read_stored(self.path / _RECORD, _FORMAT, _FORMAT_VERSION, MEGABYTE, "Delete it.")["addresses"])
+
+    def record_address(self, screenplay: Path, url: str) -> None:
+        addresses = self.addresses() | {file_hash(screenplay): url}
+        write_text(self.path / _RECORD, stored_text(_FORMAT, _FORMAT_VERSION, {"addresses": addresses}))
 
     def name(self, path: Path) -> str:
         """A path as the manifest has it: the same on every machine."""

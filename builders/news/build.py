@@ -1,7 +1,5 @@
 """Raw folder to News Video."""
 
-import logging
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
@@ -18,22 +16,17 @@ from ...benchmark.knowledge.extraction import BuiltIn, find_extractor
 from ...benchmark.knowledge.schema import Extractor
 from ...benchmark.tasks import SPLITS
 from ..base import Dropped, Report, read_notice
-from ..features.configs import feature_configs
 from ..features.options import Engine, Precision, feature_options
 from ..workspace import workspace
-from ..writer import write_dataset
 from .articles import Article, read_articles
-from .dataset import CONFIG, NewsVideo
-from .knowledge import add_knowledge
+from .dataset import CONFIG
 from .listing import unfetched
 from .overlap import are_duplicates, leaks, story_groups
 from .pages import PageExtractor, check_extractor
-from .report import card_section, count
 from .retrieval import Query, Retriever
+from .rows import video_row, write_news
 from .splits import chronological_cuts, split_by_date, split_by_id
 from .videos import Video, read_videos
-
-log = logging.getLogger(__name__)
 
 _CANDIDATES = 200  # articles looked at for one video
 
@@ -100,13 +93,8 @@ def build_news_video(
         pool = read_articles(Path(raw), choices.extractor, report, work)
         picker = _Picker(choices)
         splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
-        report.details = {"counts": count(splits), "pool": len(pool), "leaks_avoided": picker.leaks_avoided}
-        _warn(Path(raw), report, splits)
-        if knower:
-            report.details |= add_knowledge(splits, knower, options)
-        report.card_sections["Beside the paper"] = card_section(report.details)
-        text = NewsVideo(splits, str(work.folder), knowledge=knower is not None)
-        write_dataset([text, *feature_configs([text], Path(raw), options, feature_store, report, work)], report, work)
+        report.details = {"pool": len(pool), "leaks_avoided": picker.leaks_avoided}
+        write_news(splits, Path(raw), knower, options, feature_store, report, work)
     return Path(out)
 
 
@@ -171,34 +159,5 @@ def _rows_by_split(
     for video in videos:
         cuts = choices.split_dates
         split = split_by_date(video.day, cuts) if cuts and video.day else split_by_id(video.id)
-        splits[split].append(
-            {
-                "id": video.id,
-                "caption": video.caption,
-                "contexts": [article.text for article in contexts[video.id]],
-                "group": groups[video.id],
-                "title": video.title,
-                "tags": video.tags,
-                "date": video.day and video.day.isoformat(),
-                "duration": video.duration,
-                "article_urls": [article.url for article in contexts[video.id]],
-                "article_dates": [article.day.isoformat() for article in contexts[video.id]],
-                "video_url": video.url,
-                "video_path": video.path,
-            }
-        )
+        splits[split].append(video_row(video, groups[video.id], contexts[video.id]))
     return splits
-
-
-def _warn(raw: Path, report: Report, splits: Mapping[str, Sequence[Row]]) -> None:
-    items = defaultdict(list)
-    for dropped in report.dropped:
-        items[dropped.config, dropped.reason].append(dropped.item)
-    for (config, reason), left_out in items.items():
-        log.warning("Left out of %s (%s): %s.", config, reason, first_few(left_out))
-    if not report.details["pool"]:
-        log.warning("There are no articles, so no video has contexts. Run `ctxcap fetch articles %s`.", raw)
-    if undated := [row["id"] for rows in splits.values() for row in rows if not row["date"]]:
-        log.warning("%s: no upload_date, and so no contexts.", first_few(undated))
-    if empty := [split for split, rows in splits.items() if not rows]:
-        log.warning("%s has an empty %s split: none of its videos belongs there.", CONFIG, " and ".join(empty))

@@ -7,6 +7,7 @@ from typing import ClassVar
 import datasets
 
 from ...benchmark.dataset import Row
+from ...benchmark.files import value_hash
 from ...benchmark.tasks import KNOWLEDGE_COLUMNS, TASKS, Task
 from ..base import TaskBuilder
 
@@ -23,6 +24,11 @@ class NewsVideo(TaskBuilder):
     @property
     def task(self) -> Task:
         return replace(TASKS[CONFIG], columns=TASKS[CONFIG].columns + (KNOWLEDGE_COLUMNS if self._knowledge else ()))
+
+    def replay_facts(self, row: Row) -> Row:
+        sources = zip(row["article_urls"], row["article_dates"], row["contexts"], strict=True)
+        articles = [{"url": url, "date": day, "hash": value_hash(text)} for url, day, text in sources]
+        return {"group": row["group"], "video_url": row["video_url"], "articles": articles}
 
     def splits(self) -> list[str]:
         return [split for split, rows in self._splits.items() if rows]

@@ -4,7 +4,7 @@ import gzip
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -35,6 +35,7 @@ WAYBACK_URL = "https://web.archive.org/web"
 # Seconds between requests. The New York Times allows 5 a minute, and the Wayback Machine about 30.
 _PAUSES = {GDELT_URL: 0.1, NYT_URL: 12.5, WAYBACK_URL: 2.5}
 _DEAD = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+_CACHE = "article-cache"
 _FORMAT_VERSION = 1
 
 
@@ -79,7 +80,7 @@ def fetch_articles(
     domains, videos, result = read_outlets(outlets), read_videos(Path(raw)).found, ArticleFetch()
     if lacking := [video.id for video in videos if not (video.day and (video.tags or query != "tags"))]:
         log.warning("%s: no date or no tags, and so no articles.", first_few(lacking))
-    cache = Path(raw) / "article-cache"
+    cache = Path(raw) / _CACHE
     with ExitStack() as stack:
 
         def service(url: str) -> Downloader:
@@ -89,14 +90,25 @@ def fetch_articles(
         catalogues = [Gdelt(gdelt_url, domains, cache, service(gdelt_url), result.failed).listing]
         if nyt_key:
             catalogues.append(NytArchive(nyt_url, nyt_key, domains, cache, service(nyt_url), result.failed).listing)
-        archive = None if wayback_url in (None, "none") else str(wayback_url).rstrip("/")
-        outlet = stack.enter_context(closing(Downloader(pause)))
-        pages = _Pages(
-            Path(raw) / "articles/fetched", cache / "pages", extractor, outlet, archive, service(archive or "")
-        )
-        for url, day in _candidates(videos, catalogues, query, window, candidates):
-            pages.save(url, day, result)
+        found = _candidates(videos, catalogues, query, window, candidates)
+        save_articles(Path(raw), found, extractor, pause, wayback_url, result)
     return result
+
+
+def save_articles(
+    raw: Path,
+    articles: Iterable[tuple[str, date]],
+    extractor: PageExtractor,
+    pause: float,
+    wayback_url: str | None,
+    result: ArticleFetch,
+) -> None:
+    """Download pages, given with the days on which they appeared."""
+    archive = None if wayback_url in (None, "none") else str(wayback_url).rstrip("/")
+    with closing(Downloader(pause)) as outlet, closing(Downloader(_PAUSES.get(archive or "", pause))) as wayback:
+        pages = _Pages(raw / "articles/fetched", raw / _CACHE / "pages", extractor, outlet, archive, wayback)
+        for url, day in articles:
+            pages.save(url, day, result)
 
 
 def _candidates(

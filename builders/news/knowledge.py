@@ -11,13 +11,16 @@ from ..cluster import cluster, map_on_ray
 from ..features.options import Options
 
 
-def add_knowledge(splits: Mapping[str, Sequence[Row]], extractor: Extractor, options: Options) -> dict[str, Any]:
-    """Add the columns to the rows. Returns the gate's types, from the training contexts, and the card's counts."""
+def add_knowledge(
+    splits: Mapping[str, Sequence[Row]], extractor: Extractor, options: Options, gate_types: list[str] | None = None
+) -> dict[str, Any]:
+    """Add the columns to the rows. Returns the gate's types, by default the training contexts', and some counts."""
     rows = [row for split in splits.values() for row in split]
     texts = list(dict.fromkeys(text for row in rows for text in (row["caption"], *row["contexts"])))
     with cluster(options.engine, options.ray_address) as resources:
         found = dict(zip(texts, extract_with(extractor, texts, map_on_ray if resources else map), strict=True))
-    gate_types = sorted({kind for row in splits["train"] for text in row["contexts"] for kind in _types(found[text])})
+    if gate_types is None:
+        gate_types = sorted({kind for row in splits["train"] for c in row["contexts"] for kind in _types(found[c])})
 
     counts = dict.fromkeys(("mentions", "entities", "entities_found", "event_types", "event_types_found"), 0)
     for row in rows:

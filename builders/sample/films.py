@@ -4,11 +4,14 @@ A story in `stories/` has one beat a line: a heading, `NAME: dialogue`, or `acti
 """
 
 import html
+import random
 import re
 import textwrap
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
+
+from .pictures import KINDS, render
 
 NOTICE = (
     "This sample is invented. Its films, characters and captions are fiction, written by a language model for "
@@ -22,19 +25,23 @@ class _Film:
     screenplay: list[str] = field(default_factory=list)
     cues: list[str] = field(default_factory=list)
     annotations: list[str] = field(default_factory=list)
+    clips: dict[str, str] = field(default_factory=dict)  # the scene's heading, by id
+    heading: str = ""
     now: float = 5.0
 
     def add(self, beat: str) -> None:
         start = self.now
         if beat.startswith(("INT.", "EXT.")):
             self.screenplay.append(beat)
+            self.heading = beat
             self.now += 2
         elif "|" in beat:
             action, caption = beat.split(" | ")
             self.now += len(caption) / 14
             self.screenplay.append(textwrap.fill(action, 60))
             times = [_time(start, ".", "."), _time(self.now, ".", ".")]
-            self.annotations.append("\t".join([f"{self.id}_{'-'.join(times)}", *times, *times, caption]))
+            self.clips[clip := f"{self.id}_{'-'.join(times)}"] = self.heading
+            self.annotations.append("\t".join([clip, *times, *times, caption]))
         else:
             speaker, line = beat.split(": ", 1)
             self.now += len(line) / 14
@@ -44,7 +51,7 @@ class _Film:
 
 
 def write_film_sample(raw: Path) -> list[str]:
-    """Write annotations with their SOMEONE twins, screenplays as IMSDb's pages, and subtitles; return the film ids."""
+    """Write annotations and their SOMEONE twins, screenplays as IMSDb's pages, subtitles and clips; return the ids."""
     annotations, films = [], []
     for story in sorted(files(__package__).joinpath("stories").iterdir(), key=lambda story: story.name):
         film = _Film(story.name.removesuffix(".txt"))
@@ -54,6 +61,9 @@ def write_film_sample(raw: Path) -> list[str]:
         page = f'<html><body><table><tr><td class="scrtext"><pre>\n{screenplay}\n</pre></td></tr></table></body></html>'
         _write(raw / "scripts" / f"{film.id}.html", page)
         _write(raw / "subtitles" / f"{film.id}.srt", "\n\n".join(film.cues))
+        (raw / "clips" / film.id).mkdir(parents=True, exist_ok=True)
+        for clip, heading in film.clips.items():  # a scene's clips look alike, and show nothing of their captions
+            render(raw / "clips" / film.id / f"{clip}.avi", random.Random(heading).choice(KINDS), random.Random(clip))
         annotations += film.annotations
         films.append(film.id)
     text = "\n".join(annotations)

@@ -16,6 +16,7 @@ _SCENES = {
     "arrest": ("midnightblue", "black", "bar", "white", 6, 3),
     "arrival": ("skyblue", "forestgreen", "triangle", "white", 1, 34),
 }
+KINDS = tuple(_SCENES)
 
 
 def render(path: Path, kind: str, chance: random.Random) -> None:

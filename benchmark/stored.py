@@ -1,0 +1,37 @@
+"""ctxcap's JSON files that pass between people, and so are checked before they are believed."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from .errors import InputError
+from .files import read_text
+
+Shape = TypeVar("Shape")
+
+
+def read_stored(path: Path, kind: str, version: int, limit: int, advice: str) -> dict[str, Any]:
+    """A file whose `format` is `kind`. `advice` is the next step if it is not."""
+    try:
+        fields = json.loads(read_text(path, limit))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}. {advice}") from error
+    if not isinstance(fields, dict) or fields.get("format") != kind:
+        raise InputError(f'{path} lacks "format": "{kind}". {advice}')
+    if (found := fields.get("format_version")) != version:
+        raise InputError(f"{path} has format version {found!r:.20}, and this ctxcap reads {version}. Upgrade ctxcap.")
+    return fields
+
+
+def as_shape(fields: object, shape: type[Shape], source: object, advice: str) -> Shape:
+    try:
+        return msgspec.convert(fields, shape)
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
+        raise InputError(f"{source}: {str(error)[:300]}. {advice}") from error
+
+
+def stored_text(kind: str, version: int, value: object) -> str:
+    fields = {"format": kind, "format_version": version, **msgspec.to_builtins(value)}
+    return json.dumps(fields, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,123 @@
+"""Uploading a dataset folder to the Hugging Face Hub: its manifest alone, unless the user may pass on the text."""
+
+import json
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ...benchmark.dataset import CARD, MANIFEST, StrPath
+from ...benchmark.display import markdown_table, text_table
+from ...benchmark.errors import InputError
+from ...benchmark.pages import render
+from ...benchmark.tasks import SPLITS, TASKS
+from ..shards import SHARD_PATTERN
+from .manifest import load_manifest
+from .verify import shards_of, verify_dataset
+
+log = logging.getLogger(__name__)
+
+Files = dict[str, Path | bytes]  # by path in the repository
+
+
+@dataclass(frozen=True)
+class Publication:
+    repo: str
+    files: dict[str, int]  # sizes in bytes
+    with_text: bool
+    private: bool
+    url: str | None  # None after a dry run
+
+    def __str__(self) -> str:
+        sizes = text_table(("File", "Size"), ((name, tqdm.format_sizeof(n, "B")) for name, n in self.files.items()))
+        what = "with its captions and contexts" if self.with_text else "without text"
+        done = f"Published at {self.url}" if self.url else f"A dry run. Would publish to {self.repo}"
+        return f"{sizes}\n\n{done}, {what}, as a {'private' if self.private else 'public'} dataset."
+
+
+def publish_dataset(
+    dataset: StrPath,
+    repo: str,
+    *,
+    public: bool = False,
+    i_hold_the_rights: bool = False,
+    dry_run: bool = False,
+    endpoint: str | None = None,
+) -> Publication:
+    """Upload to the dataset repository `repo`, OWNER/NAME, with the token of `hf auth login` or $HF_TOKEN.
+
+    Only the manifest goes, unless `i_hold_the_rights` to the captions and contexts. A dry run uses no network.
+    """
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(repo)
+    except HFValidationError as error:
+        raise InputError(f"{error} Give it as OWNER/NAME.") from error
+    if "/" not in repo:
+        raise InputError(f"{repo} has no owner. Give it as OWNER/NAME.")
+    folder = Path(dataset)
+    if faults := verify_dataset(folder).faults:
+        raise InputError(f"{folder} is damaged, so nothing was published. {faults[0]} Build it again.")
+    manifest = load_manifest(folder)
+    files: Files = {name: folder / name for name in (CARD, MANIFEST, *shards_of(manifest))}
+    if not i_hold_the_rights:
+        files = _without_text(manifest, repo)
+    sizes = {name: len(file) if isinstance(file, bytes) else file.stat().st_size for name, file in files.items()}
+    url, private = (None, not public) if dry_run else _upload(files, repo, public, manifest["hash"], endpoint)
+    return Publication(repo, sizes, i_hold_the_rights, private, url)
+
+
+def _without_text(manifest: Mapping[str, Any], repo: str) -> Files:
+    # An error's wording may quote a source.
+    dropped = [item | {"detail": ""} for item in manifest["dropped"]]
+    bare = json.dumps({**manifest, "without_text": True, "dropped": dropped})
+    sizes = [
+        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
+        for name, config in manifest["configs"].items()
+    ]
+    task = TASKS[next(iter(manifest["configs"].values()))["task"]]
+    table = markdown_table(("Config", *SPLITS), sizes)
+    card = render(__package__, "card.md", manifest=manifest, repo=repo, sizes=table, citation=task.citation)
+    return {CARD: card.encode(), MANIFEST: bare.encode()}
+
+
+def _upload(files: Files, repo: str, public: bool, rows_hash: str, endpoint: str | None) -> tuple[str, bool]:
+    """In one commit. Returns the address, and whether the repository is private."""
+    from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
+    from huggingface_hub.errors import HfHubHTTPError
+
+    api = HfApi(endpoint)
+    try:
+        url = api.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
+        # A repository that exists keeps its visibility, whatever was asked for.
+        found = api.dataset_info(repo)
+        if not found.private and not public:
+            raise InputError(f"{repo} exists and is public, so nothing was published. Pass --public, or another name.")
+        if found.private and public:
+            log.warning("%s stays private. Look at its history, then change that in its settings.", repo)
+        stale = [f.rfilename for f in found.siblings or [] if f.rfilename not in files and _is_shard(f.rfilename)]
+        if stale and not any(map(_is_shard, files)):
+            log.warning("The text that %s held is removed, but stays in its history.", repo)
+        operations: list[CommitOperation] = [CommitOperationAdd(*file) for file in files.items()]
+        operations += map(CommitOperationDelete, stale)
+        api.create_commit(repo, operations, commit_message=f"Publish the build {rows_hash}", repo_type="dataset")
+    except HfHubHTTPError as error:
+        raise InputError(
+            f"The Hub answered {error.response.status_code} for {repo}. {error.server_message or ''} "
+            "Log in by `hf auth login` with a token that may write there, and run this again."
+        ) from error
+    except Exception as error:
+        # huggingface-hub 1 raises httpx's errors, and 2 those of httpx2.
+        if not type(error).__module__.startswith("httpx"):
+            raise
+        raise InputError(f"{api.endpoint} could not be reached ({error}). Run this again when it can.") from error
+    return str(url), bool(found.private)
+
+
+def _is_shard(name: str) -> bool:
+    return Path(name).match(SHARD_PATTERN)

@@ -1,0 +1,50 @@
+"""An entry's statistics for each item, from its captions, through a cache."""
+
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import __version__
+from ..benchmark.files import cache_folder, value_hash, write_text
+from ..benchmark.metrics.base import Array
+from ..benchmark.metrics.names import name_outcomes
+from ..benchmark.scoring import Scorer, Scores
+
+log = logging.getLogger(__name__)
+
+Names = dict[str, list[str]]  # matched, missed and invented
+
+
+@dataclass(frozen=True)
+class Rescored:
+    statistics: list[Array]  # for each metric: items x columns
+    names: list[Names] | None  # for each item, if a metric looks at names
+
+
+def rescore(scorer: Scorer, captions: Sequence[str]) -> Rescored:
+    """The cache is the user's and not the board's, so that no pull request can write to it."""
+    ids = [item.id for item in scorer.references.items]
+    path = cache_folder() / "leaderboard-1" / f"{value_hash([__version__, scorer.signature, ids, captions])}.json"
+    with suppress(OSError, ValueError, KeyError):
+        kept = json.loads(path.read_bytes())
+        return Rescored([np.array(kept["statistics"][m.name], np.float64) for m in scorer.metrics], kept["names"])
+    scores = scorer.score(captions)
+    names = _names(scores)
+    try:
+        statistics = {name: array.tolist() for name, array in scores._statistics.items()}
+        write_text(path, json.dumps({"statistics": statistics, "names": names}))
+    except OSError as error:
+        log.warning("Scores are not cached (%s). Set CTXCAP_CACHE to a folder that can be written to.", error)
+    return Rescored(list(scores._statistics.values()), names)
+
+
+def _names(scores: Scores) -> list[Names] | None:
+    if {"name_recovery", "name_f1"} & scores.scores.keys():
+        return name_outcomes(scores._corpus)
+    if "entity_f1" in scores.scores:
+        return [{k: list(map(str, names)) for k, names in item["entities"].items()} for item in scores.facts.values()]
+    return None
