@@ -21,7 +21,13 @@ _CHOICES = {
     "stop_on": ("meteor", "rouge_l", "cider", "bleu_4", "loss"),
     "stages": ("video", "summaries", "lsmdc-star", "top-frozen", "no-coverage", "all"),
 }
-_RANGES = {"dropout": (0, 0.95), "repetition_penalty": (0, 1), "seed": (0, 2**32), "beam": (1, 100)}
+_RANGES = {
+    "enough_samples": (0, 1_000_000_000),
+    "dropout": (0, 0.95),
+    "repetition_penalty": (0, 1),
+    "seed": (0, 2**32),
+    "beam": (1, 100),
+}
 _FIXED = ("family", "video", "pointer", "gate")  # these make a model what its name says
 
 
@@ -60,6 +66,7 @@ class Settings:
     coverage: float = 0.0  # the weight of its loss
     batch_size: int = 32
     epochs: int = 100  # at most, for each stage
+    enough_samples: int = 0  # a stage that has seen this many starts no new epoch; 0 for no limit
     patience: int = 10
     stop_on: str = "meteor"
     precision: str = "auto"

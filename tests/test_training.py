@@ -286,3 +286,8 @@ def test_the_controls(demo):
     assert list(predict("title", demo / "news-video").values()) == list(test["title"])
     (constant,) = set(predict("constant", demo / "news-video").values())
     assert constant in training["caption"]
+
+
+def test_a_stage_ends_with_the_epoch_in_which_it_has_seen_enough(films, tmp_path):
+    run = tiny("article-only", films, tmp_path / "run", epochs=5, enough_samples=13)  # there are 12 in an epoch
+    assert [entry["epoch"] for entry in history(run)] == [1, 2]

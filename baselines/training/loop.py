@@ -67,6 +67,8 @@ class Trainer:
         )
         parallel = self._accelerator.prepare_model(model)
         while progress.epoch < settings.epochs and progress.epoch - progress.best_epoch < settings.patience:
+            if 0 < settings.enough_samples <= progress.epoch * len(training):
+                break
             loss = self._epoch(stage, training, parallel, optimiser)
             self._end_epoch(stage, loss, self._validate(validation))
             self._save(optimiser)
