@@ -39,4 +39,4 @@ def _ticks(board: Leaderboard, metric: str) -> list[float]:
     from matplotlib.ticker import MaxNLocator
 
     highest = max(max(row.scores[metric] or 0, *(row.intervals[metric] or [0])) for row in board.standings)
-    return [round(float(tick), 6) for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, highest or 1)]
+    return [round(float(tick), 6) for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, max(highest, 1))]

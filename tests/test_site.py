@@ -82,7 +82,7 @@ def test_the_plot_puts_each_score_within_its_interval_on_the_axis(visit):
     assert top * (middle - line["x"]) / line["width"] == pytest.approx(171.64, abs=1)
 
 
-@pytest.mark.parametrize(("site", "missed"), [("site", "1 missed"), ("private/site", "Odile")])
+@pytest.mark.parametrize(("site", "missed"), [("site", "1 name"), ("private/site", "Odile")])
 def test_examples_mark_names_and_show_references_only_when_asked(visit, soup, site, missed):
     page = visit(site)
     page.click("#next")

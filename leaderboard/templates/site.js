@@ -26,13 +26,14 @@ function sortBy(header) {
 function output(item, system) {
   const { pieces, missed } = item.outputs[system];
   const words = pieces.map(([text, kind]) => (kind ? element("mark", kind, text) : text));
-  const lacking = Array.isArray(missed) ? missed : missed ? [`${missed} missed`] : [];
+  const lacking = Array.isArray(missed) ? missed : missed ? [`${missed} name${missed > 1 ? "s" : ""}`] : [];
+  const marks = lacking.flatMap((name) => [" ", element("mark", "missed", name)]);
   return element(
     "div",
     "",
     element("h4", "", data.systems[system]),
     words.length ? element("p", "", ...words) : element("p", "note", "No caption"),
-    element("p", "", ...lacking.flatMap((name) => [element("mark", "missed", name), " "])),
+    marks.length ? element("p", "note", "Missed:", ...marks) : "",
   );
 }
 
