@@ -142,6 +142,7 @@ def test_ray_gives_equal_results_though_a_worker_is_killed(videos, weights, tmp_
 def test_a_build_extracts_from_clips_and_imports_released_features(videos, weights, tmp_path):
     raw, out = tmp_path / "raw", tmp_path / "out"
     clocks = dict.fromkeys(write_film_sample(raw), (1, 0))
+    shutil.rmtree(raw / "clips")  # so that most rows lack one
     ctxcap.build_lsmdc_context(raw, out, clocks=clocks)
     rows = ctxcap.load_inputs(out, video=True).to_list()
     for row, video in zip(rows[:3], videos, strict=False):
