@@ -8,16 +8,30 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from ctxcap.benchmark.files import cache_folder
+from ctxcap.benchmark.metrics.meteor.index import INDEX_FOLDER
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+# METEOR's index takes many seconds to compile and never changes, so test runs share the user's.
+_METEOR_INDEX = cache_folder() / INDEX_FOLDER
+_METEOR_INDEX.mkdir(parents=True, exist_ok=True)
 
 # Set before `datasets` is imported, and inherited by the commands that tests run.
 _CACHE = tempfile.TemporaryDirectory()
 for _name in ("CTXCAP_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
     os.environ[_name] = f"{_CACHE.name}/{_name}"
 os.environ["NO_PROXY"] = "127.0.0.1"
+cache_folder().mkdir()
+(cache_folder() / INDEX_FOLDER).symlink_to(_METEOR_INDEX.resolve())
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "hub" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...files import cache_folder, replacing
 from .arrays import Hashes
 
-_FOLDER = "meteor-1.5-index-1"  # a new layout needs a new name
+INDEX_FOLDER = "meteor-1.5-index-1"  # a new layout needs a new name
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Index:
 
 def load_index() -> Index:
     """The index, which the first call on a machine compiles."""
-    return _load(cache_folder() / _FOLDER)
+    return _load(cache_folder() / INDEX_FOLDER)
 
 
 @cache
