@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from ..benchmark.dataset import StrPath, load_inputs, open_split
+from ..benchmark.dataset.folder import load_inputs, open_split
 from ..benchmark.errors import InputError
-from ..benchmark.files import write_jsonl
-from . import examples
-from .controls import CONTROLS
-from .extractive import EXTRACTORS
+from ..benchmark.files import StrPath, write_jsonl
+from .data import examples
 from .settings import recipes
+from .untrained.controls import CONTROLS
+from .untrained.extractive import EXTRACTORS
 
 
 def predict(
@@ -36,7 +36,7 @@ def predict(
         else:
             captions = _extract(name, dataset, config, split, shuffle_contexts)
     elif Path(name).is_dir():
-        from .run import Baseline
+        from .runs.run import Baseline
 
         baseline = Baseline.from_pretrained(name)
         captions = baseline.predict(

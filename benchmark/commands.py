@@ -11,7 +11,7 @@ import click
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .scoring import Scores
+    from .scoring.scorer import Scores
 
 PATH = click.Path(path_type=Path)
 
@@ -55,7 +55,7 @@ def scoring_options(command: Command) -> Command:
 @_PER_ITEM
 def score_command(predictions: Path, per_item: Path | None, as_json: bool, **options: Any) -> None:
     """Score a file of predictions, on the papers' scale (x 100)."""
-    from .scoring import score
+    from .scoring.scorer import score
 
     _protect_inputs(per_item, predictions, options["references"], options["ids_from"])
     _report(score(predictions, **options), per_item, as_json=as_json)
@@ -68,7 +68,7 @@ def score_command(predictions: Path, per_item: Path | None, as_json: bool, **opt
 @click.option("--seed", default=0, show_default=True)
 def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Test each later file of predictions against the first, by the paired bootstrap."""
-    from .comparison import compare
+    from .scoring.comparison import compare
 
     results = compare(predictions, **options)
     click.echo(json.dumps({"comparisons": list(map(asdict, results))}) if as_json else "\n\n".join(map(str, results)))
@@ -97,7 +97,7 @@ def manual() -> None:
 @click.option("--out", type=PATH, required=True, help="The folder for the files.")
 def export_command(predictions: tuple[Path, ...], out: Path, **options: Any) -> None:
     """Write a fixed sample of 50 references, and each system's captions for them, to be annotated."""
-    from .manual import export_manual_sample
+    from .scoring.manual import export_manual_sample
 
     click.echo("\n".join(map(str, export_manual_sample(predictions, out, **options))))
 
@@ -109,7 +109,7 @@ def export_command(predictions: tuple[Path, ...], out: Path, **options: Any) -> 
 @_PER_ITEM
 def manual_score_command(predictions: Path, references: Path, per_item: Path | None, as_json: bool) -> None:
     """Score a system's annotated file against the references' annotated file."""
-    from .manual import score_manual
+    from .scoring.manual import score_manual
 
     _protect_inputs(per_item, predictions, references)
     _report(score_manual(predictions, references), per_item, as_json=as_json)

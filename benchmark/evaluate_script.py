@@ -4,7 +4,7 @@ from typing import Any
 
 import datasets
 import evaluate
-from ctxcap.benchmark.scoring import score
+from ctxcap.benchmark.scoring.scorer import score
 
 
 class Ctxcap(evaluate.Metric):  # type: ignore[misc]

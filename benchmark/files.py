@@ -16,6 +16,8 @@ from .errors import InputError
 
 MEGABYTE = 1_000_000
 
+StrPath = str | os.PathLike[str]
+
 # What English text, and English subtitles with a Chinese second line, are saved in. Left to choose among every
 # code page, chardet takes a file with one "é" for Greek.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")

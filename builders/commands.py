@@ -8,10 +8,10 @@ import click
 from click.core import ParameterSource
 
 from ..benchmark.commands import PATH
-from ..benchmark.dataset import read_manifest
-from ..benchmark.display import printable, text_table
+from ..benchmark.dataset.folder import read_manifest
 from ..benchmark.errors import InputError
 from ..benchmark.knowledge.extraction import BuiltIn
+from ..benchmark.output.display import printable, text_table
 from .command_options import FROM, extraction_options, feature_options, ratio, retrieval_options, video_options
 
 
@@ -68,7 +68,7 @@ def scripts(raw: Path, links: Path | None, pause: float) -> None:
 @click.option("--pause", default=12.0, show_default=True, help="Seconds between two videos.")
 def videos_command(raw: Path, **options: Any) -> None:
     """Download News Video's videos into RAW/videos. Run it again to resume."""
-    from .news.fetch_videos import fetch_videos
+    from .news.fetch.videos import fetch_videos
 
     result = fetch_videos(raw, **options)
     click.echo(str(result))
@@ -89,7 +89,7 @@ def videos_command(raw: Path, **options: Any) -> None:
 @click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
 def articles_command(raw: Path, **options: Any) -> None:
     """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume."""
-    from .news.fetch_articles import fetch_articles
+    from .news.fetch.articles import fetch_articles
 
     result = fetch_articles(raw, **{name: value for name, value in options.items() if value is not None})
     click.echo(str(result))
@@ -203,7 +203,7 @@ def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each scene's location and action.")
 def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float, as_json: bool) -> None:
     """Print a screenplay's scenes, their times in the film, and how well the two files correspond."""
-    from .lsmdc.alignment import MIN_CORRESPONDENCE, align
+    from .lsmdc.alignment.timeline import MIN_CORRESPONDENCE, align
 
     alignment = align(screenplay, subtitles, scale=scale, offset=offset)
     if as_json:

@@ -45,24 +45,24 @@ __all__ = [
 
 if TYPE_CHECKING:
     from .baselines.prediction import predict
-    from .baselines.run import Baseline
+    from .baselines.runs.run import Baseline
     from .baselines.training.train import train
     from .benchmark import EVALUATE_SCRIPT
-    from .benchmark.comparison import Comparison, compare
-    from .benchmark.dataset import load_inputs
+    from .benchmark.dataset.folder import load_inputs
+    from .benchmark.dataset.frames import frames
     from .benchmark.errors import InputError
     from .benchmark.knowledge.extraction import extract
     from .benchmark.knowledge.schema import Extractor
-    from .benchmark.manual import export_manual_sample, score_manual
-    from .benchmark.scoring import Scores, score
+    from .benchmark.scoring.comparison import Comparison, compare
+    from .benchmark.scoring.manual import export_manual_sample, score_manual
+    from .benchmark.scoring.scorer import Scores, score
     from .builders.features.extraction import extract_features
-    from .builders.features.sampler import frames
-    from .builders.lsmdc.alignment import align
+    from .builders.lsmdc.alignment.timeline import align
     from .builders.lsmdc.build import build_lsmdc_context
     from .builders.lsmdc.fetch import fetch_scripts
     from .builders.news.build import build_news_video
-    from .builders.news.fetch_articles import fetch_articles
-    from .builders.news.fetch_videos import fetch_videos
+    from .builders.news.fetch.articles import fetch_articles
+    from .builders.news.fetch.videos import fetch_videos
     from .builders.sharing.inspection import inspect_dataset
     from .builders.sharing.publish import publish_dataset
     from .builders.sharing.replay import build_from_manifest, fetch_from_manifest
@@ -73,36 +73,36 @@ if TYPE_CHECKING:
     from .leaderboard.entries import add_entry, check_entries
 else:
     _MODULES = {
-        "Baseline": ".baselines.run",
-        "Comparison": ".benchmark.comparison",
+        "Baseline": ".baselines.runs.run",
+        "Comparison": ".benchmark.scoring.comparison",
         "EVALUATE_SCRIPT": ".benchmark",
         "Extractor": ".benchmark.knowledge.schema",
         "InputError": ".benchmark.errors",
-        "Scores": ".benchmark.scoring",
+        "Scores": ".benchmark.scoring.scorer",
         "add_entry": ".leaderboard.entries",
-        "align": ".builders.lsmdc.alignment",
+        "align": ".builders.lsmdc.alignment.timeline",
         "build_from_manifest": ".builders.sharing.replay",
         "build_leaderboard": ".leaderboard.build",
         "build_lsmdc_context": ".builders.lsmdc.build",
         "build_news_video": ".builders.news.build",
         "check_entries": ".leaderboard.entries",
-        "compare": ".benchmark.comparison",
-        "export_manual_sample": ".benchmark.manual",
+        "compare": ".benchmark.scoring.comparison",
+        "export_manual_sample": ".benchmark.scoring.manual",
         "extract": ".benchmark.knowledge.extraction",
         "extract_features": ".builders.features.extraction",
-        "fetch_articles": ".builders.news.fetch_articles",
+        "fetch_articles": ".builders.news.fetch.articles",
         "fetch_from_manifest": ".builders.sharing.replay",
         "fetch_scripts": ".builders.lsmdc.fetch",
-        "fetch_videos": ".builders.news.fetch_videos",
-        "frames": ".builders.features.sampler",
+        "fetch_videos": ".builders.news.fetch.videos",
+        "frames": ".benchmark.dataset.frames",
         "init_leaderboard": ".leaderboard.board",
         "inspect_dataset": ".builders.sharing.inspection",
-        "load_inputs": ".benchmark.dataset",
+        "load_inputs": ".benchmark.dataset.folder",
         "predict": ".baselines.prediction",
         "publish_dataset": ".builders.sharing.publish",
         "run_demo": ".demo",
-        "score": ".benchmark.scoring",
-        "score_manual": ".benchmark.manual",
+        "score": ".benchmark.scoring.scorer",
+        "score_manual": ".benchmark.scoring.manual",
         "train": ".baselines.training.train",
         "verify_dataset": ".builders.sharing.verify",
     }

@@ -11,8 +11,8 @@ from . import __version__
 from .baselines.commands import COMMANDS as BASELINES
 from .benchmark.commands import COMMANDS as BENCHMARK
 from .benchmark.commands import PATH
-from .benchmark.display import printable
 from .benchmark.errors import InputError
+from .benchmark.output.display import printable
 from .builders.commands import COMMANDS as BUILDERS
 from .builders.sharing.commands import COMMANDS as SHARING
 from .leaderboard.commands import COMMANDS as LEADERBOARD

@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .baselines.controls import CONTROLS
-from .baselines.extractive import EXTRACTORS
 from .baselines.prediction import predict
 from .baselines.settings import settings_for
-from .benchmark.dataset import StrPath, read_manifest
+from .baselines.untrained.controls import CONTROLS
+from .baselines.untrained.extractive import EXTRACTORS
+from .benchmark.dataset.folder import read_manifest
 from .benchmark.errors import InputError
+from .benchmark.files import StrPath
 from .builders.lsmdc.build import build_lsmdc_context
 from .builders.lsmdc.report import summary as film_summary
 from .builders.news.build import build_news_video
@@ -19,7 +20,7 @@ from .builders.sample import films, news
 from .leaderboard.board import init_leaderboard
 from .leaderboard.build import build_leaderboard
 from .leaderboard.entries import add_entry
-from .leaderboard.site import PAGE
+from .leaderboard.site.page import PAGE
 
 log = logging.getLogger(__name__)
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..benchmark.dataset import StrPath, open_split, read_manifest
+from ..benchmark.dataset.folder import open_split, read_manifest
 from ..benchmark.errors import InputError, first_few
-from ..benchmark.files import MEGABYTE, value_hash, write_jsonl, write_text
+from ..benchmark.files import MEGABYTE, StrPath, value_hash, write_jsonl, write_text
+from ..benchmark.formats.references import References, ReferenceSource, load_references
 from ..benchmark.knowledge.schema import Extractor
-from ..benchmark.pages import render
-from ..benchmark.references import References, ReferenceSource, load_references
-from ..benchmark.scoring import Scorer
+from ..benchmark.output.pages import render
+from ..benchmark.scoring.scorer import Scorer
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from ..benchmark.tasks import TASKS
+from ..benchmark.tasks.base import TASKS
 
 BOARD, ENTRIES, PRIVATE = "board.json", "entries", "private"
 WORKFLOW = ".github/workflows/check-entries.yml"

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..benchmark.dataset import StrPath
 from ..benchmark.errors import InputError
+from ..benchmark.files import StrPath
+from ..benchmark.formats.predictions import in_order, load_predictions
+from ..benchmark.formats.references import References, ReferenceSource, load_references
 from ..benchmark.knowledge.schema import Extractor
-from ..benchmark.predictions import in_order, load_predictions
-from ..benchmark.references import References, ReferenceSource, load_references
-from ..benchmark.scoring import Scorer
+from ..benchmark.scoring.scorer import Scorer
 from .board import BOARD, pinned_references, private_folder, read_board
 from .entries import Entry, check_entries, coverage_of
-from .examples import examples
 from .ranking import Leaderboard, rank
 from .rescoring import rescore
-from .site import write_site
+from .site.examples import examples
+from .site.page import write_site
 
 _PREDICTION_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt")
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..benchmark.commands import PATH, scoring_options
-from ..benchmark.display import text_table
+from ..benchmark.output.display import text_table
 
 
 @click.group()
@@ -79,13 +79,14 @@ def check(board: Path, names: tuple[str, ...]) -> None:
 @click.option("--show-references", is_flag=True, help="Put them in the site, by default BOARD/private/site.")
 def build(entries: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Rescore a board's entries and write its site, or rank prediction files."""
-    from . import site, tables
     from .build import build_leaderboard, site_folder
+    from .site import tables
+    from .site.page import PAGE
 
     board = build_leaderboard(entries, **options)
     click.echo(tables.as_json(board) if as_json else str(board))
     if folder := site_folder(entries, options["out"], options["show_references"]):
-        click.echo(f"Site: {folder / site.PAGE}", err=as_json)
+        click.echo(f"Site: {folder / PAGE}", err=as_json)
 
 
 def _checked(board: Path, names: list[str]) -> str:

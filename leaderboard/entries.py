@@ -7,14 +7,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal
 
-from ..benchmark.dataset import StrPath, read_manifest
+from ..benchmark.dataset.folder import read_manifest
 from ..benchmark.errors import InputError, first_few
-from ..benchmark.files import MEGABYTE, value_hash, write_jsonl, write_text
-from ..benchmark.predictions import PredictionSource, load_predictions
-from ..benchmark.records import PREDICTION_KEYS, read_records
-from ..benchmark.references import Reference, References, load_references
+from ..benchmark.files import MEGABYTE, StrPath, value_hash, write_jsonl, write_text
+from ..benchmark.formats.predictions import PredictionSource, load_predictions
+from ..benchmark.formats.records import PREDICTION_KEYS, read_records
+from ..benchmark.formats.references import Reference, References, load_references
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from ..benchmark.text import fold
+from ..benchmark.text.words import fold
 from .board import ENTRIES, Board, Item, items_of, read_board
 
 log = logging.getLogger(__name__)

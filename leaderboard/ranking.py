@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..benchmark.display import figure, text_table
 from ..benchmark.metrics import METRICS
-from ..benchmark.resampling import RESAMPLES, choose_blocks, interval, p_value, resampled_sums
-from ..benchmark.scoring import Scorer, percent
+from ..benchmark.output.display import figure, text_table
+from ..benchmark.scoring.bootstrap import RESAMPLES, choose_blocks, interval, p_value, resampled_sums
+from ..benchmark.scoring.scorer import Scorer, percent
 from .entries import Entry, MadeOn, Track
 from .rescoring import Rescored
 

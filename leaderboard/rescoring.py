@@ -12,7 +12,7 @@ from .. import __version__
 from ..benchmark.files import cache_folder, value_hash, write_text
 from ..benchmark.metrics.base import Array
 from ..benchmark.metrics.names import name_outcomes
-from ..benchmark.scoring import Scorer, Scores
+from ..benchmark.scoring.scorer import Scorer, Scores
 
 log = logging.getLogger(__name__)
 

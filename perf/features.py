@@ -18,10 +18,10 @@ import cv2
 import numpy as np
 import timm
 import torch
+from ctxcap.benchmark.dataset.frames import sample
 from ctxcap.benchmark.files import file_hash
 from ctxcap.builders.features.local import run_local
 from ctxcap.builders.features.network import Recipe, choose_dtype
-from ctxcap.builders.features.sampler import sample
 from ctxcap.builders.features.store import Store
 from PIL import Image
 

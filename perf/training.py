@@ -10,11 +10,11 @@ import sys
 import time
 
 import torch
-from ctxcap.baselines.examples import choose_inputs, load_examples
+from ctxcap.baselines.data.examples import choose_inputs, load_examples
+from ctxcap.baselines.data.vocabulary import PAD, START, build_vocabulary
 from ctxcap.baselines.models import new_word_model
 from ctxcap.baselines.settings import settings_for
 from ctxcap.baselines.training.loop import bucketed
-from ctxcap.baselines.vocabulary import PAD, START, build_vocabulary
 
 STEPS = 20
 

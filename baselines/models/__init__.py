@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ..examples import Inputs
+from ..data.examples import Inputs
+from ..data.vocabulary import Vocabulary
 from ..settings import Settings
-from ..vocabulary import Vocabulary
 from .base import Captioner
 from .kavd import KaVD
 from .pointer_generator import PointerGenerator
@@ -21,6 +21,6 @@ def new_word_model(settings: Settings, inputs: Inputs, vocabulary: Vocabulary) -
 def load_model(folder: Path, settings: Settings, inputs: Inputs) -> Captioner:
     if settings.family in _WORD_MODELS:
         return _WORD_MODELS[settings.family].load(folder, settings, inputs)
-    from .t5 import T5Context  # transformers takes seconds to import
+    from .t5 import T5Context
 
     return T5Context.load(folder, settings, inputs)

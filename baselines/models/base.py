@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
+from ..data.text import crop
 from ..settings import Settings
-from ..text import crop
 
 WEIGHTS = "model.safetensors"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..data.vocabulary import END, PAD, START, UNKNOWN
 from ..settings import Settings
-from ..vocabulary import END, PAD, START, UNKNOWN
 from .base import Tensors
 
 _IMPOSSIBLE = -1e30

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from ...benchmark.knowledge.ontology import ENTITY_TYPES
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
+from ..data.vocabulary import PAD, Vocabulary
 from ..settings import Settings
-from ..vocabulary import PAD, Vocabulary
 from .base import Sample, Tensors
 from .layers import Attention, BiLSTM, Cell
 from .words import Step, WordModel

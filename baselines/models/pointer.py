@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from ..data.vocabulary import PAD
 from ..settings import Settings
-from ..vocabulary import PAD
 from .base import Tensors
 from .layers import Attention, BiLSTM
 from .words import Step

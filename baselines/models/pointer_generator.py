@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
+from ..data.vocabulary import Vocabulary
 from ..settings import Settings
-from ..vocabulary import Vocabulary
 from .base import Sample, Tensors
 from .layers import Cell
 from .pointer import Pointer, output_layers

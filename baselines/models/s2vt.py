@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
+from ..data.text import crop
+from ..data.vocabulary import Vocabulary
 from ..settings import Settings
-from ..text import crop
-from ..vocabulary import Vocabulary
 from .base import Sample, Tensors
 from .layers import Attention, BiLSTM, Cell
 from .pointer import Pointer, output_layers

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ...benchmark.errors import InputError
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
 from ..settings import Settings
 from .base import WEIGHTS, Caption, Captioner, Sample, Tensors
 

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...benchmark.files import write_text
-from ..examples import Example, Inputs
+from ..data.examples import Example, Inputs
+from ..data.text import words_of
+from ..data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from ..settings import Settings
-from ..text import words_of
-from ..vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from .base import WEIGHTS, Caption, Captioner, Sample, Tensors
 from .beam import Choices, beam_search
 

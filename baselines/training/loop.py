@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import value_hash
+from ...benchmark.formats.references import load_references
 from ...benchmark.hardware import has_bfloat16
-from ...benchmark.references import load_references
-from ...benchmark.scoring import Scorer
+from ...benchmark.scoring.scorer import Scorer
 from ..models.base import Captioner, Sample, Tensors, batches_of
 from .checkpoint import Checkpoint, Progress, set_weights, weights_of
 from .curves import draw_curves, write_history

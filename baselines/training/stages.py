@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...benchmark.dataset import read_manifest
+from ...benchmark.dataset.folder import read_manifest
 from ...benchmark.errors import InputError
-from ..examples import STAR, Example, Inputs, config_name, load_examples
+from ..data.examples import STAR, Example, Inputs, config_name, load_examples
 from ..models.s2vt import TOP
 from ..settings import Settings
 

@@ -11,17 +11,17 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from filelock import FileLock, Timeout
 
-from ...benchmark.dataset import StrPath, open_split, read_manifest
+from ...benchmark.dataset.folder import open_split, read_manifest
 from ...benchmark.errors import InputError
-from ...benchmark.files import file_hash
-from ..examples import Example, Inputs, check_config, choose_inputs
+from ...benchmark.files import StrPath, file_hash
+from ..data.examples import Example, Inputs, check_config, choose_inputs
+from ..data.summaries import read_summaries
+from ..data.vocabulary import build_vocabulary
+from ..data.word2vec import find_vectors, read_vectors
 from ..models import new_word_model
 from ..models.base import Captioner
-from ..run import CHECKPOINT, CONFIG, Description, read_description, save_run
+from ..runs.run import CHECKPOINT, CONFIG, Description, read_description, save_run
 from ..settings import Preset, Settings, settings_for
-from ..summaries import read_summaries
-from ..vocabulary import build_vocabulary
-from ..word2vec import find_vectors, read_vectors
 from .checkpoint import Checkpoint
 from .loop import Trainer
 from .stages import Stage, load_stages, stage_names

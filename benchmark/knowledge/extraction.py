@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..dataset import StrPath
 from ..errors import InputError
-from ..records import PREDICTION_KEYS, read_records
+from ..files import StrPath
+from ..formats.records import PREDICTION_KEYS, read_records
 from .cache import Cache
 from .schema import Extractor, Knowledge, checked
 

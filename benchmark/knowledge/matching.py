@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, groupby
 
-from ..text import TITLES
+from ..text.words import TITLES
 from .schema import Knowledge
 from .words import words_of
 

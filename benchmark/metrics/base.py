@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formats.references import Reference
 from ..knowledge.schema import Knowledge
-from ..references import Reference
-from ..tokenizer import tokenize
+from ..text.tokenizer import tokenize
 from .ngrams import Ngrams, count_ngrams
 
 Array = NDArray[np.float64]

@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 import numpy as np
 
-from ..text import TITLES, plain_words
+from ..text.words import TITLES, plain_words
 from .base import Array, Corpus, Metric, ratio
 
 Name = tuple[str, ...]

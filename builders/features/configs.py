@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from ...benchmark.dataset import Row, StrPath
+from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.frames import VideoError
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash, value_hash
-from ...benchmark.tasks import FEATURES, Task
-from ..base import Dropped, Report, TaskBuilder
-from ..workspace import Workspace
+from ...benchmark.files import StrPath, file_hash, value_hash
+from ...benchmark.tasks.base import FEATURES, Task
+from ..writer.base import Dropped, Report, TaskBuilder
+from ..writer.workspace import Workspace
 from .options import Options
 from .released import load_released, released_files
-from .sampler import VideoError
 from .store import Store
 
 log = logging.getLogger(__name__)

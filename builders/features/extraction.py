@@ -15,14 +15,13 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from ...benchmark.dataset import StrPath
+from ...benchmark.dataset.frames import VideoError, duration_of, frame_count
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash, replacing, value_hash
+from ...benchmark.files import StrPath, file_hash, replacing, value_hash
 from ..cluster import cluster
 from .local import Outcome, run_local
 from .network import Recipe, choose_dtype
 from .options import VIDEO_SUFFIXES, Engine, FeatureSet, Options, Precision, feature_options
-from .sampler import VideoError, duration_of, frame_count
 from .store import Store
 
 log = logging.getLogger(__name__)

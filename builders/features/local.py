@@ -10,8 +10,8 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from ...benchmark.dataset.frames import Frames, VideoError, sample
 from .network import Features, Network, Recipe
-from .sampler import Frames, VideoError, sample
 
 Outcome = list[Features] | VideoError  # features for each layer
 Given = TypeVar("Given")

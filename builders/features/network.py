@@ -16,10 +16,10 @@ from timm.models.vgg import VGG
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
+from ...benchmark.dataset.frames import Frames
 from ...benchmark.errors import InputError
 from ...benchmark.hardware import has_bfloat16
 from .options import Layer, Precision
-from .sampler import Frames
 
 Features = NDArray[np.float16]  # frames x dims, or frames x places x dims
 

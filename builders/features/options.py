@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError
+from ...benchmark.files import StrPath
 
 Precision = Literal["auto", "float32"]
 Engine = Literal["local", "ray"]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...benchmark.dataset.frames import VideoError
 from ...benchmark.errors import InputError
-from .sampler import VideoError
 
 _PARTS = {"resnet152-i3d": ("resnet152", "i3d")}
 _WIDTHS = {"resnet152": 2048, "i3d": 1024}

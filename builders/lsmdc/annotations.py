@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.lsmdc_files import read_annotation_file
-from .subtitles import LONGEST_FILM
+from ...benchmark.formats.lsmdc_files import read_annotation_file
+from .alignment.subtitles import LONGEST_FILM
 
 log = logging.getLogger(__name__)
 

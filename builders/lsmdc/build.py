@@ -8,16 +8,15 @@ from typing import get_args
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash
-from ..base import Dropped, Report, read_notice
+from ...benchmark.files import StrPath, file_hash
 from ..features.configs import feature_configs
 from ..features.options import Engine, Options, Precision, feature_options
-from ..workspace import Workspace, read_step, workspace
-from ..writer import write_dataset
+from ..writer.base import Dropped, Report, read_notice
+from ..writer.export import write_dataset
+from ..writer.workspace import Workspace, read_step, workspace
+from .alignment.clock import Clock
 from .annotations import Clip, read_films
-from .clock import Clock
 from .context import ContextKind
 from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
 from .film import FilmJob, process_film, star_rows

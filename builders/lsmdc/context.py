@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...benchmark.text import sentences
-from .matching import spoken_words
-from .screenplay import Scene
+from ...benchmark.text.words import sentences
+from .alignment.matching import spoken_words
+from .screenplay.scenes import Scene
 
 ContextKind = Literal["window", "scene"]
 

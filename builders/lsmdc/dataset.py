@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import datasets
 
-from ...benchmark.dataset import Row
-from ...benchmark.tasks import SPLITS
-from ..base import TaskBuilder
+from ...benchmark.dataset.folder import Row
+from ...benchmark.tasks.base import SPLITS
+from ..writer.base import TaskBuilder
 from .splits import split_of
 
 AD, SCRIPT, STAR = "lsmdc-context-ad", "lsmdc-context-script", "lsmdc-star"

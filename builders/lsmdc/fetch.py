@@ -10,12 +10,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, decode, read_text, replacing
-from ..download import Downloader, DownloadError, check_pause
+from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
+from ..network.download import Downloader, DownloadError, check_pause
 from .raw import RawFolder
-from .screenplay import parse_screenplay
+from .screenplay.scenes import parse_screenplay
 
 log = logging.getLogger(__name__)
 

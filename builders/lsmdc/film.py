@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ...benchmark.dataset import Row
+from ...benchmark.dataset.folder import Row
 from ...benchmark.errors import InputError
-from .alignment import Mismatch, trace
+from .alignment.clock import Clock, estimate_clock
+from .alignment.subtitles import read_subtitles
+from .alignment.timeline import Mismatch, trace
 from .annotations import Clip
-from .characters import Cast, names_from_twin
-from .clock import Clock, estimate_clock
 from .context import Context, ContextKind, Narration
 from .overlap import mean_overlap
-from .screenplay import Scene, read_screenplay
+from .screenplay.characters import Cast, names_from_twin
+from .screenplay.scenes import Scene, read_screenplay
 from .splits import group_of
-from .subtitles import read_subtitles
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from statistics import fmean
 
-from ...benchmark.text import plain_words
+from ...benchmark.text.words import plain_words
 
 # Articles, pronouns, auxiliaries, prepositions, conjunctions and the ends of contractions. Changing this list
 # changes which films a build keeps.

@@ -9,20 +9,20 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import Row, StrPath
+from ...benchmark.dataset.folder import Row
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash, value_hash
-from ..base import Dropped, Report, read_notice
+from ...benchmark.files import StrPath, file_hash, value_hash
 from ..features.configs import feature_configs
 from ..features.options import Options
-from ..workspace import Workspace, read_step, workspace
-from ..writer import write_dataset
+from ..writer.base import Dropped, Report, read_notice
+from ..writer.export import write_dataset
+from ..writer.workspace import Workspace, read_step, workspace
 from .annotations import Clip, read_films
 from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
 from .film import RowMaker, star_rows
 from .raw import RawFolder
 from .report import films_section
-from .screenplay import read_screenplay
+from .screenplay.scenes import read_screenplay
 
 log = logging.getLogger(__name__)
 

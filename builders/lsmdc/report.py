@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...benchmark.display import markdown_table, text_table
 from ...benchmark.errors import first_few
-from ...benchmark.tasks import SPLITS
-from ..base import Dropped, Report
+from ...benchmark.output.display import markdown_table, text_table
+from ...benchmark.tasks.base import SPLITS
+from ..writer.base import Dropped, Report
 
 log = logging.getLogger(__name__)
 

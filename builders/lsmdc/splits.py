@@ -6,7 +6,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from ...benchmark.text import fold
+from ...benchmark.text.words import fold
 
 _DISC = re.compile(r" (?:dis[ck]|cd|dvd) ?(?:one|two|three|four|[1-4ab])$|(?<=[a-z])\d$")
 

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, value_hash
-from ...benchmark.objects import read_table
-from ..base import Dropped, Report
-from ..workspace import Workspace, read_step
+from ...benchmark.formats.objects import read_table
+from ..writer.base import Dropped, Report
+from ..writer.workspace import Workspace, read_step
 from .dates import read_day
 from .pages import PageExtractor, read_page
 

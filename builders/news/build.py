@@ -9,15 +9,15 @@ from typing import Literal, get_args
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import Row, StrPath
+from ...benchmark.dataset.folder import Row
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash
+from ...benchmark.files import StrPath, file_hash
 from ...benchmark.knowledge.extraction import BuiltIn, find_extractor
 from ...benchmark.knowledge.schema import Extractor
-from ...benchmark.tasks import SPLITS
-from ..base import Dropped, Report, read_notice
+from ...benchmark.tasks.base import SPLITS
 from ..features.options import Engine, Precision, feature_options
-from ..workspace import workspace
+from ..writer.base import Dropped, Report, read_notice
+from ..writer.workspace import workspace
 from .articles import Article, read_articles
 from .dataset import CONFIG
 from .listing import unfetched

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ...benchmark.text import sentences
+from ...benchmark.text.words import sentences
 
 _NOTICE = re.compile(
     r"""^\W*(?:

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import datasets
 
-from ...benchmark.dataset import Row
+from ...benchmark.dataset.folder import Row
 from ...benchmark.files import value_hash
-from ...benchmark.tasks import KNOWLEDGE_COLUMNS, TASKS, Task
-from ..base import TaskBuilder
+from ...benchmark.tasks.base import KNOWLEDGE_COLUMNS, TASKS, Task
+from ..writer.base import TaskBuilder
 
 CONFIG = "news-video"
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...benchmark.dataset import Row
-from ...benchmark.display import markdown_table, text_table
-from ...benchmark.normalisation import normalise_news
-from ...benchmark.tasks import SPLITS
-from ...benchmark.text import sentence_spans
+from ...benchmark.dataset.folder import Row
+from ...benchmark.output.display import markdown_table, text_table
+from ...benchmark.tasks.base import SPLITS
+from ...benchmark.text.normalisation import normalise_news
+from ...benchmark.text.words import sentence_spans
 
 _HEADER = ("Figure", "This build", "The paper")
 

@@ -12,7 +12,7 @@ import numpy as np
 import snowballstemmer
 from bm25s.stopwords import STOPWORDS_EN
 
-from ...benchmark.text import fold
+from ...benchmark.text.words import fold
 from .videos import Video
 
 Query = Literal["tags", "tags+title"]

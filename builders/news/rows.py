@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...benchmark.dataset import Row, StrPath
+from ...benchmark.dataset.folder import Row
 from ...benchmark.errors import first_few
+from ...benchmark.files import StrPath
 from ...benchmark.knowledge.schema import Extractor
-from ..base import Report
 from ..features.configs import feature_configs
 from ..features.options import Options
-from ..workspace import Workspace
-from ..writer import write_dataset
+from ..knowledge import add_knowledge
+from ..writer.base import Report
+from ..writer.export import write_dataset
+from ..writer.workspace import Workspace
 from .articles import Article
 from .dataset import CONFIG, NewsVideo
-from .knowledge import add_knowledge
 from .report import card_section, count
 from .videos import Video
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...benchmark.dataset import Row, StrPath, open_split, read_manifest
-from ...benchmark.display import text_table
+from ...benchmark.dataset.folder import Row, open_split, read_manifest
 from ...benchmark.errors import first_few
-from ...benchmark.files import write_text
-from ...benchmark.pages import render
-from ..card import statistics_table
+from ...benchmark.files import StrPath, write_text
+from ...benchmark.output.display import text_table
+from ...benchmark.output.pages import render
+from ..writer.card import statistics_table
 
 _SAMPLES = 3  # from each split
 _PLOTTED = ("film", "start", "screenplay_position", "alignment_confidence")

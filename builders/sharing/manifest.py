@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from ...benchmark.dataset import FORMAT, FORMAT_VERSION, MANIFEST, StrPath
+from ...benchmark.dataset.folder import FORMAT, FORMAT_VERSION, MANIFEST
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE
+from ...benchmark.files import MEGABYTE, StrPath
 from ...benchmark.stored import as_shape, read_stored
 
 _SIZE_LIMIT = 1000 * MEGABYTE  # all of LSMDC with three feature sets takes about 120 MB

@@ -9,12 +9,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import CARD, MANIFEST, StrPath
-from ...benchmark.display import markdown_table, text_table
+from ...benchmark.dataset.folder import CARD, MANIFEST
 from ...benchmark.errors import InputError
-from ...benchmark.pages import render
-from ...benchmark.tasks import SPLITS, TASKS
-from ..shards import SHARD_PATTERN
+from ...benchmark.files import StrPath
+from ...benchmark.output.display import markdown_table, text_table
+from ...benchmark.output.pages import render
+from ...benchmark.tasks.base import SPLITS, TASKS
+from ..writer.shards import SHARD_PATTERN
 from .manifest import load_manifest
 from .verify import shards_of, verify_dataset
 

@@ -11,17 +11,16 @@ from typing import Any, Literal
 
 from tqdm import tqdm
 
-from ...benchmark.dataset import StrPath
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import write_text
+from ...benchmark.files import StrPath, write_text
 from ...benchmark.knowledge.schema import Extractor
-from ..download import Downloader, check_pause
 from ..features.options import Engine, Precision, feature_options
 from ..lsmdc.fetch import listed_addresses, save_screenplays
 from ..lsmdc.raw import RawFolder
 from ..lsmdc.splits import is_upstream
-from ..news.fetch_articles import WAYBACK_URL, ArticleFetch, save_articles
-from ..news.fetch_videos import fetch_videos
+from ..network.download import Downloader, check_pause
+from ..news.fetch.articles import WAYBACK_URL, ArticleFetch, save_articles
+from ..news.fetch.videos import fetch_videos
 from ..news.pages import check_extractor
 from .manifest import load_manifest
 from .verify import compare_rows

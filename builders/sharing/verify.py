@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 from tqdm import tqdm
 
-from ...benchmark.dataset import CARD, Row, StrPath, open_split
-from ...benchmark.display import printable, text_table
+from ...benchmark.dataset.folder import CARD, Row, open_split
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import file_hash, value_hash
-from ..card import card_header
+from ...benchmark.files import StrPath, file_hash, value_hash
+from ...benchmark.output.display import printable, text_table
+from ..writer.card import card_header
 from .manifest import load_manifest
 
 _PARTS = {"split": "split", "caption": "caption", "contexts": "contexts", "video": "video", "other": "other columns"}

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...display import markdown_table
+from ...output.display import markdown_table
 from ..ontology import EVENT_TYPES, ROLE_OF_PART
 from ..reader import Reading, Sentence
 from .examples import Example

@@ -1,0 +1,1 @@
+"""What models read: a dataset's rows as examples, their words, and files to pretrain on."""

@@ -1,0 +1,1 @@
+"""Run folders: a trained model, and predicting with it."""

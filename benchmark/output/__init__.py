@@ -1,0 +1,1 @@
+"""Tables and pages for people, in which users' text stays text."""

@@ -1,0 +1,1 @@
+"""From captions to scores, their intervals, and tests between systems."""

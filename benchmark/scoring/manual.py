@@ -1,0 +1,69 @@
+"""The paper's manual mode: people annotate a fixed sample, and entity and event F1 are counted from their files."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import InputError, first_few
+from ..files import StrPath, write_jsonl
+from ..formats.predictions import in_order, load_predictions
+from ..formats.records import as_id, read_objects
+from ..formats.references import Reference, References, ReferenceSource, load_references
+from ..knowledge.schema import Knowledge, checked
+from .scorer import Scorer, Scores
+
+SAMPLE = 50
+
+
+def export_manual_sample(
+    predictions: StrPath | Sequence[StrPath],
+    out: StrPath,
+    references: ReferenceSource | None = None,
+    *,
+    dataset: StrPath | None = None,
+    config: str | None = None,
+    split: str = "test",
+) -> list[Path]:
+    """Write a file to annotate for the references and one for each system, all with the same 50 ids."""
+    whole = load_references(references, dataset, config, split)
+    # By hash, so that a build which lacks a few videos still has nearly the same sample.
+    ids = sorted((item.id for item in whole.items), key=lambda key: hashlib.sha256(key.encode()).digest())[:SAMPLE]
+    files = {Path(out, "references.jsonl"): {item.id: item.captions[0] for item in whole.items}}
+    for source in [predictions] if isinstance(predictions, str | os.PathLike) else predictions:
+        path = Path(out, f"{Path(source).stem}.jsonl")
+        if path in files:
+            raise InputError(f"Two files would be written as {path}. Rename {source}.")
+        captions = in_order(load_predictions(source, whole, None), whole, str(source), allow_missing=True)
+        files[path] = dict(zip((item.id for item in whole.items), captions, strict=True))
+    if existing := [path for path in files if path.exists()]:
+        raise InputError(f"{first_few(existing)} may hold annotations already. Give another folder.")
+    for path, texts in files.items():
+        rows = ({"id": key, "caption": texts[key], "entities": None, "events": None} for key in ids)
+        write_jsonl(path, rows, readable=True)
+    return list(files)
+
+
+def score_manual(predictions: StrPath, references: StrPath) -> Scores:
+    """Entity and event F1 from two files in `ctxcap extract`'s format: a system's annotations and the references'."""
+    found, wanted = _annotations(Path(predictions)), _annotations(Path(references))
+    if odd := sorted(found.keys() ^ wanted.keys()):
+        raise InputError(f"Only one of {predictions} and {references} has {first_few(odd)}. Annotate both alike.")
+    items = References(tuple(Reference(key, (text,)) for key, text in wanted.items()), str(references))
+    scorer = Scorer(items, ("entity_f1", "event_f1"), None)
+    scorer.use_annotations(lambda texts: [json.loads(text) for text in texts])
+    return scorer.score([found[key] for key in wanted])
+
+
+def _annotations(path: Path) -> dict[str, str]:
+    """Each item's annotation as JSON, which takes the place of its caption; so the signature covers it."""
+    annotations: dict[str, Knowledge] = {}
+    for where, fields in read_objects(path):
+        key = as_id(fields.get("id"), f"{path}, {where}")
+        if key in annotations:
+            raise InputError(f"{path}, {where}: the id {key} comes twice. Keep one.")
+        annotations[key] = checked(fields, f"{path}, {where}")
+    if not annotations:
+        raise InputError(f"{path} holds no annotations. Start from `ctxcap manual export`.")
+    return {key: json.dumps(knowledge) for key, knowledge in annotations.items()}

@@ -1,0 +1,1 @@
+"""What each task is: its columns, metrics, terms and citation."""

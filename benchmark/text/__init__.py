@@ -1,0 +1,1 @@
+"""Words, sentences, the tokenizer of the text metrics, and the tasks' normalisations."""

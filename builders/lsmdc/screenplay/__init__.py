@@ -1,0 +1,1 @@
+"""A screenplay's page or text to scenes, with their action, dialogue and speakers."""

@@ -1,0 +1,1 @@
+"""All that reaches other machines for raw sources: polite downloads, and YouTube."""

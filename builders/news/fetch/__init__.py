@@ -1,0 +1,1 @@
+"""Downloading News Video's videos, and articles on their stories."""

@@ -1,0 +1,1 @@
+"""The one way from a builder's rows to a dataset folder."""

@@ -1,0 +1,92 @@
+"""What a builder hands to the writer: a `datasets` builder for each config, and a report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import datasets
+
+from ...benchmark.dataset.folder import Row
+from ...benchmark.files import MEGABYTE, read_text, value_hash
+from ...benchmark.tasks.base import TASKS, Column, Task
+
+
+class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
+    """A `datasets` builder whose configs are tasks, and whose features are the task's columns."""
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.config.name]
+
+    @property
+    def feature_settings(self) -> dict[str, Any] | None:
+        """How the `features` column was made, and the `shape` of one frame's."""
+        return None
+
+    def video_hash(self, row: Row) -> str:
+        return value_hash([row[column] for column in self.task.video_columns])
+
+    def replay_facts(self, row: Row) -> Row:
+        """What the manifest must say for the row to be made again without searching. Never the sources' text."""
+        return {}
+
+    def splits(self) -> list[str]:
+        """The splits that have rows; `datasets` cannot load an empty one."""
+        raise NotImplementedError
+
+    def rows(self, split: str) -> Iterator[Row]:
+        """The split's rows, in an order that depends on nothing but the rows."""
+        raise NotImplementedError
+
+    def _info(self) -> datasets.DatasetInfo:
+        features = datasets.Features({column.name: self._feature(column) for column in self.task.columns})
+        return datasets.DatasetInfo(self.task.description, self.task.citation, features=features)
+
+    def _feature(self, column: Column) -> object:
+        if column.type == "features" and self.feature_settings:
+            shape = (None, *self.feature_settings["shape"])
+            return (datasets.Array2D if len(shape) == 2 else datasets.Array3D)(shape, "float16")
+        text, number = datasets.Value("string"), datasets.Value("int32")
+        arguments = datasets.List({"role": text, "text": text})
+        items = {
+            "strings": text,
+            "int32s": number,
+            "entities": {"context": number, "text": text, "type": text, "subtype": text},
+            "events": {"context": number, "type": text, "trigger": text, "arguments": arguments},
+        }
+        return datasets.List(items[column.type]) if column.type in items else datasets.Value(column.type)
+
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(split, {"split": split}) for split in self.splits()]
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[str, Row]]:
+        return ((row["id"], row) for row in self.rows(split))
+
+
+@dataclass(frozen=True)
+class Dropped:
+    item: str  # the id of a row, or of a group of rows such as a film
+    config: str
+    rows: int
+    reason: str  # a fixed word or two, to count by
+    detail: str
+
+
+@dataclass
+class Report:
+    """What only the builder knows, for the manifest and the card."""
+
+    dataset: str
+    options: dict[str, Any]
+    inputs: dict[str, str] = field(default_factory=dict)  # SHA-256 by path within the raw folder
+    dropped: list[Dropped] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+    notice: str = ""  # heads the card
+    card_sections: dict[str, str] = field(default_factory=dict)  # Markdown by title
+
+
+def read_notice(raw: Path) -> str:
+    """What the raw folder's NOTICE.txt, if there is one, says about these sources."""
+    path = raw / "NOTICE.txt"
+    return " ".join(read_text(path, MEGABYTE).split()) if path.is_file() else ""

@@ -1,0 +1,77 @@
+"""Rows to Parquet shards that are named after their content, in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.parquet
+
+from ...benchmark.dataset.folder import Row
+from ...benchmark.files import MEGABYTE, file_hash
+
+ROW_GROUP_BYTES = MEGABYTE
+SHARD_BYTES = 256 * MEGABYTE  # before compression
+SHARD_PATTERN = "data/*/*-?????-????????????????.parquet"
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: str  # within the dataset folder
+    sha256: str
+    rows: int
+
+
+def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config: str, split: str) -> list[Shard]:
+    """Write a split under `root`, in the dataset folder's layout."""
+    folder = root / "data" / config
+    folder.mkdir(parents=True, exist_ok=True)
+    shards: list[Shard] = []
+    groups = _row_groups(iter(rows), schema)
+    for first in groups:
+        partial, size, count = folder / "partial", first.nbytes, len(first)
+        with pyarrow.parquet.ParquetWriter(partial, schema, compression="zstd", use_dictionary=False) as writer:
+            writer.write_table(first)
+            while size < SHARD_BYTES and (group := next(groups, None)) is not None:
+                writer.write_table(group)
+                size, count = size + group.nbytes, count + len(group)
+        # `datasets` keys its cache on the names in the card, so other rows must get another name.
+        digest = file_hash(partial)
+        path = partial.replace(folder / f"{split}-{len(shards):05d}-{digest[:16]}.parquet")
+        shards.append(Shard(path.relative_to(root).as_posix(), digest, count))
+    return shards
+
+
+def _batch(rows: list[Row], schema: pyarrow.Schema) -> pyarrow.RecordBatch:
+    def column(field: pyarrow.Field) -> pyarrow.Array:
+        values = [row[field.name] for row in rows]
+        return _arrays(values, field.type) if field.name == "features" else pyarrow.array(values, field.type)
+
+    return pyarrow.RecordBatch.from_arrays(list(map(column, schema)), schema=schema)
+
+
+def _arrays(arrays: list[np.ndarray], kind: pyarrow.ExtensionType) -> pyarrow.Array:
+    """Nested lists around the arrays' own bytes; as Python floats they would take twenty times the memory."""
+    values = pyarrow.array(np.concatenate(arrays).ravel())
+    for width in reversed(arrays[0].shape[1:]):
+        values = pyarrow.ListArray.from_arrays(np.arange(0, len(values) + 1, width, dtype=np.int32), values)
+    rows = pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, arrays)], dtype=np.int32), values)
+    return pyarrow.ExtensionArray.from_storage(kind, rows)
+
+
+def _row_groups(rows: Iterator[Row], schema: pyarrow.Schema) -> Iterator[pyarrow.Table]:
+    """Tables of about ROW_GROUP_BYTES, however large a row is."""
+    pending: list[pyarrow.RecordBatch] = []
+    size, take = 0, 1
+    while chunk := list(islice(rows, take)):
+        batch = _batch(chunk, schema)
+        pending.append(batch)
+        size += batch.nbytes
+        take = max(1, min(2 * take, ROW_GROUP_BYTES * len(chunk) // (8 * batch.nbytes)))
+        if size >= ROW_GROUP_BYTES:
+            yield pyarrow.Table.from_batches(pending)
+            pending, size = [], 0
+    if pending:
+        yield pyarrow.Table.from_batches(pending)

@@ -1,0 +1,1 @@
+"""A leaderboard as a static page, and as tables to download."""

@@ -1,0 +1,65 @@
+import ast
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import ctxcap
+
+ROOT = Path(__file__).parents[2]
+PARTS = ("benchmark", "builders", "baselines", "leaderboard")
+
+
+def imported_parts(path):
+    package = ["ctxcap", *path.relative_to(ROOT).parts[:-1]]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            base = package[: len(package) + 1 - node.level] if getattr(node, "level", 0) else []
+            for alias in node.names:
+                name = ".".join(filter(None, [*base, getattr(node, "module", ""), alias.name])).split(".")
+                if name[0] == "ctxcap":
+                    yield name[1] if name[1:] else "everything"
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_parts_meet_only_through_benchmark(part):
+    used = {name for path in (ROOT / part).rglob("*.py") for name in imported_parts(path)}
+    assert "benchmark" in used
+    assert used <= {part, "benchmark", "__version__"}
+
+
+def test_every_file_of_source_is_in_the_wheel():
+    built = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    files = [path for part in PARTS for path in (ROOT / part).rglob("*.*") if "__pycache__" not in path.parts]
+    assert {".".join(["ctxcap", *path.relative_to(ROOT).parts[:-1]]) for path in files} <= set(built["packages"])
+    assert {f"*{path.suffix}" for path in files} <= {"*.py", *built["package-data"]["*"]}
+
+
+def test_public_names_resolve():
+    assert all(getattr(ctxcap, name) for name in ctxcap.__all__)
+    assert not hasattr(ctxcap, "no_such_name")
+
+
+@pytest.mark.parametrize("command", ["--help", "score predictions/lead.jsonl --dataset lsmdc-context"])
+def test_help_and_text_metrics_import_nothing_heavy(demo, command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "ctxcap", *command.split()]
+    done = subprocess.run(arguments, cwd=demo, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"torch", "datasets", "evaluate"}
+
+
+def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
+    (tmp_path / "benchmark.py").write_text("raise SystemExit('shadowed')")
+    printed = cli("demo", "--offline", cwd=tmp_path).stdout
+    assert "invented" in printed
+    assert printed.index("nearest") < printed.index("lead")
+    assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
+
+
+def test_demo_runs_again_but_not_over_other_files(tmp_path):
+    assert ctxcap.run_demo(tmp_path / "demo", offline=True) == ctxcap.run_demo(tmp_path / "demo", offline=True)
+    with pytest.raises(ctxcap.InputError, match="other files"):
+        ctxcap.run_demo(tmp_path)
