@@ -23,6 +23,9 @@ StrPath = str | os.PathLike[str]
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 ENCODINGS_8_BIT = ("cp1252", "mac-roman", "gb18030")
 
+# UTF-8's western accents, dashes and curly quotes. A western code page would read them as "Ã©" or "â€™".
+_UTF8_WESTERN = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+
 
 def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
     """The file's text with LF line ends. A file of over `limit` bytes is refused."""
@@ -44,12 +47,32 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
     With `keep_lone_cr`, a CR without LF is a line end only in a file that has no other kind.
     """
     guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS + ENCODINGS_8_BIT)
+    encoding = (guess["encoding"] or "").lower()
+    if not encoding.startswith(("ascii", "utf-16", "utf-32")):
+        _refuse_damaged_utf8(data, encoding, source)
     try:
-        text = data.decode(guess["encoding"] or "")
+        text = data.decode(encoding)
     except (LookupError, UnicodeDecodeError) as error:
         raise InputError(f"{source} is not plain text in a known encoding. Save it as UTF-8 text.") from error
     text = re.sub("\r{1,2}\n", "\n", text)  # csv.writer doubles the CR on Windows
     return text if keep_lone_cr and "\n" in text else text.replace("\r", "\n")
+
+
+def _refuse_damaged_utf8(data: bytes, encoding: str, source: str) -> None:
+    """One stray byte makes UTF-8 pass for a code page, in which every accent of the file would be garbled."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        valid = data.decode("utf-8", "ignore")
+        stray_bytes = len(data) - len(valid.encode())
+        accents = len(valid) - len(valid.encode("ascii", "ignore"))
+        is_mixed = encoding not in ("", "gb18030") and _UTF8_WESTERN.search(data)
+        if accents >= stray_bytes or is_mixed:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{source}, line {line}: the byte {data[error.start]:#x} is not UTF-8, as other parts of the file "
+                "are. Mend that line, and save the file as UTF-8."
+            ) from error
 
 
 @contextmanager

@@ -1,0 +1,32 @@
+import pytest
+from ctxcap.benchmark.files import decode
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ctxcap import InputError
+
+LINES = ["The baker opens her shop.", "Renée waves at Björn.", "He doesn’t look up.", "A tram passes."]
+TEXT = "\n".join(LINES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
+    assert decode(TEXT.encode(encoding), "a.txt") == TEXT
+
+
+def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
+    text = "Where is the station?\n请问火车站在哪里，我们要去北京。\nGo straight on.\n一直往前走，然后向左转。\n" * 5
+    assert decode(text.encode("gb18030"), "a.srt") == text
+
+
+@given(line=st.integers(0, 3), byte=st.integers(0x80, 0xFF), mark=st.sampled_from([b"", b"\xef\xbb\xbf"]))
+def test_a_stray_byte_in_utf8_is_refused_with_its_line(line, byte, mark):
+    lines = [text.encode() for text in LINES]
+    lines[line] += bytes([byte])
+    with pytest.raises(InputError, match=f"a.txt, line {line + 1}: the byte {byte:#x}"):
+        decode(mark + b"\n".join(lines), "a.txt")
+
+
+def test_files_of_two_encodings_that_were_joined_are_refused():
+    with pytest.raises(InputError, match="line 3"):
+        decode("Renée\n".encode() + TEXT.encode("cp1252"), "a.txt")
