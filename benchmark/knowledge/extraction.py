@@ -3,6 +3,7 @@
 import pkgutil
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,33 +25,37 @@ Results = dict[str, Knowledge]  # by text
 # Runs a function over chunks of texts and gives its results in any order: `map`, or a cluster's equivalent.
 Mapper = Callable[[Callable[[list[str]], Results], list[list[str]]], Iterable[Results]]
 
+DEFAULT_EXTRACTOR = "bert-ace-1"
+BUILT_IN_VERSIONS = ("bert-ace-1",)
 
+
+@dataclass
 class BuiltIn:
-    version = "bert-ace-1"
+    version: str = DEFAULT_EXTRACTOR
 
     def extract(self, texts: Sequence[str]) -> list[Knowledge]:
         return _reader().extract(texts)
 
 
+def built_in_extractor(version: str) -> Extractor | None:
+    """The built-in extractor that a board or a manifest names, or None for a plug-in's version. It imports nothing."""
+    return BuiltIn(version) if version in BUILT_IN_VERSIONS else None
+
+
 def find_extractor(extractor: Extractor | str | None) -> Extractor:
-    """The built-in one, an object, or `module:name` of an object or of a class."""
-    if extractor in (None, BuiltIn.version):
+    """The default one, a built-in one by its version, an object, or `module:name` of an object or of a class."""
+    if extractor is None:
         return BuiltIn()
     found: object = extractor
     if isinstance(extractor, str):
-        try:
-            found = pkgutil.resolve_name(extractor)
-        except (ImportError, AttributeError, ValueError) as error:
-            raise InputError(
-                f"There is no extractor {extractor!r} ({error}). Give {BuiltIn.version}, or module:name of your own, "
-                "with its folder on PYTHONPATH."
-            ) from error
-    found = found() if isinstance(found, type) else found
+        found = built_in_extractor(extractor) or _imported(extractor)
+    if isinstance(found, type):
+        found = found()
     if not isinstance(found, Extractor) or not re.fullmatch(r"[\w.+-]{1,60}", str(found.version)):
         raise InputError(
             "An extractor needs `extract(texts)` and a `version` of letters, digits and hyphens. Add them."
         )
-    if found.version in (BuiltIn.version, "manual") and not isinstance(found, BuiltIn):
+    if found.version in (*BUILT_IN_VERSIONS, "manual") and not isinstance(found, BuiltIn):
         raise InputError(f"The extractor version {found.version!r} is taken. Give yours another.")
     return found
 
@@ -63,7 +68,8 @@ def extract(texts: Sequence[str] | str, *, extractor: Extractor | str | None = N
 def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = map) -> list[Knowledge]:
     store = Cache(extractor.version)
     results = store.get(dict.fromkeys(texts))
-    if missing := [text for text in dict.fromkeys(texts) if text not in results]:
+    missing = [text for text in dict.fromkeys(texts) if text not in results]
+    if missing:
         with tqdm(desc="Entities and events", total=len(missing), unit="text", disable=None, leave=False) as progress:
             for found in mapper(partial(_extract_chunk, extractor), list(_chunks(missing))):
                 store.put(found)
@@ -83,6 +89,16 @@ def read_texts(path: StrPath) -> list[tuple[str, str]]:
     return texts
 
 
+def _imported(name: str) -> object:
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"There is no extractor {name!r} ({error}). Give {' or '.join(BUILT_IN_VERSIONS)}, or module:name of "
+            "your own, with its folder on PYTHONPATH."
+        ) from error
+
+
 def _extract_chunk(extractor: Extractor, texts: list[str]) -> Results:
     results = list(extractor.extract(texts))
     if len(results) != len(texts):
@@ -94,12 +110,14 @@ def _extract_chunk(extractor: Extractor, texts: list[str]) -> Results:
 
 
 def _chunks(texts: Sequence[str]) -> Iterator[list[str]]:
-    start = size = 0
+    start = 0
+    size = 0
     for end, text in enumerate(texts, start=1):
         size += len(text) + 1
         if size >= _CHUNK or end == len(texts):
             yield list(texts[start:end])
-            start, size = end, 0
+            start = end
+            size = 0
 
 
 @cache

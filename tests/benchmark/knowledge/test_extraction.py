@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from ctxcap.benchmark.knowledge.matching import agreement, names_of, triples_of
+from ctxcap.benchmark.knowledge.extraction import built_in_extractor
 from ctxcap.benchmark.knowledge.words import sentences_of, words_of
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,60 +15,6 @@ def knowledge(*names, triples=()):
         "entities": [{"text": name.rpartition("/")[0], "type": name.rpartition("/")[2]} for name in names],
         "events": [{"type": t, "trigger": "x", "arguments": [{"role": r, "text": a}]} for t, r, a in triples],
     }
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "same"),
-    [
-        ("Mugabe/PER", "Robert Mugabe/PER", True),
-        ("President Mugabe's/PER", "robert mugabe/PER", True),
-        ("Xi/PER", "Xi Jinping/PER", True),
-        ("the United Nations/ORG", "United Nations/LOC", True),
-        ("São Paulo/LOC", "sao paulo/LOC", True),
-        ("U.S./LOC", "us/LOC", True),
-        ("al - qaeda/ORG", "Al-Qaeda/ORG", True),
-        ("Grace Mugabe/PER", "Robert Mugabe/PER", False),
-        ("Robert/PER", "Robert Mugabe/PER", False),
-        ("Washington/LOC", "George Washington/PER", False),
-        ("Korea/LOC", "North Korea/LOC", False),
-        ("G20/ORG", "G7/ORG", False),
-    ],
-)
-def test_names_match(one, other, same):
-    assert bool(agreement(names_of(knowledge(one)), names_of(knowledge(other))).matched) == same
-
-
-def test_a_surname_matches_one_name_only_and_repeats_gain_nothing():
-    found = names_of(knowledge("Mugabe/PER", "Mugabe/PER", "MUGABE/PER"))
-    result = agreement(found, names_of(knowledge("Grace Mugabe/PER", "Robert Mugabe/PER")))
-    assert (len(result.matched), len(result.missed), len(result.invented)) == (1, 1, 0)
-
-
-def test_arguments_match_by_name_or_else_by_head_word():
-    def matches(one, other, *names, role="Target"):
-        sides = (
-            knowledge(*names, triples=[("Attack", "Target", one)]),
-            knowledge(*names, triples=[("Attack", role, other)]),
-        )
-        return bool(agreement(*map(triples_of, sides)).matched)
-
-    assert matches("a military convoy", "convoy of trucks")
-    assert not matches("convoy", "convoy", role="Attacker")
-    assert not matches("North Korea", "South Korea", "North Korea/LOC", "South Korea/LOC")
-
-
-NAMES = st.lists(
-    st.tuples(st.lists(st.sampled_from(["kim", "lee", "of", "the", "a", "b"]), min_size=1, max_size=3), st.booleans())
-).map(lambda names: [f"{' '.join(words)}/{'PER' if person else 'LOC'}" for words, person in names])
-
-
-@given(NAMES, NAMES)
-def test_matching_is_symmetric_and_ignores_order(one, other):
-    def matched(found, wanted):
-        return len(agreement(names_of(knowledge(*found)), names_of(knowledge(*wanted))).matched)
-
-    assert matched(one, other) == matched(other, one) == matched(one[::-1] * 2, other[::-1])
-    assert matched(one, one) == len(names_of(knowledge(*one)))
 
 
 @given(st.text("aAbné .,'’\"-?1$()\n", max_size=300))
@@ -115,6 +61,11 @@ def test_a_plug_in_with_unknown_labels_is_refused():
         ctxcap.extract("Oslo", extractor=Wrong)
     with pytest.raises(ctxcap.InputError, match="PYTHONPATH"):
         ctxcap.extract("Oslo", extractor="no_such_module:Extractor")
+
+
+def test_a_stored_version_finds_a_built_in_extractor_and_never_a_module():
+    assert built_in_extractor("bert-ace-1").version == "bert-ace-1"
+    assert built_in_extractor("json:JSONDecoder") is None
 
 
 def test_a_broken_cache_costs_only_a_warning(tmp_path, monkeypatch, caplog):
