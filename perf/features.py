@@ -18,9 +18,10 @@ import cv2
 import numpy as np
 import timm
 import torch
-from ctxcap.benchmark.dataset.frames import sample
+from ctxcap.benchmark.dataset.frames import frames as read_frames
 from ctxcap.benchmark.files import file_hash
-from ctxcap.builders.features.local import run_local
+from ctxcap.benchmark.video.spans import WHOLE
+from ctxcap.builders.features.local import Job, run_local
 from ctxcap.builders.features.network import Recipe, choose_dtype
 from ctxcap.builders.features.store import Store
 from PIL import Image
@@ -61,11 +62,13 @@ def main(source, count="6"):
             shutil.copyfile(videos[0], video)
         recipe = Recipe(MODEL, ("pooled",), choose_dtype("auto", gpu=torch.cuda.is_available()), None)
         network, model = recipe.load(), timm.create_model(MODEL, pretrained=True, num_classes=0).eval()
-        frames = sample(videos[0], size=224)
+        frames = read_frames(videos[0], size=224)
+
+        jobs = [Job(video, (WHOLE,)) for video in videos]
 
         def ours():
-            for video, (features,) in run_local(videos, recipe, network, 1):
-                Store(folder).save(file_hash(video), f"{video.stem}.npy", features)
+            for job, outcomes in run_local(jobs, recipe, network, 1):
+                Store(folder).save(file_hash(job.video), f"{job.video.stem}.npy", outcomes[WHOLE][0])
 
         def inference():
             batches = [frames[: network.batch_size]] * (len(frames) * len(videos) // network.batch_size)
@@ -75,7 +78,8 @@ def main(source, count="6"):
         usual = seconds(lambda: [usual_way(video, model, folder) for video in videos[:2]]) / 2
         tuned = seconds(ours) / len(videos)
         exact = Recipe(MODEL, ("pooled",), "float32", None)
-        ((_, (wanted,)),) = run_local(videos[:1], exact, exact.load(), 1)
+        ((_, outcomes),) = run_local(jobs[:1], exact, exact.load(), 1)
+        (wanted,) = outcomes[WHOLE]
         alone = seconds(inference) / len(videos)
         cosine = torch.cosine_similarity(*(torch.tensor(a).float() for a in (np.load(folder / "0.npy"), wanted))).min()
     print(f"Seconds a video: the usual way {usual:.2f}, ctxcap {tuned:.2f} in {recipe.dtype}, inference {alone:.2f}.")

@@ -12,19 +12,28 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from ...benchmark.dataset.folder import Row
-from ...benchmark.dataset.frames import VideoError
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import StrPath, file_hash, value_hash
+from ...benchmark.files import StrPath
 from ...benchmark.tasks.base import FEATURES, Task
+from ...benchmark.video.errors import VideoError
+from ...benchmark.video.spans import Span
 from ..writer.base import Dropped, Report, TaskBuilder
 from ..writer.workspace import Workspace
 from .options import Options
-from .released import load_released, released_files
+from .precomputed import Precomputed, Published, find_precomputed
 from .store import Store
 
 log = logging.getLogger(__name__)
 
 _STORE = ".features"  # within the dataset folder
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a row's video is."""
+
+    path: str | None  # within the raw folder
+    span: Span
 
 
 @dataclass
@@ -39,7 +48,8 @@ class _Source:
 
 class WithFeatures(TaskBuilder):
     def __init__(self, text: TaskBuilder, name: str, source: _Source, cache_dir: str) -> None:
-        self._text, self._source = text, source
+        self._text = text
+        self._source = source
         self._shape = next(iter(source.load.values()))().shape[1:]
         super().__init__(cache_dir, text.dataset_name, f"{text.config.name}.{name}")
 
@@ -52,80 +62,115 @@ class WithFeatures(TaskBuilder):
         return self._source.settings | {"shape": list(self._shape)}
 
     def splits(self) -> list[str]:
-        return [s for s in self._text.splits() if any(row["id"] in self._source.load for row in self._text.rows(s))]
+        return [split for split in self._text.splits() if any(self._text_rows(split))]
 
     def rows(self, split: str) -> Iterator[Row]:
-        rows = (row for row in self._text.rows(split) if row["id"] in self._source.load)
-        for row in tqdm(rows, f"{self.config.name} {split}", unit="row", disable=None, leave=False):
+        for row in tqdm(self._text_rows(split), f"{self.config.name} {split}", unit="row", disable=None, leave=False):
             yield row | {"features": self._source.load[row["id"]]()}
 
     def video_hash(self, row: Row) -> str:
         return self._source.hashes[row["id"]][:16]
 
+    def _text_rows(self, split: str) -> Iterator[Row]:
+        return (row for row in self._text.rows(split) if row["id"] in self._source.load)
+
 
 def feature_configs(
-    builders: Sequence[TaskBuilder], raw: Path, options: Options, store: StrPath | None, report: Report, work: Workspace
+    builders: Sequence[TaskBuilder],
+    raw: Path,
+    options: Options,
+    store: StrPath | None,
+    report: Report,
+    work: Workspace,
+    *,
+    missing_video: str = "The row {id} has no video. Put it in the raw folder, and build again.",
+    published: Published | None = None,
 ) -> list[TaskBuilder]:
-    """A config for each text config and feature set. Rows without features are left out of it, with the reason."""
+    """A config for each text config and feature set. Rows without features are left out of it, with the reason.
+
+    A row's features are of the file at its `video_path`, from `video_start` to `video_end` if it has them.
+    `missing_video` is the advice for a row without a `video_path`.
+    """
     if not options.sets:
         return []
-    paths = [{row["id"]: row["video_path"] for split in b.splits() for row in b.rows(split)} for b in builders]
-    videos = {key: path for config in paths for key, path in config.items()}
-    released = {each.name: released_files(raw / "features", each.name) for each in options.sets}
-    sources = {name: _imported(name, parts, list(videos)) for name, parts in released.items() if parts}
-    if others := tuple(each for each in options.sets if each.name not in sources):
-        sources |= _extracted(videos, raw, replace(options, sets=others), Store(Path(store or work.out / _STORE)))
+    places = [_places(builder) for builder in builders]
+    all_places = {row_id: place for config in places for row_id, place in config.items()}
+    sources = {}
+    for each in options.sets:
+        precomputed = find_precomputed(raw / "features", each.name, published or Published())
+        if precomputed:
+            sources[each.name] = _imported(each.name, precomputed, list(all_places))
+    others = replace(options, sets=tuple(each for each in options.sets if each.name not in sources))
+    if others.sets:
+        folder = Path(store or work.out / _STORE)
+        sources |= _extracted(all_places, raw, others, store=Store(folder), missing_video=missing_video)
 
     configs: list[TaskBuilder] = []
-    for name, source in ((each.name, sources[each.name]) for each in options.sets):
+    for each in options.sets:
+        source = sources[each.name]
         if not source.load:
-            raise InputError(f"No row has {name} features. {next(iter(source.dropped.values()))}")
-        for builder, ids in zip(builders, paths, strict=True):
-            config, lacking = f"{builder.config.name}.{name}", [key for key in ids if key in source.dropped]
-            report.dropped += [
-                Dropped(k, config, 1, source.dropped[k].reason, source.dropped[k].detail) for k in lacking
-            ]
-            if lacking:
-                log.warning("Left out of %s: %s. %s", config, first_few(lacking), source.dropped[lacking[0]])
-            if len(lacking) < len(ids):
-                configs.append(WithFeatures(builder, name, source, str(work.folder)))
+            raise InputError(f"No row has {each.name} features. {next(iter(source.dropped.values()))}")
+        for builder, ids in zip(builders, places, strict=True):
+            dropped = {row_id: source.dropped[row_id] for row_id in ids if row_id in source.dropped}
+            _report_dropped(report, f"{builder.config.name}.{each.name}", dropped)
+            if len(dropped) < len(ids):
+                configs.append(WithFeatures(builder, each.name, source, str(work.folder)))
     return configs
 
 
-def _extracted(videos: Mapping[str, str | None], raw: Path, options: Options, store: Store) -> dict[str, _Source]:
-    from .extraction import compute
+def _places(builder: TaskBuilder) -> dict[str, _Place]:
+    rows = (row for split in builder.splits() for row in builder.rows(split))
+    return {row["id"]: _Place(row.get("video_path"), Span.of_row(row)) for row in rows}
 
-    present = {key: raw / path for key, path in videos.items() if path and (raw / path).is_file()}
-    result = compute(list(present.values()), options, store)
-    sources = {name: _Source(settings) for name, settings in result.settings.items()}
+
+def _report_dropped(report: Report, config: str, dropped: Mapping[str, VideoError]) -> None:
+    for row_id, error in dropped.items():
+        report.dropped.append(Dropped(item=row_id, config=config, rows=1, reason=error.reason, detail=error.detail))
+    if dropped:
+        log.warning("Left out of %s: %s. %s", config, first_few(list(dropped)), next(iter(dropped.values())))
+
+
+def _extracted(
+    places: Mapping[str, _Place], raw: Path, options: Options, *, store: Store, missing_video: str
+) -> dict[str, _Source]:
+    from .compute import Clip, compute
+
+    clips = {}
+    missing = {}
+    for row_id, place in places.items():
+        if not place.path:
+            missing[row_id] = VideoError("no video", missing_video.format(id=row_id))
+        elif not (raw / place.path).is_file():
+            missing[row_id] = VideoError("no video", f"Save its video in the raw folder as {place.path}.")
+        else:
+            clips[row_id] = Clip(raw / place.path, place.span)
+    result = compute(clips.values(), options, store)
+    sources = {name: _Source(settings, dropped=dict(missing)) for name, settings in result.settings.items()}
     for name, source in sources.items():
-        for key, path in videos.items():
-            if key not in present:
-                where = path or f"videos/vid.{key}.mp4, as `ctxcap fetch videos` does"
-                source.dropped[key] = VideoError("no video", f"Save its video in the raw folder as {where}.")
-            elif present[key] in result.dropped:
-                source.dropped[key] = result.dropped[present[key]]
+        for row_id, clip in clips.items():
+            if clip in result.dropped:
+                source.dropped[row_id] = result.dropped[clip]
             else:
-                source.load[key] = partial(np.load, result.files[name][present[key]])
-                source.hashes[key] = result.hashes[present[key]]
+                source.load[row_id] = partial(np.load, result.files[name][clip])
+                source.hashes[row_id] = result.content_hash(clip)
     return sources
 
 
-def _imported(name: str, parts: Mapping[str, Mapping[str, Path]], ids: Sequence[str]) -> _Source:
-    source, size, shape = _Source({"model": name, "weights": "released", "precision": "as released"}), 0, None
-    for key in tqdm(ids, f"Checking {name}", unit="clip", disable=None, leave=False):
+def _imported(name: str, precomputed: Precomputed, ids: Sequence[str]) -> _Source:
+    source = _Source({"model": name, "weights": "released", "precision": "as released"})
+    size = 0
+    shape = None  # of one step, in the first file
+    for row_id in tqdm(ids, f"Checking {name}", unit="clip", disable=None, leave=False):
         try:
-            if missing := [part for part, files in parts.items() if key not in files]:
-                raise VideoError("no features", f"features/{missing[0]} has no {key}.npy. Unpack all of the archive.")
-            load = partial(load_released, [(part, files[key]) for part, files in parts.items()])
-            features = load()
-            if features.shape[1:] != (shape := shape or features.shape[1:]):
-                raise VideoError("wrong shape", f"{key}.npy has steps of {features.shape[1:]}, and others {shape}.")
+            features = precomputed.load(row_id)
+            shape = shape or features.shape[1:]
+            if features.shape[1:] != shape:
+                raise VideoError("wrong shape", f"{row_id}.npy has steps of {features.shape[1:]}, and others {shape}.")
         except VideoError as error:
-            source.dropped[key] = error
+            source.dropped[row_id] = error
             continue
         size += features.nbytes
-        source.load[key] = load
-        source.hashes[key] = value_hash([file_hash(files[key]) for files in parts.values()])
+        source.load[row_id] = partial(precomputed.load, row_id)
+        source.hashes[row_id] = precomputed.content_hash(row_id)
     log.info("%s: %s clips need up to %s of disk.", name, f"{len(source.load):,}", tqdm.format_sizeof(size, "B"))
     return source

@@ -4,83 +4,109 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import torch
 
-from ...benchmark.dataset.frames import Frames, VideoError, sample
+from ...benchmark.dataset.frames import Frames, Sampled, sample_spans
+from ...benchmark.video.errors import VideoError
+from ...benchmark.video.spans import Span
 from .network import Features, Network, Recipe
 
-Outcome = list[Features] | VideoError  # features for each layer
-Given = TypeVar("Given")
-Made = TypeVar("Made")
+Outcome = list[Features] | VideoError  # of one span: its features for each layer
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-def run_local(videos: Iterable[Path], recipe: Recipe, network: Network, fps: float) -> Iterator[tuple[Path, Outcome]]:
+@dataclass(frozen=True)
+class Job:
+    """Spans of one video, which are decoded in one pass."""
+
+    video: Path
+    spans: tuple[Span, ...]
+
+
+Finished = tuple[Job, dict[Span, Outcome]]
+
+
+def run_local(jobs: Iterable[Job], recipe: Recipe, network: Network, fps: float) -> Iterator[Finished]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    on_gpu = network.device.type == "cuda"
     # Each thread runs whole batches by itself. Threads that share a batch would wait for whichever is decoding.
-    runners, threads_before, size = 2 if network.device.type == "cuda" else cores, torch.get_num_threads(), recipe.size
-    decoders = cores if network.device.type == "cuda" else (cores + 1) // 2
+    runners = 2 if on_gpu else cores
+    decoders = cores if on_gpu else (cores + 1) // 2
+    threads_before = torch.get_num_threads()
     try:
         with (
             ThreadPoolExecutor(decoders) as decoding,
             ThreadPoolExecutor(runners, initializer=torch.set_num_threads, initargs=(1,)) as running,
         ):
-            decoded = _ahead(decoding, lambda video: (video, decode(video, fps, size)), videos, decoders + 1)
-            yield from infer(decoded, network, lambda batches: _ahead(running, network, batches, runners + 1))
+            decoded = _map_ahead(decoding, partial(decode, fps=fps, size=recipe.size), jobs, limit=decoders + 1)
+            yield from infer(decoded, network.batch_size, partial(_map_ahead, running, network, limit=runners + 1))
     finally:
         torch.set_num_threads(threads_before)
 
 
-def decode(video: Path, fps: float, size: int) -> Frames | VideoError:
+def decode(job: Job, fps: float, size: int) -> tuple[Job, Sampled]:
     try:
-        return sample(video, fps=fps, size=size)
+        return job, sample_spans(job.video, job.spans, fps=fps, size=size)
     except VideoError as error:
-        return error
+        no_frames = np.empty((0, size, size, 3), np.uint8)
+        return job, Sampled(no_frames, {}, dict.fromkeys(job.spans, error))
 
 
 def infer(
-    decoded: Iterable[tuple[Given, Frames | VideoError]],
-    network: Network,
+    decoded: Iterable[tuple[Job, Sampled]],
+    batch_size: int,
     run: Callable[[Iterable[Frames]], Iterable[list[Features]]],
-) -> Iterator[tuple[Given, Outcome]]:
-    """Cut the videos' frames into full batches for `run`, and give each video's features as soon as they are whole."""
-    waiting: deque[tuple[Given, int | VideoError]] = deque()
+) -> Iterator[Finished]:
+    """Cut the videos' frames into full batches for `run`, and give each job's features as soon as they are whole."""
+    waiting: deque[tuple[Job, Sampled]] = deque()
+    done: deque[tuple[Features, ...]] = deque()  # for each frame, its layers
 
     def batches() -> Iterator[Frames]:
         batch: list[Frames] = []
-        for video, frames in decoded:
-            waiting.append((video, frames if isinstance(frames, VideoError) else len(frames)))
-            for frame in () if isinstance(frames, VideoError) else frames:
+        for job, sampled in decoded:
+            waiting.append((job, sampled))
+            for frame in sampled.frames:
                 batch.append(frame)
-                if len(batch) == network.batch_size:
+                if len(batch) == batch_size:
                     yield np.stack(batch)
                     batch = []
         if batch:
             yield np.stack(batch)
 
-    def finished() -> Iterator[tuple[Given, Outcome]]:
-        while waiting and (isinstance(length := waiting[0][1], VideoError) or length <= len(done)):
-            if isinstance(length, VideoError):
-                yield waiting.popleft()[0], length
-            else:
-                layers = zip(*(done.popleft() for _ in range(length)), strict=True)
-                yield waiting.popleft()[0], [np.stack(layer) for layer in layers]
+    def finished() -> Iterator[Finished]:
+        while waiting:
+            job, sampled = waiting[0]
+            if len(done) < len(sampled.frames):
+                return
+            waiting.popleft()
+            yield job, _by_span(sampled, [done.popleft() for _ in sampled.frames])
 
-    done: deque[tuple[Features, ...]] = deque()  # by frame
     for outputs in run(batches()):
         done.extend(zip(*outputs, strict=True))
         yield from finished()
     yield from finished()
 
 
-def _ahead(
-    pool: ThreadPoolExecutor, work: Callable[[Given], Made], items: Iterable[Given], limit: int
-) -> Iterator[Made]:
+def _by_span(sampled: Sampled, by_frame: list[tuple[Features, ...]]) -> dict[Span, Outcome]:
+    outcomes: dict[Span, Outcome] = dict(sampled.errors)
+    for span, indices in sampled.indices.items():
+        layers = zip(*(by_frame[index] for index in indices), strict=True)
+        outcomes[span] = [np.stack(layer) for layer in layers]
+    return outcomes
+
+
+def _map_ahead(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item], *, limit: int
+) -> Iterator[Result]:
     """Like `pool.map`, which would take all items at once and so hold all results."""
-    pending: deque[Future[Made]] = deque()
+    pending: deque[Future[Result]] = deque()
     for item in items:
         pending.append(pool.submit(work, item))
         if len(pending) >= limit:

@@ -4,7 +4,6 @@ import math
 import pickle
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyarrow
@@ -12,29 +11,36 @@ import ray
 import torch
 
 from ..cluster import actor_options
-from .local import Outcome, decode, infer
+from .local import Finished, Job, decode, infer
 from .network import Recipe
 
-_VIDEOS_A_BLOCK = 4  # an actor's batches span these
+_JOBS_PER_BATCH = 4  # an actor's batches of frames span these
 
 # Arrays of different lengths travel as bytes. They never leave the cluster, whose own transport is pickle too.
-Batch = dict[str, Any]
+Row = dict[str, Any]
 
 
-def run_on_ray(videos: Sequence[Path], recipe: Recipe, fps: float) -> Iterator[tuple[Path, Outcome]]:
+def run_on_ray(jobs: Sequence[Job], recipe: Recipe, fps: float) -> Iterator[Finished]:
     """Workers must see the videos under the same paths. Results come back here, so they need not see the output."""
-    items = [{"number": number, "path": str(video.resolve())} for number, video in enumerate(videos)]
-    rows = (
-        ray.data.from_items(items, override_num_blocks=math.ceil(len(items) / _VIDEOS_A_BLOCK))
-        .map(_decode, fn_args=[fps, recipe.size])
-        .map_batches(_Runner, fn_constructor_args=[recipe], batch_size=None, batch_format="pyarrow", **actor_options())
+    items = [
+        {"number": number, "job": pickle.dumps(Job(job.video.resolve(), job.spans))} for number, job in enumerate(jobs)
+    ]
+    rows = ray.data.from_items(items, override_num_blocks=math.ceil(len(items) / _JOBS_PER_BATCH))
+    rows = rows.map(_decode, fn_args=[fps, recipe.size])
+    rows = rows.map_batches(
+        _Runner,
+        fn_constructor_args=[recipe],
+        batch_size=_JOBS_PER_BATCH,  # Ray demands a number of a step that has a GPU
+        batch_format="pyarrow",
+        **actor_options(),
     )
     for row in rows.iter_rows():
-        yield videos[row["number"]], pickle.loads(row["outcome"])
+        yield jobs[row["number"]], pickle.loads(row["outcomes"])
 
 
-def _decode(row: Batch, fps: float, size: int) -> Batch:
-    return {"number": row["number"], "frames": pickle.dumps(decode(Path(row["path"]), fps, size))}
+def _decode(row: Row, fps: float, size: int) -> Row:
+    decoded = decode(pickle.loads(row["job"]), fps, size)
+    return {"number": row["number"], "decoded": pickle.dumps(decoded)}
 
 
 class _Runner:
@@ -43,6 +49,6 @@ class _Runner:
         self._network = recipe.load()
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
-        decoded = ((row["number"], pickle.loads(row["frames"])) for row in batch.to_pylist())
-        outcomes = infer(decoded, self._network, partial(map, self._network))
-        return pyarrow.Table.from_pylist([{"number": n, "outcome": pickle.dumps(outcome)} for n, outcome in outcomes])
+        decoded = (pickle.loads(value.as_py()) for value in batch["decoded"])
+        finished = infer(decoded, self._network.batch_size, partial(map, self._network))
+        return pyarrow.table({"number": batch["number"], "outcomes": [pickle.dumps(found) for _, found in finished]})

@@ -1,6 +1,8 @@
 """A folder of finished features, with a note of what each file was made from."""
 
+import filecmp
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -32,3 +34,10 @@ class Store:
             # The note comes first: without its file it means nothing, but a file without its note is work lost.
             write_text(self.folder / _NOTES / key, json.dumps({"file": name, "sha256": file_hash(partial)}))
         return self.folder / name
+
+    def copy(self, finished: Path, name: str) -> Path:
+        path = self.folder / name
+        if not (path.is_file() and filecmp.cmp(finished, path, shallow=False)):
+            with replacing(path) as partial:
+                shutil.copyfile(finished, partial)
+        return path

@@ -18,11 +18,13 @@ def numbers(frames):
     return ((frames[:, frames.shape[1] // 2, middles.astype(int), 1] > 127) @ (1 << np.arange(BITS))).tolist()
 
 
-def write_video(path, times, codec="libx264", first=0, rotation=0, options=None, container=None):
+def write_video(path, times, codec="libx264", first=0, rotation=0, options=None, container=None, title=None):
     """`times` are in 25ths of a second."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container or {}) as file:
         stream = file.add_stream(codec, 25, options or {}, width=16 * BITS, height=96, pix_fmt="yuv420p")
+        if title:
+            file.metadata["title"] = title
         if rotation:
             stream.set_display_rotation(rotation)
         for number, time in enumerate(times, start=first):

@@ -9,8 +9,13 @@ import numpy as np
 import pytest
 import timm
 import torch
+from ctxcap.benchmark.files import file_hash, value_hash
+from ctxcap.benchmark.video.spans import Span
+from ctxcap.builders.features import local
+from ctxcap.builders.features.compute import Clip, compute
 from ctxcap.builders.features.network import Network, Recipe
 from ctxcap.builders.features.options import feature_options
+from ctxcap.builders.features.store import Store
 from ctxcap.builders.sample.films import write_film_sample
 from safetensors.torch import save_file
 from videos import numbers, write_video
@@ -91,6 +96,26 @@ def test_reuse_goes_by_content_and_options_and_a_bad_file_stops_no_other(videos,
     assert contents(out)["b.npy"] == first["c.npy"]
     assert contents(out)["a.npy"] != first["a.npy"]
     assert run(videos[2], videos[1], videos[1], fps=2).reused == []
+
+
+def test_spans_and_copies_of_a_video_are_decoded_once(videos, weights, tmp_path, monkeypatch):
+    decoded = []
+    decode = local.decode
+    monkeypatch.setattr(local, "decode", lambda job, **options: decoded.append(job) or decode(job, **options))
+    video = videos[3]  # 4.6 s
+    copy = shutil.copyfile(video, tmp_path / "copy.mp4")
+    whole, early, late = Clip(video), Clip(video, Span(-0.2, 2)), Clip(copy, Span(3, 5))
+    outside = Clip(copy, Span(7, 9))
+    options = feature_options(MODEL, weights=weights)
+    result = compute([whole, early, late, outside], options, Store(tmp_path))
+    assert len(decoded) == 1
+    features = {clip: np.load(path) for clip, path in result.files[MODEL].items()}
+    assert np.array_equal(features[early], features[whole][:2])
+    assert np.array_equal(features[late], features[whole][3:])
+    assert "lies outside copy.mp4" in result.dropped[outside].detail
+    assert len({result.content_hash(clip) for clip in features}) == 3
+    assert result.files[MODEL][whole].stem == value_hash([file_hash(video), result.settings[MODEL]])
+    assert compute([Clip(video, Span(3.0, 5.0))], options, Store(tmp_path)).reused
 
 
 def test_after_a_kill_only_unfinished_videos_are_done_again(videos, weights, tmp_path):

@@ -1,0 +1,65 @@
+"""A decoded frame as a viewer sees it: in its displayed shape, upright, and in RGB."""
+
+import av
+import numpy as np
+from av.video.reformatter import Interpolation, VideoReformatter
+from numpy.typing import NDArray
+
+from .track import Track
+
+Image = NDArray[np.uint8]  # height x width x RGB
+
+# Smoothing and scaling in one step, with the same result on every processor.
+_SCALING = Interpolation.GAUSS | Interpolation.ACCURATE_RND | Interpolation.BITEXACT | Interpolation.FULL_CHR_H_INT
+
+
+class ImageMaker:
+    """For one track. With `size`, images are that square; without, they have the first frame's displayed shape."""
+
+    def __init__(self, track: Track, size: int | None) -> None:
+        self._track = track
+        self._size = size
+        self._scaler = VideoReformatter()
+        self._shape: tuple[int, int] | None = None
+        self._is_mirrored = False
+
+    def __call__(self, frame: av.VideoFrame) -> Image:
+        if self._shape is None:  # a stream may change its size, but its images must stack
+            self._shape = (self._size, self._size) if self._size else self._displayed_shape(frame)
+            self._is_mirrored = _is_mirrored(frame)
+        quarter_turns = round(frame.rotation / 90)
+        if self._track.is_picture and _has_alpha(frame):
+            frame = _on_white(frame)
+        width, height = self._shape
+        scaled = self._scaler.reformat(frame, width, height, "rgb24", interpolation=_SCALING, threads=1)
+        image = np.rot90(scaled.to_ndarray(), quarter_turns)
+        if self._is_mirrored:
+            image = np.fliplr(image) if quarter_turns % 2 else np.flipud(image)
+        return image.astype(np.uint8)
+
+    def _displayed_shape(self, frame: av.VideoFrame) -> tuple[int, int]:
+        if self._track.is_picture:  # FFmpeg reports its print resolution, which viewers ignore
+            return frame.width, frame.height
+        pixel_aspect = float(self._track.stream.sample_aspect_ratio or 1)
+        return max(1, round(frame.width * pixel_aspect)), frame.height
+
+
+def _is_mirrored(frame: av.VideoFrame) -> bool:
+    """FFmpeg gives a picture's EXIF orientation as a display matrix too. A mirror makes its determinant negative."""
+    data = frame.side_data.get("DISPLAYMATRIX")
+    if data is None:
+        return False
+    matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
+    return bool(np.linalg.det(matrix[:2, :2]) < 0)
+
+
+def _has_alpha(frame: av.VideoFrame) -> bool:
+    return frame.format.has_palette or any(component.is_alpha for component in frame.format.components)
+
+
+def _on_white(frame: av.VideoFrame) -> av.VideoFrame:
+    """As on a page. Dropping the alpha channel instead would turn black lettering on nothing into a black picture."""
+    rgba = frame.reformat(format="rgba", interpolation=_SCALING).to_ndarray().astype(np.uint16)
+    alpha = rgba[..., 3:]
+    rgb = (rgba[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255
+    return av.VideoFrame.from_ndarray(rgb.astype(np.uint8), "rgb24")

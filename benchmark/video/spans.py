@@ -1,0 +1,68 @@
+"""Timed spans of a video, and the times within one at which frames are taken."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .errors import VideoError
+
+FRAME_LIMIT = 10_000  # from one span: nearly three hours at 1 fps
+SLACK = 1e-3  # seconds: Matroska rounds times to this
+
+
+@dataclass(frozen=True)
+class Span:
+    """Seconds from the video's first frame. None stands for the video's own start or end."""
+
+    start: float | None = None
+    end: float | None = None
+
+    def __post_init__(self) -> None:
+        # Equal spans must hash alike, whether they came as ints or NumPy's floats. NumPy gives a null as NaN.
+        for name in ("start", "end"):
+            seconds = getattr(self, name)
+            is_null = seconds is None or math.isnan(seconds)
+            object.__setattr__(self, name, None if is_null else float(seconds))
+
+    @classmethod
+    def of_row(cls, row: Mapping[str, Any]) -> "Span":
+        """Not from `start` and `end`, which a task may have on another clock, such as the whole film's."""
+        return cls(row.get("video_start"), row.get("video_end"))
+
+    def __str__(self) -> str:
+        start = "the start" if self.start is None else f"{self.start:g} s"
+        end = "the end" if self.end is None else f"{self.end:g} s"
+        return f"from {start} to {end}"
+
+    def within(self, duration: float) -> tuple[float, float]:
+        """The start and end, cut to a video of this duration."""
+        start = 0 if self.start is None else max(self.start, 0)
+        end = duration if self.end is None else min(self.end, duration)
+        return start, end
+
+
+WHOLE = Span()
+
+
+def frame_count(duration: float, fps: float) -> int:
+    return max(1, math.ceil((duration - 2 * SLACK) * fps))
+
+
+def frame_times(span: Span, duration: float, name: str, *, fps: float, count: int | None) -> list[float]:
+    """Every 1/`fps` s from the span's start, or the middles of `count` equal parts. `name` is the video's."""
+    if span.start is not None and span.end is not None and span.end < span.start:
+        raise VideoError("bad span", f"The span {span} of {name} ends before it starts. Correct its times.")
+    start, end = span.within(duration)
+    if start >= duration or end < start:
+        raise VideoError(
+            "outside the video",
+            f"The span {span} lies outside {name}, which lasts {duration:.1f} s. "
+            "Check that the times are seconds within this file.",
+        )
+    total = count or frame_count(end - start, fps)
+    if total > FRAME_LIMIT:
+        raise VideoError("too long", f"{name} would give {total:,} frames; the limit is {FRAME_LIMIT:,}. Cut it.")
+    if count:
+        return [start + (number + 0.5) * (end - start) / count for number in range(count)]
+    return [start + number / fps for number in range(total)]

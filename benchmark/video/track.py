@@ -1,0 +1,163 @@
+"""Opening a file, choosing its picture track, and listing that track's packets without decoding them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from .errors import VideoError
+from .spans import SLACK
+
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".tga", ".jp2", ".ppm", ".pgm")
+
+_SHORTFALL = 0.5  # seconds by which a whole file's packets may end before its stated duration
+_KEPT_BYTES = 64_000_000  # a track up to this size stays in memory, and a larger one is read a second time
+_COVER_SHARE = 0.1  # a track with less than this share of another's frames is a cover or a row of thumbnails
+# PyAV 18 fails on a title that is not UTF-8 unless it is told not to. PyAV 19 has no such argument, and needs none.
+_LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+# FFmpeg also draws text files as pictures, and follows playlists to files that we have neither checked nor hashed.
+_NOT_VIDEOS = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash", "imf"}
+
+
+class Track:
+    """A video stream's packets. A stamp is a time in the stream's own ticks."""
+
+    def __init__(self, path: Path, container: InputContainer, stream: av.VideoStream) -> None:
+        self.path = path
+        self.container = container
+        self.stream = stream
+        self.tick = float(stream.time_base or 1)  # seconds
+        rate = float(stream.average_rate or stream.guessed_rate or 25)
+        self.step = round(1 / (self.tick * rate)) or 1  # the usual length of a frame
+        self.stamps: list[int] = []  # in decoding order
+        self.keyframes: list[int] = []  # indices into stamps
+        self._lengths: dict[int, int] = {}  # of the frames that are shown, by stamp
+        self._repeated_until: int | None = None
+        self._kept: list[av.Packet[Any]] = []
+        self._size = 0
+
+    def add(self, packet: "av.Packet[Any]") -> None:
+        stamp = _stamp(packet)
+        if not packet.size:  # Theora's way to show the last frame again
+            if stamp is not None:
+                self._repeated_until = stamp + (packet.duration or self.step)
+            return
+        if stamp is None:
+            stamp = self.stamps[-1] + self.step if self.stamps else 0
+        if packet.is_keyframe:
+            self.keyframes.append(len(self.stamps))
+        self.stamps.append(stamp)
+        if not packet.is_discard:
+            self._lengths[stamp] = packet.duration or self.step
+        self._size += packet.size
+        if self._size <= _KEPT_BYTES:
+            self._kept.append(packet)
+
+    def packets(self) -> "Iterator[av.Packet[Any]]":
+        """One for each of `stamps`."""
+        if self._size <= _KEPT_BYTES:
+            yield from self._kept
+            return
+        with open_container(self.path) as container:
+            yield from (packet for packet in container.demux(container.streams[self.stream.index]) if packet.size)
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The stamps of the frames that are shown, in order."""
+        return sorted(self._lengths)
+
+    @cached_property
+    def duration(self) -> float:
+        end = self.shown[-1] + self._lengths[self.shown[-1]]
+        if self._repeated_until is not None:
+            end = max(end, self._repeated_until)
+        return (end - self.shown[0]) * self.tick
+
+    @property
+    def is_picture(self) -> bool:
+        # FFmpeg makes up a duration for these two formats.
+        is_untimed = not self.container.duration or self.container.format.name in ("image2", "gif")
+        return len(self.shown) == 1 and is_untimed
+
+    def stamp_at(self, seconds: float) -> int:
+        """Of the frame that is on the screen at this time after the first."""
+        stamp = self.shown[0] + (seconds + SLACK) / self.tick
+        return self.shown[bisect_right(self.shown, stamp) - 1]
+
+
+@contextmanager
+def open_track(path: Path) -> Iterator[Track]:
+    """The picture track of a file that is whole. FFmpeg's errors within the block become a VideoError."""
+    with open_container(path) as container:
+        tracks = {stream.index: Track(path, container, stream) for stream in _video_streams(container, path)}
+        file_end = 0.0
+        is_cut = False
+        for packet in container.demux():
+            if packet.stream_index in tracks:
+                tracks[packet.stream_index].add(packet)
+            if packet.size:
+                is_cut = packet.is_corrupt
+            packet_end = (_stamp(packet) or 0) + (packet.duration or 0)
+            file_end = max(file_end, packet_end * float(packet.time_base or 0))
+        track = _picture_track(list(tracks.values()))
+        stated = (container.duration or 0) / av.time_base
+        if container.format.name == "avi":  # FFmpeg shortens an AVI's duration to fit what is left of it
+            stated = track.stream.frames * track.tick
+        allowance = max(_SHORTFALL, track.step * track.tick)
+        if is_cut or not track.shown or file_end < stated - allowance:
+            raise VideoError(
+                "truncated", f"{path.name} breaks off at {file_end:.1f} s of {stated:.1f}. Get the file again."
+            )
+        yield track
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator[InputContainer]:
+    if not path.is_file():
+        raise VideoError("no video", f"There is no file {path}. Check the path.")
+    # An absolute path, or FFmpeg would take "a:b.mp4" for a protocol and an address.
+    name = str(path.resolve())
+    # It would also take "100%d.jpg" for a numbered series of pictures.
+    looks_like_series = re.search(r"%\d*d", name) and path.suffix.lower() in PICTURE_SUFFIXES
+    options = {"pattern_type": "none"} if looks_like_series else {}
+    try:
+        with av.open(name, "r", container_options=options, **_LENIENT) as container:
+            yield container
+    except av.FFmpegError as error:
+        raise VideoError(
+            "unreadable", f"{path.name} is truncated, damaged or not a video ({error.strerror}). Get the file again."
+        ) from error
+
+
+def _video_streams(container: InputContainer, path: Path) -> list[av.VideoStream]:
+    if container.format.name in _NOT_VIDEOS:
+        raise VideoError("no picture", f"{path.name} is a text file or a playlist. Give the video itself.")
+    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not streams:
+        raise VideoError("no picture", f"{path.name} has no video stream. Get a file with the picture.")
+    if streams[0].disposition & Disposition.dependent:
+        raise VideoError("unreadable", f"{path.name} is stored in tiles, which cannot be joined. Save it as a JPEG.")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise VideoError("unreadable", f"FFmpeg has no decoder for the picture of {path.name}. Convert it to H.264.")
+    return streams
+
+
+def _picture_track(tracks: list[Track]) -> Track:
+    """Among those that are no cover, the one that a player would choose: the default, or else the first."""
+    most_frames = max(len(track.shown) for track in tracks)
+    least_frames = max(min(2, most_frames), _COVER_SHARE * most_frames)
+    moving = [track for track in tracks if len(track.shown) >= least_frames]
+    defaults = [track for track in moving if track.stream.disposition & Disposition.default]
+    return (defaults or moving)[0]
+
+
+def _stamp(packet: "av.Packet[Any]") -> int | None:
+    return packet.dts if packet.pts is None else packet.pts

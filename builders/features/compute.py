@@ -1,0 +1,202 @@
+"""Features for many clips, reusing what is finished and decoding equal files once."""
+
+import logging
+import math
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from ...benchmark.dataset.frames import duration_of
+from ...benchmark.errors import InputError
+from ...benchmark.files import file_hash, value_hash
+from ...benchmark.video.errors import VideoError
+from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span, frame_count
+from ..cluster import cluster
+from .local import Finished, Job, Outcome, run_local
+from .network import Recipe, choose_dtype
+from .options import FeatureSet, Options
+from .store import Store
+
+log = logging.getLogger(__name__)
+
+VERSION = 1  # of the sampling and preprocessing
+
+
+@dataclass(frozen=True)
+class Clip:
+    video: Path
+    span: Span = WHOLE
+
+
+FileNames = Mapping[str, Mapping[Clip, str]]  # within the store, by feature set
+
+
+@dataclass
+class Computed:
+    files: dict[str, dict[Clip, Path]] = field(default_factory=dict)  # by feature set
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by feature set
+    video_hashes: dict[Path, str] = field(default_factory=dict)
+    reused: list[Clip] = field(default_factory=list)
+    dropped: dict[Clip, VideoError] = field(default_factory=dict)
+
+    def content_hash(self, clip: Clip) -> str:
+        video_hash = self.video_hashes[clip.video]
+        return video_hash if clip.span == WHOLE else value_hash([video_hash, clip.span.start, clip.span.end])
+
+
+def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNames | None = None) -> Computed:
+    """Without `names`, for a build: files are named by their keys, and the dataset will hold a second copy."""
+    result = Computed({each.name: {} for each in options.sets})
+    readable = _hash_videos(list(dict.fromkeys(clips)), result)
+    by_model = defaultdict(list)
+    for each in options.sets:
+        by_model[each.model].append(each)
+    reuses: Counter[Clip] = Counter()
+    with cluster(options.engine, options.ray_address) as resources:
+        dtype = choose_dtype(options.precision, gpu=resources.gpus > 0 if resources else torch.cuda.is_available())
+        for model, sets in by_model.items():
+            recipe = Recipe(model, tuple(each.layer for each in sets), dtype, options.weights)
+            run = _Run(sets=sets, recipe=recipe, options=options, store=store, names=names, result=result)
+            reuses.update(run.finish(readable))
+    result.reused = [clip for clip, networks in reuses.items() if networks == len(by_model)]
+    for reason, detail in dict.fromkeys((error.reason, error.detail) for error in result.dropped.values()):
+        log.warning("Dropped (%s): %s", reason, detail)
+    return result
+
+
+def _hash_videos(clips: Sequence[Clip], result: Computed) -> list[Clip]:
+    """The clips whose files can be read."""
+    errors = {}
+    for video in tqdm(dict.fromkeys(clip.video for clip in clips), "Hashing videos", disable=None, leave=False):
+        try:
+            result.video_hashes[video] = file_hash(video)
+        except OSError as error:
+            errors[video] = VideoError("unreadable", f"{video.name}: {error.strerror}. Check the file.")
+    result.dropped |= {clip: errors[clip.video] for clip in clips if clip.video in errors}
+    return [clip for clip in clips if clip.video not in errors]
+
+
+@dataclass(kw_only=True)
+class _Run:
+    """One network over the clips."""
+
+    sets: list[FeatureSet]
+    recipe: Recipe
+    options: Options
+    store: Store
+    names: FileNames | None
+    result: Computed
+
+    def finish(self, clips: Sequence[Clip]) -> list[Clip]:
+        """Returns the clips that were finished already."""
+        self._record_settings()
+        reused = []
+        first_copies: dict[str, Path] = {}  # by content: the one of equal files that is decoded
+        to_do: dict[Path, dict[Span, list[Clip]]] = defaultdict(lambda: defaultdict(list))
+        for clip in clips:
+            if self._reuse(clip):
+                reused.append(clip)
+            else:
+                video = first_copies.setdefault(self.result.video_hashes[clip.video], clip.video)
+                to_do[video][clip.span].append(clip)
+        jobs = [job for video, spans in to_do.items() for job in _jobs(video, spans, self.options.fps)]
+        for job, outcomes in tqdm(self._run(jobs), self.recipe.model, len(jobs), disable=None, leave=False):
+            for span, outcome in outcomes.items():
+                for clip in to_do[job.video][span]:
+                    self._keep(clip, outcome, decoded_from=job.video)
+        return reused
+
+    def _record_settings(self) -> None:
+        weights = file_hash(self.recipe.weights) if self.recipe.weights else "hub"
+        for each in self.sets:
+            self.result.settings[each.name] = {
+                "version": VERSION,
+                "model": each.model,
+                "layer": each.layer,
+                "weights": weights,
+                "size": self.recipe.size,
+                "fps": self.options.fps,
+                "precision": self.recipe.dtype,
+            }
+
+    def _run(self, jobs: list[Job]) -> Iterator[Finished]:
+        if not jobs:
+            return iter(())
+        network = self.recipe.load()  # for Ray too, so that a wrong name or file fails here, with our message
+        self._check_disk(jobs, bytes_per_frame=sum(2 * math.prod(shape) for shape in network.shapes))
+        if self.options.engine == "local":
+            return run_local(jobs, self.recipe, network, self.options.fps)
+        from .on_ray import run_on_ray
+
+        return run_on_ray(jobs, self.recipe, self.options.fps)
+
+    def _keep(self, clip: Clip, outcome: Outcome, decoded_from: Path) -> None:
+        if isinstance(outcome, VideoError):
+            detail = outcome.detail.replace(decoded_from.name, clip.video.name, 1)
+            self.result.dropped[clip] = VideoError(outcome.reason, detail)
+            return
+        for each, features in zip(self.sets, outcome, strict=True):
+            self.result.files[each.name][clip] = self.store.save(
+                self._key(each, clip), self._name(each, clip), features
+            )
+
+    def _reuse(self, clip: Clip) -> bool:
+        for each in self.sets:
+            path = self.store.find(self._key(each, clip))
+            if path is None:
+                return False
+            if self.names:  # it may have been done under another name
+                path = self.store.copy(path, self._name(each, clip))
+            self.result.files[each.name][clip] = path
+        return True
+
+    def _check_disk(self, jobs: list[Job], bytes_per_frame: int) -> None:
+        frames = sum(_expected_frames(job, self.options.fps) for job in jobs)
+        needed = frames * bytes_per_frame
+        size = tqdm.format_sizeof(needed, "B")
+        sets = " and ".join(each.name for each in self.sets)
+        videos = len({job.video for job in jobs})
+        again = "" if self.names else ", and up to as much again for the dataset's shards"
+        log.info("%s: about %s frames of %d video(s) need %s of disk%s.", sets, f"{frames:,}", videos, size, again)
+        self.store.folder.mkdir(parents=True, exist_ok=True)
+        free = shutil.disk_usage(self.store.folder).free
+        if needed > free:
+            raise InputError(
+                f"{self.store.folder} has only {tqdm.format_sizeof(free, 'B')} free. Make room for {size}."
+            )
+
+    def _key(self, feature_set: FeatureSet, clip: Clip) -> str:
+        return value_hash([self.result.content_hash(clip), self.result.settings[feature_set.name]])
+
+    def _name(self, feature_set: FeatureSet, clip: Clip) -> str:
+        return self.names[feature_set.name][clip] if self.names else f"{self._key(feature_set, clip)}.npy"
+
+
+def _jobs(video: Path, spans: Iterable[Span], fps: float) -> Iterator[Job]:
+    """One job, unless the spans have more frames between them than memory should hold at once."""
+    group: list[Span] = []
+    frames = 0.0
+    for span in sorted(spans, key=lambda span: span.start or 0):
+        span_frames = 0 if span.end is None else (span.end - (span.start or 0)) * fps
+        if group and frames + span_frames > FRAME_LIMIT:
+            yield Job(video, tuple(group))
+            group = []
+            frames = 0
+        group.append(span)
+        frames += max(0, span_frames)
+    yield Job(video, tuple(group))
+
+
+def _expected_frames(job: Job, fps: float) -> int:
+    with suppress(VideoError):  # it is reported when the video is decoded
+        duration = duration_of(job.video)
+        bounds = [span.within(duration) for span in job.spans]
+        return sum(frame_count(end - start, fps) for start, end in bounds if start <= end)
+    return 0
