@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..benchmark.commands import PATH
+from ..benchmark.options import PATH
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """`ctxcap score`, `compare`, `extract` and `manual`. Imports wait until a command runs, to keep `--help` quick."""
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,43 +8,28 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .errors import InputError
+from .options import PATH, option_group
 
 if TYPE_CHECKING:
     from .scoring.scorer import Scores
 
-PATH = click.Path(path_type=Path)
-
-Command = Callable[..., None]
-
 _EXTRACTOR = click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _PER_ITEM = click.option("--per-item", type=PATH, help="Write each item's scores to this file, as JSON Lines.")
-_REFERENCE_OPTIONS = (
+reference_options = option_group(
     click.option("--dataset", type=PATH, help="A dataset folder to score against."),
     click.option("--config", help="Its config.  [default: the folder's first]"),
     click.option("--split", default="test", show_default=True, help="Its split."),
     click.option("--references", type=PATH, help='Or a file of {"id", "captions": [...]} lines.'),
 )
-_SCORING_OPTIONS = (
+scoring_options = option_group(
+    reference_options,
     click.option("--metrics", metavar="A,B", help="The metrics.  [default: the task's]"),
     click.option("--normalise", metavar="none|news", help="What both sides go through first.  [default: the task's]"),
     click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts."),
     _EXTRACTOR,
     _JSON,
 )
-
-
-def reference_options(command: Command) -> Command:
-    for option in reversed(_REFERENCE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def scoring_options(command: Command) -> Command:
-    """The options of every command that scores."""
-    for option in reversed(_SCORING_OPTIONS):
-        command = option(command)
-    return reference_options(command)
 
 
 @click.command("score")

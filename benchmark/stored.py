@@ -13,15 +13,21 @@ Shape = TypeVar("Shape")
 
 
 def read_stored(path: Path, kind: str, version: int, limit: int, advice: str) -> dict[str, Any]:
-    """A file whose `format` is `kind`. `advice` is the next step if it is not."""
+    """A file whose `format` is `kind`, in that `version` or an earlier one. `advice` is the next step if it is not.
+
+    The caller migrates an earlier version, by the fields' `format_version`.
+    """
     try:
         fields = json.loads(read_text(path, limit))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not JSON: {error}. {advice}") from error
     if not isinstance(fields, dict) or fields.get("format") != kind:
         raise InputError(f'{path} lacks "format": "{kind}". {advice}')
-    if (found := fields.get("format_version")) != version:
-        raise InputError(f"{path} has format version {found!r:.20}, and this ctxcap reads {version}. Upgrade ctxcap.")
+    found = fields.get("format_version")
+    if found not in range(1, version + 1):
+        raise InputError(
+            f"{path} has format version {found!r:.20}, and this ctxcap reads up to {version}. Upgrade ctxcap."
+        )
     return fields
 
 

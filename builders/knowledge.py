@@ -1,53 +1,86 @@
 """The knowledge columns: entities and events of the contexts and the caption, and KaVD's gate."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from ..benchmark.dataset.folder import Row
+from ..benchmark.dataset.manifest import Row
 from ..benchmark.knowledge.extraction import extract_with
 from ..benchmark.knowledge.matching import agreement, names_of
-from ..benchmark.knowledge.schema import Extractor, Knowledge
+from ..benchmark.knowledge.schema import Knowledge
+from ..benchmark.tasks.base import Task
+from ..benchmark.tasks.columns import KNOWLEDGE_COLUMNS
+from .additions import Additions
 from .cluster import cluster, map_on_ray
-from .features.options import Options
+from .writer.base import Report
 
 
-def add_knowledge(
-    splits: Mapping[str, Sequence[Row]], extractor: Extractor, options: Options, gate_types: list[str] | None = None
-) -> dict[str, Any]:
-    """Add the columns to the rows. Returns the gate's types, by default the training contexts', and some counts."""
+def add_knowledge(task: Task, splits: Mapping[str, Sequence[Row]], additions: Additions, report: Report) -> Task:
+    """If the build has an extractor, add the columns to the rows and to the task, which is returned.
+
+    The report's details get the `gate_types`, and counts of how much of the captions' `knowledge` the contexts have.
+    """
+    if additions.extractor is None:
+        return task
     rows = [row for split in splits.values() for row in split]
     texts = list(dict.fromkeys(text for row in rows for text in (row["caption"], *row["contexts"])))
-    with cluster(options.engine, options.ray_address) as resources:
-        found = dict(zip(texts, extract_with(extractor, texts, map_on_ray if resources else map), strict=True))
+    with cluster(additions.features.engine, additions.features.ray_address) as resources:
+        results = extract_with(additions.extractor, texts, map_on_ray if resources else map)
+    found = dict(zip(texts, results, strict=True))
+
+    gate_types = additions.gate_types
     if gate_types is None:
-        gate_types = sorted({kind for row in splits["train"] for c in row["contexts"] for kind in _types(found[c])})
+        # A dataset that is only for testing still needs a gate, for models that were trained elsewhere.
+        training = splits.get("train") or rows
+        gate_types = sorted(_types(found[text] for row in training for text in row["contexts"]))
 
-    counts = dict.fromkeys(("mentions", "entities", "entities_found", "event_types", "event_types_found"), 0)
+    counts = Counter[str]()
     for row in rows:
-        caption, contexts = found[row["caption"]], [found[text] for text in row["contexts"]]
-        types = {kind for context in contexts for kind in _types(context)}
-        row["context_entities"] = [e for n, context in enumerate(contexts) for e in _entities(context, n)]
-        row["context_events"] = [{"context": n, **e} for n, context in enumerate(contexts) for e in context["events"]]
-        row["knowledge_gate"] = [int(kind in types) for kind in gate_types]
-        row["caption_entities"] = _entities(caption, None)
-        row["caption_events"] = [{"context": None, **event} for event in caption["events"]]
-
-        names, kinds = names_of(caption), {event["type"] for event in caption["events"]}
-        pooled: Knowledge = {
-            "entities": [entity for context in contexts for entity in context["entities"]],
-            "events": [],
-        }
-        counts["mentions"] += len(caption["entities"])
-        counts["entities"] += len(names)
-        counts["entities_found"] += len(agreement(names, names_of(pooled)).matched)
-        counts["event_types"] += len(kinds)
-        counts["event_types_found"] += len(kinds & types)
-    return {"gate_types": gate_types, "knowledge": counts}
+        caption = found[row["caption"]]
+        contexts = [found[text] for text in row["contexts"]]
+        row |= _columns(caption, contexts, gate_types)
+        counts.update(_counts(caption, contexts))
+    report.details |= {"gate_types": gate_types, "knowledge": dict(counts)}
+    return replace(task, columns=(*task.columns, *KNOWLEDGE_COLUMNS))
 
 
-def _types(knowledge: Knowledge) -> set[str]:
-    subtypes = {f"{entity['type']}.{entity['subtype']}" for entity in knowledge["entities"] if "subtype" in entity}
-    return subtypes | {e["type"] for e in knowledge["entities"]} | {e["type"] for e in knowledge["events"]}
+def _columns(caption: Knowledge, contexts: Sequence[Knowledge], gate_types: Sequence[str]) -> Row:
+    types = _types(contexts)
+    entities = []
+    events = []
+    for index, context in enumerate(contexts):
+        entities += _entities(context, index)
+        events += [{"context": index, **event} for event in context["events"]]
+    return {
+        "context_entities": entities,
+        "context_events": events,
+        "knowledge_gate": [int(kind in types) for kind in gate_types],
+        "caption_entities": _entities(caption, None),
+        "caption_events": [{"context": None, **event} for event in caption["events"]],
+    }
+
+
+def _counts(caption: Knowledge, contexts: Sequence[Knowledge]) -> dict[str, int]:
+    names = names_of(caption)
+    pooled: Knowledge = {"entities": [entity for context in contexts for entity in context["entities"]], "events": []}
+    event_types = {event["type"] for event in caption["events"]}
+    return {
+        "mentions": len(caption["entities"]),
+        "entities": len(names),
+        "entities_found": len(agreement(names, names_of(pooled)).matched),
+        "event_types": len(event_types),
+        "event_types_found": len(event_types & _types(contexts)),
+    }
+
+
+def _types(texts: Iterable[Knowledge]) -> set[str]:
+    """The types of their events and entities, and the entities' finer types."""
+    types = set()
+    for text in texts:
+        types |= {event["type"] for event in text["events"]}
+        types |= {entity["type"] for entity in text["entities"]}
+        types |= {f"{entity['type']}.{entity['subtype']}" for entity in text["entities"] if "subtype" in entity}
+    return types
 
 
 def _entities(knowledge: Knowledge, context: int | None) -> list[Row]:

@@ -10,16 +10,15 @@ import click
 from . import __version__
 from .baselines.commands import COMMANDS as BASELINES
 from .benchmark.commands import COMMANDS as BENCHMARK
-from .benchmark.commands import PATH
 from .benchmark.errors import InputError
+from .benchmark.options import PATH
 from .benchmark.output.display import printable
 from .builders.commands import COMMANDS as BUILDERS
-from .builders.sharing.commands import COMMANDS as SHARING
 from .leaderboard.commands import COMMANDS as LEADERBOARD
 
 
 @click.group(
-    commands=[*BUILDERS, *SHARING, *BASELINES, *BENCHMARK, *LEADERBOARD],
+    commands=[*BUILDERS, *BASELINES, *BENCHMARK, *LEADERBOARD],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="ctxcap")

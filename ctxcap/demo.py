@@ -9,7 +9,7 @@ from .baselines.prediction import predict
 from .baselines.settings import settings_for
 from .baselines.untrained.controls import CONTROLS
 from .baselines.untrained.extractive import EXTRACTORS
-from .benchmark.dataset.folder import read_manifest
+from .benchmark.dataset.manifest import read_manifest
 from .benchmark.errors import InputError
 from .benchmark.files import StrPath
 from .builders.lsmdc.build import build_lsmdc_context

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..benchmark.dataset.folder import open_split, read_manifest
+from ..benchmark.dataset.folder import open_split
+from ..benchmark.dataset.manifest import RowEntry, caption_hash, read_manifest
 from ..benchmark.errors import InputError, first_few
-from ..benchmark.files import MEGABYTE, StrPath, value_hash, write_jsonl, write_text
+from ..benchmark.files import MEGABYTE, StrPath, write_jsonl, write_text
 from ..benchmark.formats.references import References, ReferenceSource, load_references
 from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.output.pages import render
 from ..benchmark.scoring.scorer import Scorer
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from ..benchmark.tasks.base import TASKS
+from ..benchmark.tasks.registry import TASKS
 
 BOARD, ENTRIES, PRIVATE = "board.json", "entries", "private"
 WORKFLOW = ".github/workflows/check-entries.yml"
@@ -72,12 +73,12 @@ def init_leaderboard(
         notice,
         config,
         split,
-        manifest["hash"],
-        manifest["options"].get("query"),
+        manifest.hash,
+        manifest.options.get("query"),
         [metric.name for metric in scorer.metrics],
         scorer.signature,
         references.hash,
-        items_of(manifest["rows"], config, split),
+        items_of(manifest.rows, config, split),
     )
     lines = (
         {"id": item.id, "captions": item.captions, "group": item.group}
@@ -97,9 +98,9 @@ def private_folder(board: Path) -> Path:
     return board / PRIVATE
 
 
-def items_of(rows: Sequence[dict[str, str]], config: str, split: str) -> list[Item]:
-    chosen = (row for row in rows if (row["config"], row["split"]) == (config, split))
-    return [Item(row["id"], row["caption"], row["contexts"], row["video"]) for row in chosen]
+def items_of(rows: Sequence[RowEntry], config: str, split: str) -> list[Item]:
+    chosen = (row for row in rows if (row.config, row.split) == (config, split))
+    return [Item(row.id, row.caption, row.contexts, row.video) for row in chosen]
 
 
 def read_board(folder: Path) -> Board:
@@ -129,7 +130,7 @@ def pinned_references(
         raise InputError(f"{given.source} lacks the board's {first_few(missing)}. {advice}")
     pinned = replace(given, items=tuple(by_id[item.id] for item in board.items), task=TASKS[board.config])
     if pinned.hash != board.references:
-        changed = [item.id for item in board.items if value_hash(by_id[item.id].captions[0]) != item.caption]
+        changed = [item.id for item in board.items if caption_hash(by_id[item.id].captions) != item.caption]
         what = first_few(changed) or "names or groups"
         raise InputError(f"{given.source} differs from the board in {what}. {advice}")
     return pinned

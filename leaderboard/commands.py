@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ..benchmark.commands import PATH, scoring_options
+from ..benchmark.commands import scoring_options
+from ..benchmark.options import PATH
 from ..benchmark.output.display import text_table
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal
 
-from ..benchmark.dataset.folder import read_manifest
+from ..benchmark.dataset.manifest import read_manifest
 from ..benchmark.errors import InputError, first_few
 from ..benchmark.files import MEGABYTE, StrPath, value_hash, write_jsonl, write_text
 from ..benchmark.formats.predictions import PredictionSource, load_predictions
@@ -90,7 +90,7 @@ def add_entry(
         raise InputError(f"{folder} exists. Give another --name, or --replace it.")
 
     known = {item.id for item in pins.items}
-    if seen := {row["id"]: None for row in manifest["rows"] if row["id"] in known and row["split"] != pins.split}:
+    if seen := {row.id: None for row in manifest.rows if row.id in known and row.split != pins.split}:
         raise InputError(
             f"{dataset} has the board's {first_few(seen)} outside its {pins.split} split, so a model may have been "
             "trained on them. Build with the board's splits, and train again."
@@ -103,10 +103,10 @@ def add_entry(
         log.warning("Left out %d id(s) that the board does not have: %s.", len(extra), first_few(extra))
 
     sights = _read_sights(saw)
-    if manifest["options"].get("query") == "tags+title" != pins.query and "titles" not in sights:
+    if manifest.options.get("query") == "tags+title" != pins.query and "titles" not in sights:
         log.warning("Unlike the board's, this build found its articles by title, so the entry has seen titles.")
         sights.insert(0, "titles")
-    build = Build(manifest["hash"], *_hashes(items_of(manifest["rows"], pins.config, pins.split), captions))
+    build = Build(manifest.hash, *_hashes(items_of(manifest.rows, pins.config, pins.split), captions))
     description = Description(model.strip(), authors.strip(), sights, build, (link or "").strip() or None)
     _check_description(description, "The entry")
     write_jsonl(folder / _PREDICTIONS, ({"id": key, "caption": caption} for key, caption in captions.items()))

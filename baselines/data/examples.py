@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...benchmark.dataset.folder import Row, load_columns, open_split, read_manifest
+from ...benchmark.dataset.folder import open_split
+from ...benchmark.dataset.manifest import Row, read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
 from ..settings import Settings
@@ -58,7 +59,7 @@ def choose_inputs(model: str, settings: Settings, dataset: StrPath, config: str 
     """A config without features stands for its twin with them, if the model reads video."""
     found, manifest = open_split(dataset, config, "train"), read_manifest(Path(dataset))
     task, _, named = found.config.partition(".")
-    built = [name.partition(".")[2] for name in manifest["configs"] if name.startswith(f"{task}.")]
+    built = [name.partition(".")[2] for name in manifest.configs if name.startswith(f"{task}.")]
     features = None
     # T5 takes features where there are some, unless the user asks for the config without.
     if settings.video or (settings.family == "t5" and (named or not config)):
@@ -69,24 +70,24 @@ def choose_inputs(model: str, settings: Settings, dataset: StrPath, config: str 
         task,
         found.task.normalisation,
         features,
-        manifest["configs"][config_name(task, features)].get("features", {}),
-        manifest["details"].get("gate_types", []) if settings.gate else [],
+        manifest.configs[config_name(task, features)].features or {},
+        manifest.gate_types if settings.gate else [],
     )
 
 
 def check_config(model: str, settings: Settings, inputs: Inputs, dataset: StrPath, task: str) -> str:
     """The task's config that this model reads, or an error that says how to build it."""
-    configs, config = read_manifest(Path(dataset))["configs"], config_name(task, inputs.features)
+    configs, config = read_manifest(Path(dataset)).configs, config_name(task, inputs.features)
     if config not in configs:
         raise _no_features(model, dataset, str(inputs.features))
-    theirs = configs[config].get("features", {})
+    theirs = configs[config].features or {}
     if differing := [k for k, v in inputs.feature_settings.items() if k != "precision" and theirs.get(k) != v]:
         raise InputError(
             f"{model} was trained on features whose {differing[0]} is {inputs.feature_settings[differing[0]]}, and "
             f"{dataset} has {theirs.get(differing[0])}. Build it with the same --features, --fps and --weights."
         )
     if settings.family == "kavd" and (settings.pointer or settings.gate):
-        if "knowledge_gate" not in configs[config]["columns"]:
+        if "knowledge_gate" not in configs[config].columns:
             raise InputError(
                 f"{model} reads entities and events, which {dataset} lacks. `ctxcap build news-video` supplies them "
                 "unless it is given --knowledge none."
@@ -101,11 +102,11 @@ def load_examples(
 ) -> list[Example]:
     """Without `targets`, only columns that the dataset declares as inputs are read."""
     found = open_split(dataset, config, split)
-    columns = [name for name in (*_FROM_CONTEXTS, "features") if found.roles.get(name) == "input"]
-    loaded = load_columns(found, columns + [name for name in ("caption", "names") if targets and name in found.roles])
+    columns = [name for name in (*_FROM_CONTEXTS, "features") if name in found.inputs]
+    loaded = found.load("id", *columns, *(name for name in ("caption", "names") if targets and name in found.columns))
     rows = loaded.select_columns([name for name in loaded.column_names if name != "features"]).to_list()
     features = loaded.select_columns("features").with_format("numpy") if inputs.features else None
-    their_types = read_manifest(found.folder)["details"].get("gate_types", []) if inputs.gate_types else []
+    their_types = found.manifest.gate_types if inputs.gate_types else []
     return [
         replace(
             _example(row, dict(zip(their_types, row.get("knowledge_gate", ()), strict=False)), inputs.gate_types),

@@ -11,7 +11,8 @@ import torch
 from safetensors import SafetensorError
 
 from ... import __version__
-from ...benchmark.dataset.folder import open_split, read_manifest
+from ...benchmark.dataset.folder import open_split
+from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, write_text
 from ..data.examples import Inputs, check_config, load_examples
@@ -102,7 +103,7 @@ class Baseline:
         name, settings, inputs = self._description.model, self._description.settings, self._description.inputs
         if explain is not None and not settings.pointer:
             raise InputError(f"{name} has no pointer, so there is no p_gen to show. Leave --explain out.")
-        if config is None and inputs.task in read_manifest(Path(dataset))["configs"]:
+        if config is None and inputs.task in read_manifest(Path(dataset)).configs:
             config = inputs.task
         asked = open_split(dataset, config, split)
         chosen = check_config(name, settings, inputs, dataset, asked.task.name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...benchmark.dataset.folder import read_manifest
+from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ..data.examples import STAR, Example, Inputs, config_name, load_examples
 from ..models.s2vt import TOP
@@ -70,7 +70,7 @@ def load_stages(names: Sequence[str], dataset: Path, inputs: Inputs, summaries: 
 
 def _training_examples(dataset: Path, config: str, inputs: Inputs) -> Examples:
     training = load_examples(dataset, config, "train", inputs, targets=True)
-    if "validation" in read_manifest(dataset)["configs"][config]["splits"]:
+    if "validation" in read_manifest(dataset).configs[config].splits:
         validation = load_examples(dataset, config, "validation", inputs, targets=True)
         return training, validation[:: -(-len(validation) // _VALIDATION_ROWS)]
     if len(training) < 2:

@@ -11,7 +11,8 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from filelock import FileLock, Timeout
 
-from ...benchmark.dataset.folder import open_split, read_manifest
+from ...benchmark.dataset.folder import open_split
+from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
 from ..data.examples import Example, Inputs, check_config, choose_inputs
@@ -48,7 +49,7 @@ def train(
     `word2vec` is a file of word vectors, or `hf://OWNER/REPOSITORY/FILE`.
     """
     folder, dataset = Path(out), Path(dataset)
-    films = open_split(dataset, config, "train").task.name.startswith("lsmdc")
+    films = open_split(dataset, config, "train").task.genre == "films"
     chosen = settings_for(model, preset, settings, films=films)
     inputs = choose_inputs(model, chosen, dataset, config)
     check_config(model, chosen, inputs, dataset, inputs.task)
@@ -58,7 +59,7 @@ def train(
     vectors = find_vectors(os.fspath(word2vec)) if word2vec else None
     names = stage_names(chosen, inputs, summaries=bool(files))
     hashes = [file_hash(path) for path in files], file_hash(vectors) if vectors else None
-    description = Description(model, chosen, inputs, read_manifest(dataset)["hash"], names, *hashes)
+    description = Description(model, chosen, inputs, read_manifest(dataset).hash, names, *hashes)
 
     # The loop casts by itself: accelerate's precision cannot change within a process. Stages leave parts unused.
     accelerator = Accelerator(

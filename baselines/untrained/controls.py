@@ -9,7 +9,7 @@ from ...benchmark.text.words import plain_words
 
 
 def _title(split: Split) -> dict[str, str]:
-    if "title" not in split.roles:
+    if "title" not in split.columns:
         raise InputError(f"title copies a video's title, which {split.config} lacks. Use it on News Video.")
     return {row["id"]: row["title"] or "" for row in split.rows("id", "title")}
 

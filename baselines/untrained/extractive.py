@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Row
 from ...benchmark.text.words import sentence_spans
 
 

@@ -1,23 +1,21 @@
-"""Reading a dataset folder."""
+"""Reading the rows of a dataset folder."""
 
-import json
+import glob
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..files import StrPath
-from ..tasks.base import TASKS, VIDEO_COLUMNS, Task
+from ..integrity import has_hash
+from ..tasks.base import Column, Task
+from ..tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
+from .manifest import MANIFEST, Manifest, Row, Shard, read_manifest
 
 if TYPE_CHECKING:
     import datasets
 
-FORMAT = "ctxcap-dataset"
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
 CARD = "README.md"
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -25,65 +23,100 @@ class Split:
     """One split of one config of a dataset folder."""
 
     folder: Path
+    manifest: Manifest
     config: str
     name: str
     task: Task
-    roles: dict[str, str]  # by column
-    shards: list[Path]
+    columns: dict[str, Column]  # those that this build has, by name
+    shards: list[Shard]
+
+    def __len__(self) -> int:
+        return sum(shard.rows for shard in self.shards)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the columns that a model may see."""
+        return [name for name, column in self.columns.items() if column.role == "input"]
+
+    @property
+    def video_location(self) -> list[str]:
+        """The names of the columns that say where a row's pixels are."""
+        return [column.name for column in LOCATION_COLUMNS if column.name in self.columns]
 
     def rows(self, *columns: str) -> list[Row]:
-        """Those of the columns that the config has, read without the slow import of `datasets`."""
-        import pyarrow
+        """Those columns of every row, read without the slow import of `datasets`."""
         import pyarrow.parquet
 
+        self.require(*columns)
         rows: list[Row] = []
-        for shard in self.shards:
-            try:
-                with pyarrow.parquet.ParquetFile(shard) as file:
-                    rows += file.read([column for column in columns if column in self.roles]).to_pylist()
-            except (OSError, pyarrow.ArrowException) as error:
-                raise InputError(f"{shard} is missing or damaged. Build or copy the dataset again.") from error
+        for path in self.checked_files():
+            with path.open("rb") as file:
+                rows += pyarrow.parquet.ParquetFile(file).read(list(dict.fromkeys(columns))).to_pylist()
         return rows
 
+    def load(self, *columns: str) -> "datasets.Dataset":
+        """Those columns of every row, in a `Dataset` that is mapped from the disk."""
+        self.require(*columns)
+        # `datasets` takes paths for patterns, and looks for some relative ones on the Hub.
+        patterns = [glob.escape(str(path.resolve())) for path in self.checked_files()]
+        import datasets
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / MANIFEST
-    try:
-        manifest = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{folder} is not a dataset folder: it has no readable {MANIFEST}. Give a folder made by `ctxcap build`."
-        ) from error
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise InputError(f"{path} is not ctxcap's manifest. Give a folder made by `ctxcap build`.")
-    if manifest.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {manifest.get('format_version')}, and this ctxcap reads {FORMAT_VERSION}. "
-            "Upgrade ctxcap."
-        )
-    return manifest
+        loaded = datasets.Dataset.from_parquet(patterns, split=datasets.NamedSplit(self.name))
+        return loaded.select_columns(list(dict.fromkeys(columns)))
+
+    def require(self, *columns: str) -> None:
+        for name in columns:
+            if name not in self.columns:
+                raise InputError(
+                    f"{self.folder} has no column {name!r} in {self.config}. Choose from: {', '.join(self.columns)}."
+                )
+
+    def checked_files(self) -> list[Path]:
+        """The shards' paths, once each is known to be the file that the build wrote."""
+        paths = [self.folder / shard.path for shard in self.shards]
+        for path, shard in zip(paths, self.shards, strict=True):
+            if not path.is_file():
+                raise InputError(f"{path} is missing. Build or copy the dataset again.")
+            if not has_hash(path, shard.sha256):
+                raise InputError(
+                    f"{path} is damaged or has been replaced: its SHA-256 is not the one in {MANIFEST}. "
+                    "Build or copy the dataset again."
+                )
+        return paths
 
 
 def open_split(dataset: StrPath, config: str | None = None, split: str = "test") -> Split:
     """Find a split's shards. The default config is the folder's first, as it is for `load_dataset`."""
     folder = Path(dataset)
-    configs = (manifest := read_manifest(folder))["configs"]
-    if manifest.get("without_text"):
+    if folder.is_file():
+        raise InputError(f"{folder} is a file and not a dataset folder. Give a folder made by `ctxcap build`.")
+    return split_of(folder, read_manifest(folder), config, split)
+
+
+def split_of(folder: Path, manifest: Manifest, config: str | None, split: str) -> Split:
+    """Like `open_split`, for a caller that has read the folder's manifest."""
+    if manifest.without_text:
         raise InputError(f"{folder} was published without its text. Its {CARD} says how to regenerate the rows.")
-    config = config or next(iter(configs))
-    if config not in configs:
-        raise InputError(f"{folder} has no config {config!r}. Choose from: {', '.join(configs)}.")
-    entry = configs[config]
-    if split not in entry["splits"]:
-        raise InputError(f"{folder} has no {split!r} rows in {config}. Choose from: {', '.join(entry['splits'])}.")
-    if entry["task"] not in TASKS:
-        raise InputError(f"{folder} holds the task {entry['task']!r}, which this ctxcap lacks. Upgrade ctxcap.")
-    shards = [shard["path"] for shard in entry["splits"][split]["shards"]]
+    config = config or manifest.default_config
+    if config not in manifest.configs:
+        raise InputError(f"{folder} has no config {config!r}. Choose from: {', '.join(manifest.configs)}.")
+    splits = {str(name): entry for name, entry in manifest.configs[config].splits.items()}
+    if split not in splits:
+        raise InputError(f"{folder} has no {split!r} rows in {config}. Choose from: {', '.join(splits)}.")
+    shards = splits[split].shards
     # `load_dataset` goes by the card and we go by the manifest; they must never give different rows.
     card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else b""
-    if not all(shard.encode() in card for shard in shards):
+    if not all(shard.path.encode() in card for shard in shards):
         raise InputError(f"{folder}: {CARD} and {MANIFEST} are not from the same build. Run the build again.")
-    return Split(folder, config, split, TASKS[entry["task"]], entry["columns"], [folder / shard for shard in shards])
+    return Split(
+        folder=folder,
+        manifest=manifest,
+        config=config,
+        name=split,
+        task=manifest.task(config),
+        columns=_columns(manifest, config),
+        shards=shards,
+    )
 
 
 def load_inputs(
@@ -91,15 +124,20 @@ def load_inputs(
 ) -> "datasets.Dataset":
     """A split with `id` and the input columns alone: all that a model may see. `video` adds where the video is."""
     found = open_split(dataset, config, split)
-    places = [column.name for column in VIDEO_COLUMNS if video and column.name in found.roles]
-    return load_columns(found, [*(column for column, role in found.roles.items() if role == "input"), *places])
+    location = found.video_location if video else []
+    return found.load("id", *found.inputs, *location)
 
 
-def load_columns(found: Split, columns: list[str]) -> "datasets.Dataset":
-    if missing := [shard for shard in found.shards if not shard.is_file()]:
-        raise InputError(f"{missing[0]} is missing. Build or copy the dataset again.")
-    import datasets
-
-    # An absolute path, because `datasets` looks for some relative names on the Hub.
-    rows = datasets.load_dataset(str(found.folder.resolve()), found.config, split=found.name)
-    return rows.select_columns(["id", *columns])
+def _columns(manifest: Manifest, config: str) -> dict[str, Column]:
+    entry = manifest.configs[config]
+    stored = entry.declaration.columns if entry.declaration else ()
+    # Later ones win.
+    declared = (FEATURES, *KNOWLEDGE_COLUMNS, *stored, *manifest.task(config).columns)
+    by_name = {column.name: column for column in declared}
+    for name in entry.columns:
+        if name not in by_name:
+            raise InputError(
+                f"{manifest.source} lists the column {name!r:.70}, which the task {entry.task} does not declare. "
+                "Build or copy the dataset again."
+            )
+    return {name: by_name[name] for name in entry.columns}

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..dataset.folder import open_split, read_manifest
+from ..dataset.folder import open_split
+from ..dataset.manifest import captions_of
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..tasks.base import Task
@@ -65,14 +66,15 @@ def python_records(values: Mapping[Any, object] | Iterable[object]) -> list[Reco
 
 def _from_dataset(dataset: StrPath, config: str | None, split: str) -> References:
     found = open_split(dataset, config, split)
+    optional = [name for name in ("captions", "names") if name in found.columns]
     items = tuple(
-        Reference(row["id"], (row["caption"],), tuple(row["names"]) if "names" in row else None, row["group"])
-        for row in found.rows("id", "caption", "names", "group")
+        Reference(row["id"], tuple(captions_of(row)), tuple(row["names"]) if "names" in row else None, row["group"])
+        for row in found.rows("id", "caption", "group", *optional)
     )
 
     def other_splits() -> dict[str, tuple[str, str]]:
-        rows = sorted(read_manifest(found.folder)["rows"], key=lambda row: row["config"] == found.config)
-        return {row["id"]: (row["config"], row["split"]) for row in rows}
+        rows = sorted(found.manifest.rows, key=lambda row: row.config == found.config)
+        return {row.id: (row.config, row.split) for row in rows}
 
     return References(items, f"the {split} split of {found.config}", found.task, other_splits)
 

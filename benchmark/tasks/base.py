@@ -1,120 +1,125 @@
-"""The tasks: one declaration for each config of a dataset, with its columns, metrics, terms and citation."""
+"""What a task declares. Generic code reads these fields, and never asks a task for its name."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
 
-SPLITS = ("train", "validation", "test")
+from ..errors import InputError
+from ..text.normalisation import NORMALISATIONS
 
+SplitName = Literal["train", "validation", "test"]
+SPLITS: tuple[SplitName, ...] = get_args(SplitName)
+
+ColumnType = Literal["string", "strings", "int32", "int32s", "float64", "entities", "events", "features"]
 Role = Literal["input", "metadata", "target"]
+Source = Literal["contexts", "video"]
+
+TEXT_METRICS = ("meteor", "rouge_l", "cider", "bleu_4")
+
+_TASK_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")  # it names a folder, and a full stop would start a feature set
+_METRIC_NAME = re.compile(r"\w{1,60}(@[\w.+-]{1,60})?")
 
 
 @dataclass(frozen=True)
 class Column:
-    """A model may see an input. A target is the caption or derives from it."""
+    """A column of a dataset. A model may see an input. A target is the caption or derives from it.
+
+    An input says whether it comes from the contexts or from the video, so that a shuffled control moves it too.
+    """
 
     name: str
-    type: Literal["string", "strings", "int32", "int32s", "float64", "entities", "events", "features"]
+    type: ColumnType
     role: Role
-    description: str
+    description: str = ""
+    source: Source | None = None
+
+    def __post_init__(self) -> None:
+        if self.type not in get_args(ColumnType):
+            raise InputError(
+                f"The column {self.name} cannot have the type {self.type!r}. "
+                f"Choose from: {', '.join(get_args(ColumnType))}."
+            )
+        if self.role not in get_args(Role):
+            raise InputError(
+                f"The column {self.name} cannot have the role {self.role!r}. Choose from: {', '.join(get_args(Role))}."
+            )
+        if self.role == "input" and self.source not in get_args(Source):
+            raise InputError(f'The column {self.name} is an input. Give it a source: "contexts" or "video".')
+
+
+@dataclass(frozen=True)
+class PublishedResults:
+    """A table of a paper's own figures, as printed. None stands for a figure that the paper does not give."""
+
+    source: str
+    metrics: tuple[str, ...]  # the columns' titles
+    models: dict[str, tuple[float | None, ...]]
+
+    def __post_init__(self) -> None:
+        for model, figures in self.models.items():
+            if len(figures) != len(self.metrics):
+                raise InputError(
+                    f"{self.source} has {len(self.metrics)} metrics, but {len(figures)} figures for {model}. "
+                    "Give one figure for each metric."
+                )
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    url: str
+
+    def __post_init__(self) -> None:
+        if not self.url.lower().startswith(("https://", "http://")):
+            raise InputError(f"The address of {self.title!r} is {self.url!r:.100}. Begin it with https://.")
+
+
+@dataclass(frozen=True)
+class ExtraInput:
+    """A build option's value that lets something beyond the task's inputs into the contexts."""
+
+    option: str
+    value: str
+    name: str  # as `leaderboard add --saw` takes it
 
 
 @dataclass(frozen=True)
 class Task:
+    """All that loading, scoring and ranking need to know about one config of a dataset."""
+
     name: str
-    description: str
-    columns: tuple[Column, ...]
-    video_columns: tuple[str, ...]  # those that say which piece of video a row is
-    metrics: tuple[str, ...]  # the first one ranks
-    terms: str
-    citation: str
+    description: str = ""  # one sentence
+    about: str = ""  # a paragraph for readers of the card and the leaderboard
+    columns: tuple[Column, ...] = ()
+    video_columns: tuple[str, ...] = ()  # those that say which piece of video a row is
+    metrics: tuple[str, ...] = TEXT_METRICS  # each a name or name@version; the first one ranks
     normalisation: str = "none"
+    terms: str = ""
+    citation: str = ""
+    papers: tuple[Paper, ...] = ()
+    published: tuple[PublishedResults, ...] = ()
+    has_contexts: bool = True
+    genre: str = ""  # such as "films": a recipe's table of that name then applies
+    pretraining: str | None = None  # the config of the same folder that a model may be pretrained on
+    extra_inputs: tuple[ExtraInput, ...] = ()
 
+    def __post_init__(self) -> None:
+        if not _TASK_NAME.fullmatch(self.name):
+            raise InputError(f"A task's name is up to 60 of a-z, 0-9, _ and -, and not {self.name!r:.70}. Rename it.")
+        if self.normalisation not in NORMALISATIONS:
+            raise InputError(
+                f"There is no normalisation {self.normalisation!r}. Choose from: {', '.join(NORMALISATIONS)}."
+            )
+        if isinstance(self.metrics, str) or not self.metrics:
+            raise InputError(f"The task {self.name} needs a list of metrics. The first of them ranks.")
+        for metric in self.metrics:
+            if not _METRIC_NAME.fullmatch(metric):
+                raise InputError(
+                    f"The task {self.name} lists the metric {metric!r:.70}. A task is stored with its dataset, and so "
+                    "never names code to import. Give the metric's name alone, and score with --metrics module:name."
+                )
 
-FEATURES = Column("features", "features", "input", "float16: frames x dims, or frames x places x dims")
-VIDEO_COLUMNS = (
-    Column("video_url", "string", "metadata", "Where the video was published; null where unknown"),
-    Column("video_path", "string", "metadata", "The video's file within the raw folder, for `ctxcap.frames`"),
-)
-
-_CLIP_COLUMNS = (
-    Column("id", "string", "metadata", "LSMDC's clip id"),
-    Column("caption", "string", "target", "The clip's sentences, in file order"),
-    Column("contexts", "strings", "input", "Headings and action from the screenplay: one text, or none in lsmdc-star"),
-    Column("group", "string", "metadata", "The film; ids of the upstream list that share a screenplay are one group"),
-    Column("film", "string", "metadata", "LSMDC's film id"),
-    Column("start", "float64", "metadata", "The clip's start in the film, in seconds"),
-    Column("end", "float64", "metadata", "The clip's end in the film, in seconds"),
-    *VIDEO_COLUMNS,
-)
-_CONTEXT_COLUMNS = (
-    Column("context_position", "int32", "input", "Character offset in the context of the sentence at the clip's place"),
-    Column("scene_heading", "string", "input", "Heading of the scene at the clip's place; may be empty"),
-    Column("screenplay_position", "int32", "metadata", "Index of that sentence among all headings and action"),
-    Column("alignment_confidence", "float64", "metadata", "1 at surely matched dialogue, 0.5 half a minute from it"),
-    Column("someone_caption", "string", "target", "The caption with SOMEONE for names; null where unknown"),
-    Column("names", "strings", "target", "The character names in the caption"),
-)
-
-_AD = Task(
-    name="lsmdc-context-ad",
-    description="Film clips captioned by audio description, with character names, and the screenplay as context.",
-    columns=_CLIP_COLUMNS + _CONTEXT_COLUMNS,
-    video_columns=("film", "start", "end"),
-    metrics=("meteor", "rouge_l", "cider", "bleu_4", "name_recovery", "name_f1"),
-    terms=(
-        "The captions are LSMDC's, which is available by agreement and may not be passed on. The screenplays are "
-        "their owners' copyright. Keep this folder private. ctxcap's MIT licence covers its code, not this text."
-    ),
-    citation=(
-        'Rimle, Dogan and Gross, "Enriching Video Captions With Contextual Text", arXiv:2007.14682, 2020, and the '
-        "Large Scale Movie Description Challenge (LSMDC), https://sites.google.com/site/describingmovies."
-    ),
-)
-_SCRIPT = replace(
-    _AD,
-    name="lsmdc-context-script",
-    description="Film clips captioned by sentences of the script, and the screenplay as context.",
-)
-_STAR = replace(
-    _AD,
-    name="lsmdc-star",
-    description="Every captioned clip, with SOMEONE for names and no context, for pretraining.",
-    columns=_CLIP_COLUMNS,
-    metrics=tuple(metric for metric in _AD.metrics if not metric.startswith("name_")),
-)
-
-_NEWS = Task(
-    name="news-video",
-    description="News videos captioned by their descriptions, with articles on the same story as contexts.",
-    columns=(
-        Column("id", "string", "metadata", "The video's id"),
-        Column("caption", "string", "target", "The video's description, without the channel's boilerplate"),
-        Column("contexts", "strings", "input", "Articles, best first, each its headline and body"),
-        Column("group", "string", "metadata", "The story: the id, or the least id of videos with nearly one caption"),
-        Column("title", "string", "metadata", "The video's title, which nearly gives the caption away"),
-        Column("tags", "strings", "metadata", "The video's tags, without the channel's own"),
-        Column("date", "string", "metadata", "The day of the upload, as YYYY-MM-DD"),
-        Column("duration", "float64", "metadata", "In seconds; null where unknown"),
-        Column("article_urls", "strings", "metadata", "Each context's address, or else its id in the article folder"),
-        Column("article_dates", "strings", "metadata", "Each context's day of publication"),
-        *VIDEO_COLUMNS,
-    ),
-    video_columns=("id", "duration"),
-    metrics=("meteor", "rouge_l", "cider", "bleu_4", "entity_f1", "event_f1"),
-    terms="The descriptions and articles are their publishers' copyright. Keep this folder private.",
-    citation=(
-        'Whitehead, Ji, Bansal, Chang and Voss, "Incorporating Background Knowledge into Video Description '
-        'Generation", EMNLP 2018.'
-    ),
-    normalisation="news",
-)
-# A News Video build has these too, unless it is made without knowledge.
-KNOWLEDGE_COLUMNS = (
-    Column("context_entities", "entities", "input", "Each context's names, by the context's index, each name once"),
-    Column("context_events", "events", "input", "Each context's events, by the context's index"),
-    Column("knowledge_gate", "int32s", "input", "1 for each of the manifest's `gate_types` that the contexts have"),
-    Column("caption_entities", "entities", "target", "The caption's names; their `context` is null"),
-    Column("caption_events", "events", "target", "The caption's events; their `context` is null"),
-)
-
-TASKS = {task.name: task for task in (_AD, _SCRIPT, _STAR, _NEWS)}
+    def extra_inputs_of(self, options: Mapping[str, object]) -> list[str]:
+        """What every model has seen beyond the task's inputs, if its dataset was built with these options."""
+        return [extra.name for extra in self.extra_inputs if options.get(extra.option) == extra.value]

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Dropped, Row
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
-from ...benchmark.tasks.base import FEATURES, Task
+from ...benchmark.tasks.base import Task
+from ...benchmark.tasks.columns import FEATURES
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
-from ..writer.base import Dropped, Report, TaskBuilder
+from ..writer.base import Report, TaskBuilder
 from ..writer.workspace import Workspace
 from .options import Options
 from .precomputed import Precomputed, Published, find_precomputed

@@ -8,12 +8,13 @@ from typing import get_args
 
 from tqdm import tqdm
 
+from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath, file_hash
-from ..features.configs import feature_configs
-from ..features.options import Engine, Options, Precision, feature_options
-from ..writer.base import Dropped, Report, read_notice
-from ..writer.export import write_dataset
+from ..additions import Additions
+from ..features.options import Engine, Precision, feature_options
+from ..finishing import finish_build
+from ..writer.base import Report, read_notice
 from ..writer.workspace import Workspace, read_step, workspace
 from .alignment.clock import Clock
 from .annotations import Clip, read_films
@@ -55,9 +56,13 @@ def build_lsmdc_context(
     if context not in get_args(ContextKind):
         raise InputError(f"There is no context {context!r}. Choose window or scene.")
     given = {film: Clock(float(scale), float(offset)) for film, (scale, offset) in sorted((clocks or {}).items())}
-    options = feature_options(features, fps, precision, weights, engine, ray_address)
+    feature_sets = feature_options(
+        features, fps=fps, precision=precision, weights=weights, engine=engine, ray_address=ray_address
+    )
+    additions = Additions(feature_sets, feature_store=feature_store)
     overlaps = {AD: float(min_overlap), SCRIPT: float(min_script_overlap)}
-    _Build(RawFolder(Path(raw)), overlaps, context, given, options).run(Path(out), feature_store)
+    build = _Build(RawFolder(Path(raw)), min_overlap=overlaps, context=context, clocks=given, additions=additions)
+    build.run(Path(out))
     return Path(out)
 
 
@@ -67,12 +72,12 @@ class _Build:
     min_overlap: dict[str, float]  # by config
     context: ContextKind
     clocks: dict[str, Clock]
-    features: Options
+    additions: Additions
     kept: dict[str, dict[str, FilmRows]] = field(default_factory=lambda: {AD: {}, SCRIPT: {}, STAR: {}})
 
     def __post_init__(self) -> None:
         options = {
-            "features": self.features.names,
+            "features": self.additions.features.names,
             "context": self.context,
             "min_overlap": self.min_overlap[AD],
             "min_script_overlap": self.min_overlap[SCRIPT],
@@ -80,7 +85,7 @@ class _Build:
         }
         self.report = Report("lsmdc-context", options, details={"films": []}, notice=read_notice(self.raw.path))
 
-    def run(self, out: Path, feature_store: StrPath | None) -> None:
+    def run(self, out: Path) -> None:
         films = self._read_annotations()
         has_star = any(clip.someone for clips in films.values() for clip in clips)
         with workspace(out) as work:
@@ -94,8 +99,7 @@ class _Build:
                 dropped = self.report.dropped[0]
                 raise InputError(f"No film could be used, so nothing was built. {dropped.item}: {dropped.detail}")
             self.report.card_sections["Films"] = films_section(self.report.details["films"])
-            more = feature_configs(builders, self.raw.path, self.features, feature_store, self.report, work)
-            write_dataset([*builders, *more], self.report, work)
+            finish_build(builders, self.raw.path, self.additions, report=self.report, work=work)
 
     def _read_annotations(self) -> dict[str, list[Clip]]:
         paths = self.raw.annotation_files()

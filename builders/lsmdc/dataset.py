@@ -5,12 +5,15 @@ from typing import ClassVar
 
 import datasets
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Row
+from ...benchmark.tasks import lsmdc
 from ...benchmark.tasks.base import SPLITS
 from ..writer.base import TaskBuilder
 from .splits import split_of
 
-AD, SCRIPT, STAR = "lsmdc-context-ad", "lsmdc-context-script", "lsmdc-star"
+AD = lsmdc.AD.name
+SCRIPT = lsmdc.SCRIPT.name
+STAR = lsmdc.STAR.name
 CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
 
 FilmRows = Callable[[], list[Row]]

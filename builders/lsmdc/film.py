@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import InputError
 from .alignment.clock import Clock, estimate_clock
 from .alignment.subtitles import read_subtitles

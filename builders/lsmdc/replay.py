@@ -1,109 +1,125 @@
 """LSMDC-Context from a manifest: each clip's place is given, so it needs no subtitles."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
-from ...benchmark.dataset.folder import Row
-from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import StrPath, file_hash, value_hash
-from ..features.configs import feature_configs
-from ..features.options import Options
-from ..writer.base import Dropped, Report, read_notice
-from ..writer.export import write_dataset
+from ...benchmark.dataset.manifest import Dropped, Manifest, Row
+from ...benchmark.errors import InputError
+from ...benchmark.files import file_hash, value_hash
+from ..additions import Additions
+from ..finishing import finish_build
+from ..writer.base import Report, read_notice
+from ..writer.summary import warn_of_drops
 from ..writer.workspace import Workspace, read_step, workspace
-from .annotations import Clip, read_films
+from .annotations import read_films
 from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
 from .film import RowMaker, star_rows
+from .manifest_parts import ListedClip, PlacedClip, read_parts
 from .raw import RawFolder
 from .report import films_section
 from .screenplay.scenes import read_screenplay
 
-log = logging.getLogger(__name__)
 
-
-def replay_films(
-    manifest: Mapping[str, Any], raw: Path, out: Path, features: Options, feature_store: StrPath | None
-) -> None:
-    folder = RawFolder(raw)
-    report = Report("lsmdc-context", manifest["options"] | {"features": features.names}, notice=read_notice(raw))
-    paths = folder.annotation_files()
-    report.inputs |= {folder.name(path): file_hash(path) for path in paths}
-    clips = {clip.id: clip for film in read_films(paths).values() for clip in film}
-    kept: dict[str, dict[str, FilmRows]] = {AD: {}, SCRIPT: {}, STAR: {}}
-    wanted: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in (row for row in manifest["rows"] if row["config"] in kept):
-        clip, kind = clips.get(row["id"]), "SOMEONE" if row["config"] == STAR else "named"
-        if clip and (clip.someone if row["config"] == STAR else clip.named):
-            wanted[row["config"], row["film"]].append(row)
-        else:
-            detail = "Add the annotation file that has this clip."
-            report.dropped.append(Dropped(row["id"], row["config"], 1, f"no {kind} captions", detail))
-
+def replay_films(manifest: Manifest, raw: Path, out: Path, additions: Additions) -> None:
+    replay = _Replay(manifest, RawFolder(raw), additions)
     with workspace(out) as work:
-        for (config, film), rows in tqdm(wanted.items(), "Films", unit="film", disable=None, leave=False):
-            if config == STAR:
-                kept[STAR][film] = partial(star_rows, film, [clips[row["id"]] for row in rows])
-            elif step := _context_step(folder, rows, clips, report, work):
-                kept[config][film] = partial(read_step, step)
-        _warn(report.dropped)
-        builders = [LsmdcContext(name, films, str(work.folder)) for name, films in kept.items() if films]
+        replay.add_context_films(work)
+        replay.add_star_films()
+        warn_of_drops(replay.report.dropped)
+        builders = [LsmdcContext(name, films, str(work.folder)) for name, films in replay.kept.items() if films]
         if not builders:
             raise InputError(f"{raw} gives none of the manifest's rows. Add the files that the warnings name.")
-        films = [film for film in manifest["details"]["films"] if film["film"] in kept[film["config"]]]
-        report.details["films"] = [film | {"clips": len(wanted[film["config"], film["film"]])} for film in films]
-        report.card_sections["Films"] = films_section(report.details["films"])
-        more = feature_configs(builders, raw, features, feature_store, report, work)
-        write_dataset([*builders, *more], report, work)
+        replay.report.card_sections["Films"] = films_section(replay.report.details["films"])
+        finish_build(builders, raw, additions, report=replay.report, work=work)
 
 
-def _context_step(
-    folder: RawFolder, rows: Sequence[Row], clips: Mapping[str, Clip], report: Report, work: Workspace
-) -> Path | None:
-    """The file with one film's rows, unless the film has to be dropped."""
-    film, config = rows[0]["film"], rows[0]["config"]
-    if (path := folder.screenplay(film)) is None:
-        why = "no screenplay", f"Run `ctxcap fetch RAW --from MANIFEST`, or save it as scripts/{film}.txt."
-    else:
-        report.inputs[folder.name(path)] = file_hash(path)
+class _Replay:
+    def __init__(self, manifest: Manifest, folder: RawFolder, additions: Additions) -> None:
+        self._manifest = manifest
+        self._listed = read_parts(manifest)
+        self._folder = folder
+        options = manifest.options | {"features": additions.features.names}
+        self.report = Report(manifest.dataset, options, notice=read_notice(folder.path))
+        self.kept: dict[str, dict[str, FilmRows]] = {AD: {}, SCRIPT: {}, STAR: {}}
+        paths = folder.annotation_files()
+        self.report.inputs |= {folder.name(path): file_hash(path) for path in paths}
+        self._clips = {clip.id: clip for film in read_films(paths).values() for clip in film}
+
+    def add_context_films(self, work: Workspace) -> None:
+        wanted = defaultdict(list)
+        for listed in self._listed.placed_clips:
+            if listed.id in self._clips and self._clips[listed.id].named:
+                wanted[listed.config, listed.film].append(listed)
+            else:
+                self._drop_clip(listed, "no named captions")
+        for (config, film), clips in tqdm(wanted.items(), "Films", unit="film", disable=None, leave=False):
+            if rows := self._context_rows(config, film, clips):
+                step = work.step(rows, rows.copy)  # on disk, so that one film at a time is in memory
+                self.kept[config][film] = partial(read_step, step)
+        self.report.details["films"] = [
+            film | {"clips": len(wanted[film["config"], film["film"]])}
+            for film in self._manifest.details["films"]
+            if film["film"] in self.kept.get(film["config"], {})
+        ]
+
+    def add_star_films(self) -> None:
+        wanted = defaultdict(list)
+        for listed in self._listed.star_clips:
+            if listed.id in self._clips and self._clips[listed.id].someone:
+                wanted[listed.film].append(self._clips[listed.id])
+            else:
+                self._drop_clip(listed, "no SOMEONE captions")
+        self.kept[STAR] = {film: partial(star_rows, film, clips) for film, clips in wanted.items()}
+
+    def _context_rows(self, config: str, film: str, clips: Sequence[PlacedClip]) -> list[Row]:
+        """One film's rows; none if it has to be dropped."""
+
+        def drop(reason: str, detail: str) -> list[Row]:
+            self.report.dropped.append(Dropped(film, config, len(clips), reason, detail))
+            return []
+
+        path = self._folder.screenplay(film)
+        if path is None:
+            return drop("no screenplay", f"Run `ctxcap fetch RAW --from MANIFEST`, or save it as scripts/{film}.txt.")
+        name = self._folder.name(path)
+        self.report.inputs[name] = file_hash(path)
         try:
-            maker = RowMaker(film, read_screenplay(path), report.options["context"], CONTEXT_TOKENS[config])
-        except InputError:
-            maker = None
-        if maker and (places := _places(maker, rows)):
-            made = [
-                maker.row(clip := clips[row["id"]], clip.named or "", place, row["alignment_confidence"])
-                for row, place in zip(rows, places, strict=True)
-            ]
-            return work.step(made, lambda: made)
-        why = "another screenplay", f"{folder.name(path)} is not the draft that the manifest's places are in. Get that."
-    report.dropped.append(Dropped(film, config, len(rows), *why))
-    return None
+            scenes = read_screenplay(path)
+        except InputError as error:
+            # The manifest must not depend on where the raw folder is.
+            return drop("unreadable", str(error).replace(str(path), name))
+        maker = RowMaker(film, scenes, self._listed.context, CONTEXT_TOKENS[config])
+        places = _places(maker, clips)
+        if places is None:
+            return drop("another screenplay", f"{name} is not the draft that the manifest's places are in. Get that.")
+        rows = []
+        for listed, place in zip(clips, places, strict=True):
+            clip = self._clips[listed.id]
+            rows.append(maker.row(clip, clip.named or "", place, listed.alignment_confidence))
+        return rows
+
+    def _drop_clip(self, clip: ListedClip, reason: str) -> None:
+        self.report.dropped.append(Dropped(clip.id, clip.config, 1, reason, "Add the annotation file that has it."))
 
 
-def _places(maker: RowMaker, rows: Sequence[Row]) -> list[int] | None:
+def _places(maker: RowMaker, clips: Sequence[PlacedClip]) -> list[int] | None:
     """The given places, moved with their contexts where the screenplay was edited; None if most contexts are gone."""
-    size, holders = len(maker.narration.sentences), defaultdict(list)
+    size = len(maker.narration.sentences)
+    places_by_context = defaultdict(list)
     for place in range(size):
-        holders[value_hash([maker.context(place).text])].append(place)
-    if 2 * sum(row["contexts"] in holders for row in rows) < len(rows):
+        places_by_context[value_hash([maker.context(place).text])].append(place)
+    found = [clip for clip in clips if clip.contexts in places_by_context]
+    if len(found) < len(clips) / 2:
         return None
-    moved, shift = {}, 0
-    for given, context in sorted({(row["screenplay_position"], row["contexts"]) for row in rows}):
+    moved = {}
+    shift = 0  # by which the last place moved, and so the next is likely to
+    for given, context in sorted({(clip.screenplay_position, clip.contexts) for clip in clips}):
         likely = min(max(given + shift, 0), size - 1)
-        moved[given] = min(holders.get(context, [likely]), key=lambda place: abs(place - likely))
+        candidates = places_by_context.get(context, [likely])
+        moved[given] = min(candidates, key=lambda place: abs(place - likely))
         shift = moved[given] - given
-    return [moved[row["screenplay_position"]] for row in rows]
-
-
-def _warn(dropped: Sequence[Dropped]) -> None:
-    alike = defaultdict(list)
-    for each in dropped:
-        alike[each.config, each.reason].append(each)
-    for (config, reason), group in alike.items():
-        log.warning("Left out of %s (%s): %s. %s", config, reason, first_few([d.item for d in group]), group[0].detail)
+    return [moved[clip.screenplay_position] for clip in clips]

@@ -1,14 +1,14 @@
 """What a build says about its films: warnings, the card's section and the printed summary."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import first_few
 from ...benchmark.output.display import markdown_table, text_table
-from ...benchmark.tasks.base import SPLITS
-from ..writer.base import Dropped, Report
+from ..writer.base import Report
+from ..writer.summary import sizes_table, warn_of_drops, warn_of_empty_splits
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +22,11 @@ _EARLY_END = 0.8  # of the clips' span; closing credits have neither subtitles n
 
 def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
     """Warn of all that makes the dataset smaller or less sure than the user may expect."""
-    alike: dict[tuple[str, str, str], list[Dropped]] = defaultdict(list)
+    # Each of these has its own figures or cause, which one warning for all would hide.
     for dropped in report.dropped:
-        kind = dropped.detail if dropped.reason in _OWN_FIGURES else dropped.detail.replace(dropped.item, "<film>")
-        alike[dropped.config, dropped.reason, kind].append(dropped)
-    for (config, reason, kind), group in alike.items():
-        items, detail = first_few([dropped.item for dropped in group]), kind if len(group) > 1 else group[0].detail
-        log.warning("Left out of %s (%s): %s. %s", config, reason, items, detail)
+        if dropped.reason in _OWN_FIGURES:
+            warn_of_drops([dropped])
+    warn_of_drops(dropped for dropped in report.dropped if dropped.reason not in _OWN_FIGURES)
 
     films = [film for film in report.details["films"] if film["kept"]]
     if unclear := [film["film"] for film in films if film["clock"] == "unclear"]:
@@ -41,22 +39,17 @@ def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
         log.warning("The subtitles of %s stop early, so later contexts are guesses. Get whole ones.", first_few(short))
     _warn_of_shared_screenplays(films, report.inputs)
     for config, filled in splits.items():
-        if empty := [split for split in SPLITS if split not in filled]:
-            log.warning("%s has an empty %s split: none of its films belongs there.", config, " and ".join(empty))
+        warn_of_empty_splits(config, filled, "films")
 
 
 def films_section(films: Sequence[Film]) -> str:
     return "\n\n".join([*_beside_paper(films), markdown_table(_HEADER, map(_cells, films))])
 
 
-def summary(manifest: Mapping[str, Any]) -> str:
-    films = manifest["details"]["films"]
-    sizes = [
-        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
-        for name, config in manifest["configs"].items()
-    ]
+def summary(manifest: Manifest) -> str:
+    films = manifest.details["films"]
     tables = [text_table(_HEADER, map(_cells, films))] if films else []
-    return "\n\n".join([*tables, text_table(("Config", *SPLITS), sizes), "\n".join(_beside_paper(films))])
+    return "\n\n".join([*tables, text_table(*sizes_table(manifest)), "\n".join(_beside_paper(films))])
 
 
 def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]) -> None:

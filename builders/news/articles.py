@@ -10,10 +10,11 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, value_hash
 from ...benchmark.formats.objects import read_table
-from ..writer.base import Dropped, Report
+from ..writer.base import Report
 from ..writer.workspace import Workspace, read_step
 from .dates import read_day
 from .pages import PageExtractor, read_page

@@ -9,22 +9,23 @@ from typing import Literal, get_args
 
 from tqdm import tqdm
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Dropped, Row
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath, file_hash
-from ...benchmark.knowledge.extraction import BuiltIn, find_extractor
+from ...benchmark.knowledge.extraction import BuiltIn
 from ...benchmark.knowledge.schema import Extractor
 from ...benchmark.tasks.base import SPLITS
+from ..additions import Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
-from ..writer.base import Dropped, Report, read_notice
+from ..writer.base import Report, read_notice
 from ..writer.workspace import workspace
 from .articles import Article, read_articles
 from .dataset import CONFIG
 from .listing import unfetched
-from .overlap import are_duplicates, leaks, story_groups
+from .overlap import are_duplicates, story_groups
 from .pages import PageExtractor, check_extractor
 from .retrieval import Query, Retriever
-from .rows import video_row, write_news
+from .rows import gives_away, video_row, write_news
 from .splits import chronological_cuts, split_by_date, split_by_id
 from .videos import Video, read_videos
 
@@ -79,22 +80,31 @@ def build_news_video(
     or None; `extractor` reads saved pages. `split_dates` are the first days of validation and test.
     For features, see `build_lsmdc_context`.
     """
-    dates = list(split_dates) if split_dates else None
-    choices = _Choices(query, articles, window, float(max_duration), split_by, dates, extractor)
-    knower = None if knowledge in (None, "none") else find_extractor(knowledge)
-    options = feature_options(features, fps, precision, weights, engine, ray_address)
+    choices = _Choices(
+        query=query,
+        articles=articles,
+        window=window,
+        max_duration=float(max_duration),
+        split_by=split_by,
+        split_dates=list(split_dates) if split_dates else None,
+        extractor=extractor,
+    )
+    feature_sets = feature_options(
+        features, fps=fps, precision=precision, weights=weights, engine=engine, ray_address=ray_address
+    )
+    additions = Additions(feature_sets, feature_store=feature_store, extractor=chosen_extractor(knowledge))
     report = Report(CONFIG, {}, notice=read_notice(Path(raw)))
     videos = _usable_videos(Path(raw), choices, report)
     if choices.split_by == "date":
         choices = replace(choices, split_dates=chronological_cuts(videos, choices.split_dates))
-    report.options = {"features": options.names, "knowledge": knower.version if knower else "none", **asdict(choices)}
+    report.options = additions.options | asdict(choices)
 
     with workspace(Path(out)) as work:
         pool = read_articles(Path(raw), choices.extractor, report, work)
         picker = _Picker(choices)
         splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
         report.details = {"pool": len(pool), "leaks_avoided": picker.leaks_avoided}
-        write_news(splits, Path(raw), knower, options, feature_store, report, work)
+        write_news(splits, Path(raw), additions, report=report, work=work)
     return Path(out)
 
 
@@ -133,16 +143,17 @@ class _Picker:
     def retrieved(self, videos: Sequence[Video], pool: Sequence[Article]) -> dict[str, list[Article]]:
         # Copies of one text would make its words look common.
         pool = list({(article.day, article.key): article for article in reversed(pool)}.values())[::-1]
-        retriever, chosen = Retriever([article.day for article in pool], (article.text for article in pool)), {}
+        retriever = Retriever([article.day for article in pool], (article.text for article in pool))
+        chosen = {}
         for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
             found = islice(retriever.search(video, self.choices.query, self.choices.window), _CANDIDATES)
-            chosen[video.id] = self._first(video, (pool[number] for number in found))
+            chosen[video.id] = self._best(video, (pool[number] for number in found))
         return chosen
 
-    def _first(self, video: Video, candidates: Iterable[Article]) -> list[Article]:
+    def _best(self, video: Video, candidates: Iterable[Article]) -> list[Article]:
         kept: list[Article] = []
         for article in candidates:
-            if any(leaks(text, article.text) for text in {video.caption, video.description}):
+            if gives_away(article, video):
                 self.leaks_avoided += 1
             elif not any(are_duplicates(article.text, other.text) for other in kept):
                 kept.append(article)

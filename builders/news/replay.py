@@ -1,74 +1,52 @@
 """News Video from a manifest: its videos, splits and articles, without retrieval."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
-from typing import Any
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.errors import InputError
-from ...benchmark.files import StrPath, file_hash
-from ...benchmark.knowledge.extraction import BuiltIn, find_extractor
-from ...benchmark.knowledge.schema import Extractor
+from ...benchmark.files import file_hash
 from ...benchmark.tasks.base import SPLITS
-from ..features.options import Options
-from ..writer.base import Dropped, Report, read_notice
+from ..additions import Additions
+from ..writer.base import Report, read_notice
 from ..writer.workspace import workspace
 from .articles import Article, read_articles
 from .dataset import CONFIG
 from .listing import unfetched
+from .manifest_parts import ListedArticle, read_parts
 from .outlets import article_key
-from .overlap import leaks
 from .pages import check_extractor
-from .rows import video_row, write_news
+from .rows import gives_away, video_row, write_news
 from .videos import Video, read_videos
 
 
-def replay_news(
-    manifest: Mapping[str, Any],
-    raw: Path,
-    out: Path,
-    knowledge: Extractor | str | None,
-    features: Options,
-    feature_store: StrPath | None,
-) -> None:
-    theirs = manifest["options"]
-    check_extractor(theirs["extractor"])
-    knower = _extractor(theirs["knowledge"], knowledge)
-    version = knower.version if knower else "none"
-    report = Report(CONFIG, theirs | {"features": features.names, "knowledge": version}, notice=read_notice(raw))
-    videos, absent = read_videos(raw), unfetched(raw)
+def replay_news(manifest: Manifest, raw: Path, out: Path, additions: Additions) -> None:
+    listed = read_parts(manifest)
+    check_extractor(listed.extractor)
+    report = Report(CONFIG, manifest.options | additions.options, notice=read_notice(raw))
+    videos = read_videos(raw)
     report.inputs |= {path.relative_to(raw).as_posix(): file_hash(path) for path in videos.files}
     by_id = {video.id: video for video in videos.found}
+    why_absent = unfetched(raw)
     splits: dict[str, list[Row]] = {split: [] for split in SPLITS}
     with workspace(out) as work:
-        pool = read_articles(raw, theirs["extractor"], report, work)
-        report.details = {"pool": len(pool), "leaks_avoided": manifest["details"]["leaks_avoided"]}
+        pool = read_articles(raw, listed.extractor, report, work)
+        report.details = {"pool": len(pool), "leaks_avoided": listed.leaks_avoided}
         finder = _Finder(pool, report)
-        for row in (row for row in manifest["rows"] if row["config"] == CONFIG):
-            if (video := by_id.get(row["id"])) is None:
-                why = absent.get(row["id"], ("not fetched", "Run `ctxcap fetch RAW --from MANIFEST`."))
-                report.dropped.append(Dropped(row["id"], CONFIG, 1, *why))
+        for wanted in listed.videos:
+            video = by_id.get(wanted.id)
+            if video is None:
+                why = why_absent.get(wanted.id, ("not fetched", "Run `ctxcap fetch RAW --from MANIFEST`."))
+                report.dropped.append(Dropped(wanted.id, CONFIG, 1, *why))
             elif not video.caption:
-                report.dropped.append(Dropped(row["id"], CONFIG, 1, "no caption", "Its description is now empty."))
+                report.dropped.append(Dropped(wanted.id, CONFIG, 1, "no caption", "Its description is now empty."))
             else:
-                splits[row["split"]].append(video_row(video, row["group"], finder.articles(video, row["articles"])))
+                articles = finder.articles(video, wanted.articles)
+                splits[wanted.split].append(video_row(video, wanted.group, articles))
         if not any(splits.values()):
             raise InputError(f"{raw} has none of the manifest's videos. Run `ctxcap fetch {raw} --from MANIFEST`.")
-        # With the manifest's types, one lost article cannot change every row's gate.
-        gate_types = manifest["details"].get("gate_types") if version == theirs["knowledge"] else None
-        write_news(splits, raw, knower, features, feature_store, report, work, gate_types)
-
-
-def _extractor(version: str, given: Extractor | str | None) -> Extractor | None:
-    """A manifest is someone else's file, so a name in it is never imported."""
-    if given is None and version not in (BuiltIn.version, "none"):
-        raise InputError(
-            f"The manifest's knowledge is from the extractor {version!r:.70}. Give it as --knowledge MODULE:NAME, "
-            f"or give --knowledge {BuiltIn.version} or none."
-        )
-    return None if (given or version) == "none" else find_extractor(given)
+        write_news(splits, raw, additions, report=report, work=work)
 
 
 class _Finder:
@@ -79,17 +57,17 @@ class _Finder:
         self._by_address = {article_key(article.url): article for article in pool}
         self._report = report
 
-    def articles(self, video: Video, wanted: Sequence[Mapping[str, str]]) -> list[Article]:
+    def articles(self, video: Video, wanted: Sequence[ListedArticle]) -> list[Article]:
         kept = []
         for source in wanted:
-            found = self._by_hash.get(source["hash"]) or self._by_address.get(article_key(source["url"]))
+            found = self._by_hash.get(source.hash) or self._by_address.get(article_key(source.url))
             if found is None:
-                self._drop(video, source["url"], "article missing")
-            elif any(leaks(text, found.text) for text in {video.caption, video.description}):
+                self._drop(video, source.url, "article missing")
+            elif gives_away(found, video):
                 self._report.details["leaks_avoided"] += 1
-                self._drop(video, source["url"], "article holds the description")
+                self._drop(video, source.url, "article holds the description")
             else:
-                kept.append(replace(found, url=source["url"], day=date.fromisoformat(source["date"])))
+                kept.append(replace(found, url=source.url, day=source.date))
         return kept
 
     def _drop(self, video: Video, url: str, reason: str) -> None:

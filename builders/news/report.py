@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.output.display import markdown_table, text_table
-from ...benchmark.tasks.base import SPLITS
 from ...benchmark.text.normalisation import normalise_news
 from ...benchmark.text.words import sentence_spans
+from ..writer.summary import sizes_table
 
 _HEADER = ("Figure", "This build", "The paper")
 
@@ -21,8 +21,8 @@ def count(splits: Mapping[str, Sequence[Row]]) -> dict[str, int]:
         "sentences": sum(len(sentence_spans(row["caption"])) for row in rows),
         "vocabulary": len({word for row in rows for word in normalise_news(row["caption"]).split()}),
         "articles": sum(len(row["contexts"]) for row in rows),
-        "without_articles": sum(not row["contexts"] for row in rows),
-        "crossing_groups": sum(splits > 1 for splits in splits_of_group.values()),
+        "without_articles": len([row for row in rows if not row["contexts"]]),
+        "crossing_groups": len([group for group, count in splits_of_group.items() if count > 1]),
     }
 
 
@@ -31,17 +31,14 @@ def card_section(details: Mapping[str, Any]) -> str:
     return f"{markdown_table(_HEADER, _figures(details))}\n\n{note}"
 
 
-def summary(manifest: Mapping[str, Any]) -> str:
-    sizes = [
-        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
-        for name, config in manifest["configs"].items()
-    ]
-    return f"{text_table(_HEADER, _figures(manifest['details']))}\n\n{text_table(('Config', *SPLITS), sizes)}"
+def summary(manifest: Manifest) -> str:
+    return f"{text_table(_HEADER, _figures(manifest.details))}\n\n{text_table(*sizes_table(manifest))}"
 
 
 def _figures(details: Mapping[str, Any]) -> list[tuple[str, str, str]]:
     """The paper's are from Whitehead's Table 1 and section 2.1."""
-    counts, known = details["counts"], details.get("knowledge")
+    counts = details["counts"]
+    known = details.get("knowledge")
 
     def share(kind: str) -> str:
         return f"{known[kind + '_found'] / known[kind]:.1%}" if known and known[kind] else "-"

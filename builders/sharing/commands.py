@@ -1,4 +1,4 @@
-"""`ctxcap inspect`, `verify` and `publish`."""
+"""`ctxcap inspect`, `verify` and `publish`, and `fetch` and `build` with --from."""
 
 import json
 from dataclasses import asdict
@@ -6,16 +6,70 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from ...benchmark.commands import PATH
+from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
+from ...benchmark.options import PATH
+from ...benchmark.output.display import printable
+from ..command_options import feature_options, knowledge_option
+from ..network.command_options import fail_on, video_options
+from ..registry import BUILDERS
+
+_FROM = click.option("--from", "manifest", type=PATH, required=True, metavar="MANIFEST", help="The build to repeat.")
+_SOURCES = list(dict.fromkeys(source for builder in BUILDERS.values() for source in builder.sources))
+
+
+@click.command("replay")
+@click.argument("raw", type=PATH)
+@_FROM
+@click.option("--only", type=click.Choice(_SOURCES), help="Fetch just these.")
+@click.option("--pause", type=float, help="Seconds between two requests.  [default: as for each kind of source]")
+@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+@click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the manifest's.")
+@video_options
+def fetch_replay(raw: Path, manifest: Path, **options: Any) -> None:
+    """Download what a manifest's rows were made from. `ctxcap fetch RAW --from MANIFEST` does the same."""
+    from .replay import fetch_from_manifest
+
+    given = {name: value for name, value in options.items() if value is not None}
+    result = fetch_from_manifest(manifest, raw, **given)
+    click.echo(str(result))
+    for url, reason in result.lost.items():
+        click.echo(printable(f"Lost {url}: {reason}"))
+    fail_on(result.failed)
+
+
+@click.command("replay")
+@click.argument("raw", type=PATH)
+@click.argument("out", type=PATH)
+@_FROM
+@click.option("--only", hidden=True)
+@knowledge_option(None)
+@feature_options
+def build_replay(raw: Path, out: Path, manifest: Path, only: str | None, **options: Any) -> None:
+    """Build a manifest's rows, by default with its knowledge, features and fps.
+
+    `ctxcap build RAW OUT --from MANIFEST` does the same.
+    """
+    from .replay import build_from_manifest
+    from .verify import verify_dataset
+
+    if only:
+        dataset = read_manifest(manifest).dataset
+        if dataset != only:
+            raise InputError(f"{manifest} is of {dataset}, not of {only}. Run `ctxcap build {dataset}`.")
+    source_of = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
+    build_from_manifest(manifest, raw, out, **given)
+    click.echo(str(verify_dataset(out, against=manifest)))
 
 
 @click.command("inspect")
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, help="The page to write.  [default: DATASET's name + -inspection.html]")
 def inspect_command(dataset: Path, out: Path | None) -> None:
-    """Print a dataset's statistics and drop reasons, and write a page with sample rows and alignment plots."""
+    """Print a dataset's statistics and drop reasons, and write a page with sample rows."""
     from .inspection import inspect_dataset
 
     page = out or Path(f"{dataset.resolve().name}-inspection.html")
@@ -52,6 +106,3 @@ def publish_command(dataset: Path, repo: str, **options: Any) -> None:
     from .publish import publish_dataset
 
     click.echo(str(publish_dataset(dataset, repo, **options)))
-
-
-COMMANDS = (inspect_command, verify_command, publish_command)

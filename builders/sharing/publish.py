@@ -1,23 +1,23 @@
 """Uploading a dataset folder to the Hugging Face Hub: its manifest alone, unless the user may pass on the text."""
 
-import json
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
-from ...benchmark.dataset.folder import CARD, MANIFEST
+from ...benchmark.dataset.folder import CARD
+from ...benchmark.dataset.manifest import MANIFEST, Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
-from ...benchmark.output.display import markdown_table, text_table
+from ...benchmark.output.display import markdown_table, markdown_text, text_table
 from ...benchmark.output.pages import render
-from ...benchmark.tasks.base import SPLITS, TASKS
+from ..registry import builder_of
+from ..writer.card import title_of
+from ..writer.manifest_text import manifest_pieces, row_line
 from ..writer.shards import SHARD_PATTERN
-from .manifest import load_manifest
-from .verify import shards_of, verify_dataset
+from ..writer.summary import sizes_table
+from .verify import faults_of, read_built_manifest
 
 log = logging.getLogger(__name__)
 
@@ -62,29 +62,33 @@ def publish_dataset(
     if "/" not in repo:
         raise InputError(f"{repo} has no owner. Give it as OWNER/NAME.")
     folder = Path(dataset)
-    if faults := verify_dataset(folder).faults:
+    manifest = read_built_manifest(folder)
+    if faults := faults_of(folder, manifest):
         raise InputError(f"{folder} is damaged, so nothing was published. {faults[0]} Build it again.")
-    manifest = load_manifest(folder)
-    files: Files = {name: folder / name for name in (CARD, MANIFEST, *shards_of(manifest))}
+    files: Files = {name: folder / name for name in (CARD, MANIFEST, *(shard.path for shard in manifest.shards))}
     if not i_hold_the_rights:
         files = _without_text(manifest, repo)
     sizes = {name: len(file) if isinstance(file, bytes) else file.stat().st_size for name, file in files.items()}
-    url, private = (None, not public) if dry_run else _upload(files, repo, public, manifest["hash"], endpoint)
+    url, private = (None, not public) if dry_run else _upload(files, repo, public, manifest.hash, endpoint)
     return Publication(repo, sizes, i_hold_the_rights, private, url)
 
 
-def _without_text(manifest: Mapping[str, Any], repo: str) -> Files:
+def _without_text(manifest: Manifest, repo: str) -> Files:
     # An error's wording may quote a source.
-    dropped = [item | {"detail": ""} for item in manifest["dropped"]]
-    bare = json.dumps({**manifest, "without_text": True, "dropped": dropped})
-    sizes = [
-        [name, *(f"{config['splits'].get(split, {'rows': 0})['rows']:,}" for split in SPLITS)]
-        for name, config in manifest["configs"].items()
-    ]
-    task = TASKS[next(iter(manifest["configs"].values()))["task"]]
-    table = markdown_table(("Config", *SPLITS), sizes)
-    card = render(__package__, "card.md", manifest=manifest, repo=repo, sizes=table, citation=task.citation)
-    return {CARD: card.encode(), MANIFEST: bare.encode()}
+    dropped = [replace(each, detail="") for each in manifest.dropped]
+    bare = replace(manifest, without_text=True, dropped=dropped)
+    text = "".join(manifest_pieces(bare, map(row_line, manifest.rows)))
+    card = render(
+        __package__,
+        "card.md",
+        title=title_of(manifest),
+        manifest=manifest,
+        builder=builder_of(manifest),
+        repo=repo,
+        sizes=markdown_table(*sizes_table(manifest)),
+        citation=markdown_text(manifest.task(manifest.default_config).citation),
+    )
+    return {CARD: card.encode(), MANIFEST: text.encode()}
 
 
 def _upload(files: Files, repo: str, public: bool, rows_hash: str, endpoint: str | None) -> tuple[str, bool]:

@@ -1,15 +1,16 @@
 """What a builder hands to the writer: a `datasets` builder for each config, and a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import datasets
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Dropped, Row
 from ...benchmark.files import MEGABYTE, read_text, value_hash
-from ...benchmark.tasks.base import TASKS, Column, Task
+from ...benchmark.tasks.base import SPLITS, Column, Task
+from ...benchmark.tasks.registry import TASKS
 
 
 class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
@@ -46,8 +47,10 @@ class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def _feature(self, column: Column) -> object:
         if column.type == "features" and self.feature_settings:
             shape = (None, *self.feature_settings["shape"])
-            return (datasets.Array2D if len(shape) == 2 else datasets.Array3D)(shape, "float16")
-        text, number = datasets.Value("string"), datasets.Value("int32")
+            array = datasets.Array2D if len(shape) == 2 else datasets.Array3D
+            return array(shape, "float16")
+        text = datasets.Value("string")
+        number = datasets.Value("int32")
         arguments = datasets.List({"role": text, "text": text})
         items = {
             "strings": text,
@@ -64,13 +67,23 @@ class TaskBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         return ((row["id"], row) for row in self.rows(split))
 
 
-@dataclass(frozen=True)
-class Dropped:
-    item: str  # the id of a row, or of a group of rows such as a film
-    config: str
-    rows: int
-    reason: str  # a fixed word or two, to count by
-    detail: str
+class InMemoryBuilder(TaskBuilder):
+    """One task's config, from a list of rows for each split."""
+
+    def __init__(self, task: Task, splits: Mapping[str, Sequence[Row]], cache_dir: Path) -> None:
+        self._task = task
+        self._splits = splits
+        super().__init__(str(cache_dir), task.name, task.name)
+
+    @property
+    def task(self) -> Task:
+        return self._task
+
+    def splits(self) -> list[str]:
+        return [split for split in SPLITS if self._splits.get(split)]
+
+    def rows(self, split: str) -> Iterator[Row]:
+        return iter(self._splits[split])
 
 
 @dataclass

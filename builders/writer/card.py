@@ -1,91 +1,85 @@
 """The dataset card: the header that `load_dataset` reads, then statistics, columns and terms for people."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import yaml
 
+from ...benchmark.dataset.manifest import ConfigEntry, Manifest
 from ...benchmark.output.display import markdown_table, markdown_text
-from ...benchmark.tasks.base import SPLITS, Task
-
-if TYPE_CHECKING:
-    from .base import Report
-
-_STATISTICS = {
-    "sentences": "Sentences",
-    "vocabulary": "Vocabulary",
-    "caption_words": "Words a caption",
-    "context_words": "Words of context",
-}
+from ...benchmark.tasks.base import Task
+from .summary import drops_table, statistics_table
 
 
-def render_card(manifest: dict[str, Any], tasks: list[Task], report: "Report") -> str:
-    configs = manifest["configs"]
+def render_card(manifest: Manifest, tasks: Mapping[str, Task], notice: str, own_sections: Mapping[str, str]) -> str:
+    """`tasks` are by config. `own_sections` are the builder's, as Markdown by title."""
+    options = [(name, json.dumps(value)) for name, value in manifest.options.items()]
     sections = {
-        "Configs": "\n".join(map(_about, configs, configs.values(), tasks)),
-        "Statistics": "Rows (and groups) by split.\n\n" + markdown_table(*statistics_table(configs)),
-        **report.card_sections,
-        "Left out": _left_out(report),
-        "Columns": _columns(tasks),
-        "Options": markdown_table(("Option", "Value"), ((k, json.dumps(v)) for k, v in report.options.items())),
-        "Terms": "\n\n".join(dict.fromkeys(task.terms for task in tasks)),
-        "Citation": "\n\n".join(dict.fromkeys(task.citation for task in tasks)),
+        "The task": _paragraphs([tasks[manifest.default_config].about]),
+        "Configs": "\n".join(_about(name, config, tasks[name]) for name, config in manifest.configs.items()),
+        "Statistics": "Rows (and groups) by split.\n\n" + markdown_table(*statistics_table(manifest)),
+        **own_sections,
+        "Left out": _left_out(manifest),
+        "Columns": _columns(tasks.values()),
+        "Options": markdown_table(("Option", "Value"), options),
+        "Terms": _paragraphs(task.terms for task in tasks.values()),
+        "Citation": _paragraphs(task.citation for task in tasks.values()),
     }
+    example = f'from datasets import load_dataset\n\nload_dataset("path/to/this/folder", "{manifest.default_config}")'
     paragraphs = [
         f"---\n{yaml.safe_dump(card_header(manifest), sort_keys=False)}---",
-        f"# {manifest['dataset']}",
-        markdown_text(report.notice),
-        f"Built by ctxcap {manifest['ctxcap_version']}. The hash of its rows is `{manifest['hash']}`.",
-        f'```python\nfrom datasets import load_dataset\n\nload_dataset("path/to/this/folder", "{tasks[0].name}")\n```',
-        *(f"## {title}\n\n{text}" for title, text in sections.items()),
+        f"# {title_of(manifest)}",
+        markdown_text(notice),
+        f"Built by ctxcap {manifest.ctxcap_version}. The hash of its rows is `{manifest.hash}`.",
+        f"```python\n{example}\n```",
+        *(f"## {title}\n\n{text}" for title, text in sections.items() if text),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def _about(name: str, config: dict[str, Any], task: Task) -> str:
-    if made := config.get("features"):
-        shape = " x ".join(map(str, ["frames", *made["shape"]]))
-        return f"- `{name}`: The rows of `{task.name}` with features of {shape}. Precision: {made['precision']}."
-    return f"- `{name}`: {task.description}"
+def title_of(manifest: Manifest) -> str:
+    """The task's name if there is one task, and otherwise the builder's."""
+    tasks = {config.task for config in manifest.configs.values()}
+    return tasks.pop() if len(tasks) == 1 else manifest.dataset
 
 
-def card_header(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def card_header(manifest: Manifest) -> dict[str, Any]:
     configs = [
         {
             "config_name": name,
-            "default": number == 0,
+            "default": name == manifest.default_config,
             "data_files": [
-                {"split": split, "path": [shard["path"] for shard in entry["shards"]]}
-                for split, entry in config["splits"].items()
+                {"split": split, "path": [shard.path for shard in entry.shards]}
+                for split, entry in config.splits.items()
             ],
         }
-        for number, (name, config) in enumerate(manifest["configs"].items())
+        for name, config in manifest.configs.items()
     ]
-    return {"pretty_name": manifest["dataset"], "language": ["en"], "license": "other", "configs": configs}
+    return {"pretty_name": title_of(manifest), "language": ["en"], "license": "other", "configs": configs}
 
 
-def statistics_table(configs: dict[str, Any]) -> tuple[Sequence[str], list[list[str]]]:
-    rows = []
-    for name, config in configs.items():
-        splits = [config["splits"].get(split, {"rows": 0, "groups": 0}) for split in SPLITS]
-        sizes = [f"{split['rows']:,} ({split['groups']})" for split in splits]
-        rows.append([name, *sizes, *(f"{config['statistics'][key]:,}" for key in _STATISTICS)])
-    return ("Config", *SPLITS, *_STATISTICS.values()), rows
+def _paragraphs(texts: Iterable[str]) -> str:
+    """Each text once."""
+    return "\n\n".join(markdown_text(text) for text in dict.fromkeys(texts) if text)
 
 
-def _left_out(report: "Report") -> str:
-    if not report.dropped:
+def _about(name: str, config: ConfigEntry, task: Task) -> str:
+    if config.features is None:
+        return f"- `{name}`: {markdown_text(task.description)}"
+    shape = " x ".join(map(str, ["frames", *config.features["shape"]]))
+    precision = config.features["precision"]
+    return f"- `{name}`: The rows of `{task.name}` with features of {shape}. Precision: {precision}."
+
+
+def _left_out(manifest: Manifest) -> str:
+    if not manifest.dropped:
         return "Nothing."
-    counts: Counter[tuple[str, str]] = Counter()
-    for dropped in report.dropped:
-        counts[dropped.config, dropped.reason] += dropped.rows
-    table = markdown_table(("Config", "Reason", "Rows"), ((*key, f"{rows:,}") for key, rows in sorted(counts.items())))
-    return f"`manifest.json` names every item under `dropped`.\n\n{table}"
+    return f"`manifest.json` names every item under `dropped`.\n\n{markdown_table(*drops_table(manifest.dropped))}"
 
 
-def _columns(tasks: list[Task]) -> str:
+def _columns(tasks: Iterable[Task]) -> str:
     columns = dict.fromkeys(column for task in tasks for column in task.columns)
-    table = markdown_table(("Column", "Role", "Meaning"), ((c.name, c.role, c.description) for c in columns))
+    rows = [(column.name, column.role, column.description) for column in columns]
+    table = markdown_table(("Column", "Role", "Meaning"), rows)
     return f"A model may see the inputs only; `ctxcap.load_inputs` gives just those.\n\n{table}"

@@ -1,24 +1,41 @@
 """The one writer of dataset folders: shards, manifest and card."""
 
+import glob
 import hashlib
-import json
+import logging
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from ... import __version__
-from ...benchmark.dataset.folder import CARD, FORMAT, FORMAT_VERSION, MANIFEST, Row
+from ...benchmark.dataset.folder import CARD
+from ...benchmark.dataset.manifest import (
+    MANIFEST,
+    ConfigEntry,
+    Manifest,
+    Row,
+    RowEntry,
+    SplitEntry,
+    Statistics,
+    caption_hash,
+    captions_of,
+)
 from ...benchmark.files import value_hash
+from ...benchmark.tasks.base import SPLITS, SplitName
 from ...benchmark.text.words import plain_words, sentence_spans
 from .base import Report, TaskBuilder
 from .card import render_card
+from .manifest_text import manifest_pieces, row_line
 from .shards import SHARD_PATTERN, write_shards
 from .workspace import Workspace
 
-_NOT_OTHER = ("caption", "contexts", "features", "video_path")  # the last only says where this machine has the file
+log = logging.getLogger(__name__)
+
+# These have hashes of their own, except the last, which only says where this machine has the file.
+_NOT_OTHER = ("caption", "captions", "contexts", "features", "video_path")
 
 
 @dataclass
@@ -26,27 +43,30 @@ class _Tally:
     """Counts over a config's rows, taken as they go by."""
 
     rows: int = 0
+    captions: int = 0
     sentences: int = 0
     caption_words: int = 0
     context_words: int = 0
     vocabulary: set[str] = field(default_factory=set)
 
     def add(self, row: Row) -> None:
-        words = plain_words(row["caption"])
         self.rows += 1
-        self.sentences += len(sentence_spans(row["caption"]))
-        self.caption_words += len(words)
         self.context_words += sum(len(context.split()) for context in row["contexts"])
-        self.vocabulary.update(words)
+        for caption in captions_of(row):
+            words = plain_words(caption)
+            self.captions += 1
+            self.sentences += len(sentence_spans(caption))
+            self.caption_words += len(words)
+            self.vocabulary.update(words)
 
-    def statistics(self) -> dict[str, float]:
-        return {
-            "rows": self.rows,
-            "sentences": self.sentences,
-            "vocabulary": len(self.vocabulary),
-            "caption_words": round(self.caption_words / self.rows, 1),
-            "context_words": round(self.context_words / self.rows, 1),
-        }
+    def statistics(self) -> Statistics:
+        return Statistics(
+            rows=self.rows,
+            sentences=self.sentences,
+            vocabulary=len(self.vocabulary),
+            caption_words=round(self.caption_words / self.captions, 1),
+            context_words=round(self.context_words / self.rows, 1),
+        )
 
 
 def write_dataset(builders: Sequence[TaskBuilder], report: Report, work: Workspace) -> None:
@@ -55,80 +75,87 @@ def write_dataset(builders: Sequence[TaskBuilder], report: Report, work: Workspa
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     # The rows' hashes go through a file, so that memory does not grow with the dataset.
-    with (staging / "rows").open("w+", encoding="utf-8", newline="\n") as row_hashes:
-        configs = {builder.config.name: _write_config(builder, staging, row_hashes) for builder in builders}
-        manifest = {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
-            "ctxcap_version": __version__,
-            "dataset": report.dataset,
-            "hash": value_hash({c: {s: v["hash"] for s, v in entry["splits"].items()} for c, entry in configs.items()}),
-            "options": report.options,
-            "inputs": dict(sorted(report.inputs.items())),
-            "configs": configs,
-            "details": report.details,
-            "dropped": [asdict(dropped) for dropped in report.dropped],
-        }
-        row_hashes.seek(0)
-        _write_manifest(staging / MANIFEST, manifest, row_hashes)
-    (staging / CARD).write_text(
-        render_card(manifest, [builder.task for builder in builders], report), encoding="utf-8", newline="\n"
-    )
+    with (staging / "rows").open("w+", encoding="utf-8", newline="\n") as row_lines:
+        configs = {builder.config.name: _ConfigWriter(builder, staging, row_lines).write() for builder in builders}
+        manifest = _manifest(configs, report)
+        row_lines.seek(0)
+        with (staging / MANIFEST).open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(manifest_pieces(manifest, row_lines))
+    tasks = {builder.config.name: builder.task for builder in builders}
+    card = render_card(manifest, tasks, report.notice, report.card_sections)
+    (staging / CARD).write_text(card, encoding="utf-8", newline="\n")
     _commit(staging, work.out)
+    _warn_of_pattern_signs(work.out)
 
 
-def _write_config(builder: TaskBuilder, staging: Path, row_hashes: TextIO) -> dict[str, Any]:
-    tally = _Tally()
-    splits = {split: _write_split(builder, split, staging, tally, row_hashes) for split in builder.splits()}
-    return {
-        "task": builder.task.name,
-        "columns": {column.name: column.role for column in builder.task.columns},
-        **({"features": builder.feature_settings} if builder.feature_settings else {}),
-        "statistics": tally.statistics(),
-        "splits": splits,
-    }
+@dataclass
+class _ConfigWriter:
+    builder: TaskBuilder
+    staging: Path
+    row_lines: TextIO
+    tally: _Tally = field(default_factory=_Tally)
+
+    def write(self) -> ConfigEntry:
+        filled = self.builder.splits()
+        splits = {split: self._write_split(split) for split in SPLITS if split in filled}
+        task = self.builder.task
+        return ConfigEntry(
+            task=task.name,
+            columns={column.name: column.role for column in task.columns},
+            statistics=self.tally.statistics(),
+            splits=splits,
+            features=self.builder.feature_settings,
+            declaration=task,
+        )
+
+    def _write_split(self, split: SplitName) -> SplitEntry:
+        digest = hashlib.sha256()
+        groups = set()
+
+        def recorded() -> Iterator[Row]:
+            for row in self.builder.rows(split):
+                self.tally.add(row)
+                groups.add(row["group"])
+                digest.update(self._row_hash(row).encode())
+                self.row_lines.write(row_line(self._entry(row, split)) + "\n")
+                yield row
+
+        schema = self.builder.info.features.arrow_schema
+        shards = write_shards(recorded(), schema, self.staging, self.builder.config.name, split)
+        rows = sum(shard.rows for shard in shards)
+        return SplitEntry(rows=rows, groups=len(groups), hash=digest.hexdigest()[:16], shards=shards)
+
+    def _row_hash(self, row: Row) -> str:
+        if "features" in row:  # their last bits depend on the processor, so their source stands for them
+            return value_hash(row | {"features": self.builder.video_hash(row)})
+        return value_hash(row)
+
+    def _entry(self, row: Row, split: SplitName) -> RowEntry:
+        return RowEntry(
+            config=self.builder.config.name,
+            split=split,
+            id=row["id"],
+            caption=caption_hash(captions_of(row)),
+            contexts=value_hash(row["contexts"]),
+            video=self.builder.video_hash(row),
+            other=value_hash({name: value for name, value in row.items() if name not in _NOT_OTHER}),
+            facts=self.builder.replay_facts(row),
+        )
 
 
-def _write_split(builder: TaskBuilder, split: str, staging: Path, tally: _Tally, row_hashes: TextIO) -> dict[str, Any]:
-    config, digest, groups = builder.config.name, hashlib.sha256(), set()
-
-    def recorded() -> Iterator[Row]:
-        for row in builder.rows(split):
-            tally.add(row)
-            groups.add(row["group"])
-            # The features' last bits depend on the processor, so their source stands for them.
-            digest.update(
-                value_hash(row | {"features": builder.video_hash(row)} if "features" in row else row).encode()
-            )
-            row_hashes.write(json.dumps({"config": config, "split": split, **_manifest_row(row, builder)}) + "\n")
-            yield row
-
-    shards = write_shards(recorded(), builder.info.features.arrow_schema, staging, config, split)
-    return {
-        "rows": sum(shard.rows for shard in shards),
-        "groups": len(groups),
-        "hash": digest.hexdigest()[:16],  # of the rows; the shards' bytes also depend on pyarrow's version
-        "shards": [asdict(shard) for shard in shards],
-    }
-
-
-def _manifest_row(row: Row, builder: TaskBuilder) -> Row:
-    return {
-        "id": row["id"],
-        "caption": value_hash(row["caption"]),
-        "contexts": value_hash(row["contexts"]),
-        "video": builder.video_hash(row),
-        "other": value_hash({name: value for name, value in row.items() if name not in _NOT_OTHER}),
-        **builder.replay_facts(row),
-    }
-
-
-def _write_manifest(path: Path, manifest: dict[str, Any], row_lines: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(json.dumps(manifest, indent=1).removesuffix("\n}") + ',\n "rows": [')
-        for number, line in enumerate(row_lines):
-            file.write(("," if number else "") + "\n  " + line.rstrip())
-        file.write("\n ]\n}\n")
+def _manifest(configs: dict[str, ConfigEntry], report: Report) -> Manifest:
+    """Without its rows."""
+    hashes = {name: {split: entry.hash for split, entry in config.splits.items()} for name, config in configs.items()}
+    return Manifest(
+        ctxcap_version=__version__,
+        dataset=report.dataset,
+        hash=value_hash(hashes),
+        options=report.options,
+        inputs=dict(sorted(report.inputs.items())),
+        configs=configs,
+        details=report.details,
+        dropped=report.dropped,
+    )
 
 
 def _commit(staging: Path, out: Path) -> None:
@@ -145,3 +172,13 @@ def _commit(staging: Path, out: Path) -> None:
         stale.unlink()
         if not any(stale.parent.iterdir()):
             stale.parent.rmdir()
+
+
+def _warn_of_pattern_signs(out: Path) -> None:
+    path = str(out.resolve())
+    if glob.escape(path) != path:
+        log.warning(
+            "%s has [, * or ? in its path. ctxcap reads it, but plain `load_dataset` takes those signs for a pattern "
+            "and will not find its files. To use that, move the folder to a path without them.",
+            path,
+        )

@@ -1,7 +1,6 @@
 """Rows to Parquet shards that are named after their content, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -9,19 +8,12 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 
-from ...benchmark.dataset.folder import Row
+from ...benchmark.dataset.manifest import Row, Shard
 from ...benchmark.files import MEGABYTE, file_hash
 
 ROW_GROUP_BYTES = MEGABYTE
 SHARD_BYTES = 256 * MEGABYTE  # before compression
 SHARD_PATTERN = "data/*/*-?????-????????????????.parquet"
-
-
-@dataclass(frozen=True)
-class Shard:
-    path: str  # within the dataset folder
-    sha256: str
-    rows: int
 
 
 def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config: str, split: str) -> list[Shard]:
@@ -31,12 +23,15 @@ def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config
     shards: list[Shard] = []
     groups = _row_groups(iter(rows), schema)
     for first in groups:
-        partial, size, count = folder / "partial", first.nbytes, len(first)
+        partial = folder / "partial"
+        size = first.nbytes
+        count = len(first)
         with pyarrow.parquet.ParquetWriter(partial, schema, compression="zstd", use_dictionary=False) as writer:
             writer.write_table(first)
             while size < SHARD_BYTES and (group := next(groups, None)) is not None:
                 writer.write_table(group)
-                size, count = size + group.nbytes, count + len(group)
+                size += group.nbytes
+                count += len(group)
         # `datasets` keys its cache on the names in the card, so other rows must get another name.
         digest = file_hash(partial)
         path = partial.replace(folder / f"{split}-{len(shards):05d}-{digest[:16]}.parquet")
@@ -64,14 +59,18 @@ def _arrays(arrays: list[np.ndarray], kind: pyarrow.ExtensionType) -> pyarrow.Ar
 def _row_groups(rows: Iterator[Row], schema: pyarrow.Schema) -> Iterator[pyarrow.Table]:
     """Tables of about ROW_GROUP_BYTES, however large a row is."""
     pending: list[pyarrow.RecordBatch] = []
-    size, take = 0, 1
-    while chunk := list(islice(rows, take)):
+    size = 0
+    chunk_rows = 1
+    while chunk := list(islice(rows, chunk_rows)):
         batch = _batch(chunk, schema)
         pending.append(batch)
         size += batch.nbytes
-        take = max(1, min(2 * take, ROW_GROUP_BYTES * len(chunk) // (8 * batch.nbytes)))
+        # Chunks double until they are an eighth of a group, so that the last one overfills it by little.
+        rows_an_eighth = ROW_GROUP_BYTES * len(chunk) // (8 * batch.nbytes)
+        chunk_rows = max(1, min(2 * chunk_rows, rows_an_eighth))
         if size >= ROW_GROUP_BYTES:
             yield pyarrow.Table.from_batches(pending)
-            pending, size = [], 0
+            pending = []
+            size = 0
     if pending:
         yield pyarrow.Table.from_batches(pending)

@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ... import __version__
-from ...benchmark.dataset.folder import MANIFEST, read_manifest
-from ...benchmark.errors import InputError
+from ...benchmark.dataset.manifest import MANIFEST, read_manifest
 from ...benchmark.files import replacing, value_hash
+from ...benchmark.locking import claim_folder
 
 _WORK = ".unfinished-build"
 
@@ -39,24 +37,11 @@ def read_step(path: Path) -> Any:
 @contextmanager
 def workspace(out: Path) -> Iterator[Workspace]:
     """Claim `out` for a build. The working folder stays if the build is interrupted, and goes when it is done."""
-    folder = out / _WORK
-    if out.is_file():
-        raise InputError(f"{out} is a file. Give a new or empty folder for the dataset.")
     if (out / MANIFEST).exists():
-        read_manifest(out)
-    elif out.exists() and not folder.exists() and any(not path.name.startswith(".") for path in out.iterdir()):
-        raise InputError(f"{out} holds other files, which a build might replace. Give a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout as error:
-        raise InputError(f"Another build is writing to {out}. Wait for it, or give another folder.") from error
-    try:
+        read_manifest(out)  # another program's file of that name is no leave to write here
+    with claim_folder(out, lock_folder=_WORK, own_files=(MANIFEST,), job="build") as folder:
         yield Workspace(out, folder)
         shutil.rmtree(folder, ignore_errors=True)  # Windows keeps the lock file, which is open
-    finally:
-        lock.release()
 
 
 def _is_whole(path: Path) -> bool:

@@ -1,0 +1,36 @@
+"""Columns that any task may have."""
+
+from .base import Column
+
+CAPTIONS = Column("captions", "strings", "target", "All references, of which `caption` is the first")
+FEATURES = Column("features", "features", "input", "float16: frames x dims, or frames x places x dims", source="video")
+
+VIDEO_URL = Column("video_url", "string", "metadata", "Where the video was published; null where unknown")
+VIDEO_PATH = Column("video_path", "string", "metadata", "The video's file within the raw folder, for `ctxcap.frames`")
+SPAN_COLUMNS = (
+    Column("video_start", "float64", "metadata", "Where the clip starts in that file, in seconds; null for its start"),
+    Column("video_end", "float64", "metadata", "Where the clip ends in that file, in seconds; null for its end"),
+)
+# These say where a row's pixels are.
+LOCATION_COLUMNS = (VIDEO_URL, VIDEO_PATH, *SPAN_COLUMNS)
+
+# A build adds these when it is given an extractor.
+KNOWLEDGE_COLUMNS = (
+    Column(
+        "context_entities",
+        "entities",
+        "input",
+        "Each context's names, by the context's index, each name once",
+        source="contexts",
+    ),
+    Column("context_events", "events", "input", "Each context's events, by the context's index", source="contexts"),
+    Column(
+        "knowledge_gate",
+        "int32s",
+        "input",
+        "1 for each of the manifest's `gate_types` that the contexts have",
+        source="contexts",
+    ),
+    Column("caption_entities", "entities", "target", "The caption's names; their `context` is null"),
+    Column("caption_events", "events", "target", "The caption's events; their `context` is null"),
+)

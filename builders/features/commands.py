@@ -1,0 +1,27 @@
+"""`ctxcap features`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...benchmark.options import PATH
+from ...benchmark.output.display import printable
+from ..command_options import extraction_options
+
+
+@click.command("features")
+@click.argument("videos", type=PATH, nargs=-1, required=True)
+@click.option("--model", multiple=True, required=True, help="vgg16-conv, vgg16-fc2, resnet152, or a timm name[-map].")
+@click.option("--out", type=PATH, required=True, help="The folder for the .npy files.")
+@extraction_options
+def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path, **options: Any) -> None:
+    """Write the frame features of video files, or of those in a folder. Run it again to resume."""
+    from .extraction import extract_features
+
+    result = extract_features(videos, model, out, **options)
+    for name, files in result.files.items():
+        click.echo(f"{name}: {len(files):,} video(s) in {out}, computed in {result.settings[name]['precision']}.")
+    click.echo(f"{len(result.reused):,} reused, {len(result.dropped):,} dropped.")
+    for video, error in result.dropped.items():
+        click.echo(printable(f"Dropped {video.name}: {error.reason}"))

@@ -1,0 +1,102 @@
+"""`ctxcap fetch scripts`, `build lsmdc-context` and `align`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...benchmark.dataset.manifest import read_manifest
+from ...benchmark.errors import InputError
+from ...benchmark.options import PATH
+from ...benchmark.output.display import printable, text_table
+from ..command_options import feature_options
+
+
+def ratio(text: str) -> float:
+    """A number, or a quotient such as 25/23.976."""
+    numerator, _, denominator = str(text).partition("/")
+    try:
+        return float(numerator) / float(denominator or 1)
+    except ZeroDivisionError as error:
+        raise ValueError(f"{text} divides by zero") from error
+
+
+@click.command("scripts")
+@click.argument("raw", type=PATH)
+@click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the paper's.")
+@click.option("--pause", default=2.0, show_default=True, help="Seconds between two requests.")
+def scripts_command(raw: Path, links: Path | None, pause: float) -> None:
+    """Download the paper's screenplays into RAW/scripts. Run it again to resume."""
+    from .fetch import fetch_scripts
+
+    result = fetch_scripts(raw, links=links, pause=pause)
+    click.echo(str(result))
+    if result.failed:
+        failures = "".join(f"\n  {printable(f'{film}: {reason}')}" for film, reason in result.failed.items())
+        raise InputError(f"Run this again later, or save these yourself as {raw / 'scripts' / '<film>.txt'}:{failures}")
+
+
+@click.command("lsmdc-context")
+@click.argument("raw", type=PATH)
+@click.argument("out", type=PATH)
+@click.option("--min-overlap", default=0.333, show_default=True, help="Least caption/context overlap of an AD film.")
+@click.option("--min-script-overlap", default=0.9, show_default=True, help="The same for a film with script captions.")
+@click.option(
+    "--context",
+    type=click.Choice(["window", "scene"]),
+    default="window",
+    show_default=True,
+    help="A window around the clip's place, or the paper's scene cropped at both ends.",
+)
+@click.option(
+    "--clock",
+    "clocks",
+    type=(str, ratio, float),
+    multiple=True,
+    metavar="FILM SCALE OFFSET",
+    help="LSMDC time = subtitle time x SCALE + OFFSET seconds, for one film; otherwise it is estimated.",
+)
+@feature_options
+def build_command(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], ...], **options: Any) -> None:
+    """Build LSMDC-Context in OUT from RAW/annotations, RAW/scripts and RAW/subtitles."""
+    from .build import build_lsmdc_context
+    from .report import summary
+
+    build_lsmdc_context(raw, out, clocks={film: (scale, offset) for film, scale, offset in clocks}, **options)
+    click.echo(summary(read_manifest(out)))
+
+
+@click.command("align")
+@click.argument("screenplay", type=PATH)
+@click.argument("subtitles", type=PATH)
+@click.option("--scale", type=ratio, default="1", metavar="RATIO", help="Multiplies subtitle times: 25/23.976.")
+@click.option("--offset", default=0.0, help="Seconds added to subtitle times.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with each scene's location and action.")
+def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float, as_json: bool) -> None:
+    """Print a screenplay's scenes, their times in the film, and how well the two files correspond."""
+    from .alignment.timeline import MIN_CORRESPONDENCE, align
+
+    alignment = align(screenplay, subtitles, scale=scale, offset=offset)
+    if as_json:
+        scenes = [
+            {"start": round(timed.start, 2), "end": round(timed.end, 2), "matched_words": timed.matched_words}
+            | {name: getattr(timed.scene, name) for name in ("heading", "location", "speakers", "action")}
+            for timed in alignment.scenes
+        ]
+        click.echo(json.dumps({"correspondence": alignment.correspondence, "scenes": scenes}))
+        return
+    rows = [
+        (number, _time(timed.start), _time(timed.end), timed.matched_words, timed.scene.heading or "(no heading)")
+        for number, timed in enumerate(alignment.scenes, start=1)
+    ]
+    click.echo(text_table(("Scene", "Start", "End", "Matched words", "Heading"), rows))
+    click.echo(
+        f"\n{len(rows)} scenes, {sum(timed.matched_words > 0 for timed in alignment.scenes)} with matched dialogue. "
+        f"Correspondence {alignment.correspondence:.1%}; a build needs {MIN_CORRESPONDENCE:.0%}."
+    )
+
+
+def _time(seconds: float) -> str:
+    whole = max(0, round(seconds))
+    return f"{whole // 3600}:{whole // 60 % 60:02d}:{whole % 60:02d}"

@@ -1,0 +1,30 @@
+"""Downloading the screenplays that a manifest lists."""
+
+from contextlib import closing
+from pathlib import Path
+
+from ..network.download import Downloader
+from ..seam import Fetched, FetchOptions
+from .fetch import listed_addresses, save_screenplays
+from .manifest_parts import FilmParts
+from .raw import RawFolder
+from .splits import is_upstream
+
+
+def fetch_listed(listed: FilmParts, raw: Path, options: FetchOptions) -> Fetched:
+    """A user's list of links outranks the manifest's addresses, and the paper's list fills their gaps."""
+    raw.mkdir(parents=True, exist_ok=True)
+    folder = RawFolder(raw)
+    stated = {film.film: film.url for film in listed.films}
+    addresses = {clip.film: stated.get(clip.film) or "" for clip in listed.placed_clips}
+    lacking = [film for film, url in addresses.items() if not url and not folder.screenplay(film)]
+    with closing(Downloader(2 if options.pause is None else options.pause)) as downloader:
+        if options.links or any(map(is_upstream, lacking)):
+            links = listed_addresses(raw, options.links, downloader)
+            wanted = addresses if options.links else lacking
+            addresses |= {film: links[film] for film in wanted if film in links}
+        result = save_screenplays(raw, addresses, downloader)
+    for film in result.failed:
+        if not addresses[film]:
+            result.failed[film] = f"it has no address; pass --links, or save it as {folder.scripts / film}.txt"
+    return Fetched(summaries={"scripts": str(result)}, failed=result.failed)

@@ -1,0 +1,46 @@
+"""`ctxcap fetch videos` and `fetch articles`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ....benchmark.errors import InputError
+from ....benchmark.options import PATH
+from ...network.command_options import fail_on, video_options
+from ..options import retrieval_options
+
+
+@click.command("videos")
+@click.argument("raw", type=PATH)
+@click.option("--urls", type=PATH, help="A list of addresses, one a line.  [default: RAW/urls.txt, or the paper's]")
+@video_options
+@click.option("--pause", default=12.0, show_default=True, help="Seconds between two videos.")
+def videos_command(raw: Path, **options: Any) -> None:
+    """Download News Video's videos into RAW/videos. Run it again to resume."""
+    from .videos import fetch_videos
+
+    result = fetch_videos(raw, **options)
+    click.echo(str(result))
+    if result.throttled:
+        raise InputError("The site is throttling us. Run this again in an hour, with a longer --pause or --cookies.")
+    fail_on(result.failed)
+
+
+@click.command("articles")
+@click.argument("raw", type=PATH)
+@click.option("--outlets", metavar="DOMAIN,DOMAIN", help="The sites to take.  [default: BBC, CNN, New York Times]")
+@click.option("--candidates", default=10, show_default=True, help="The most pages to download for a video.")
+@retrieval_options
+@click.option("--nyt-key", envvar="NYT_API_KEY", show_envvar=True, help="Adds the New York Times' Archive API.")
+@click.option("--pause", default=1.0, show_default=True, help="Seconds between two requests to an outlet.")
+@click.option("--gdelt-url", help="A mirror of GDELT's bulk files.")
+@click.option("--nyt-url", help="A mirror of the Archive API.")
+@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+def articles_command(raw: Path, **options: Any) -> None:
+    """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume."""
+    from .articles import fetch_articles
+
+    result = fetch_articles(raw, **{name: value for name, value in options.items() if value is not None})
+    click.echo(str(result))
+    fail_on(result.failed)

@@ -1,0 +1,68 @@
+"""Downloading the videos and articles that a manifest lists."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tqdm import tqdm
+
+from ....benchmark.errors import first_few
+from ....benchmark.files import write_text
+from ...seam import Fetched, FetchOptions
+from ..manifest_parts import NewsParts
+from ..pages import check_extractor
+from .articles import ArticleFetch, save_articles
+from .videos import fetch_videos
+
+log = logging.getLogger(__name__)
+
+
+def fetch_listed(listed: NewsParts, raw: Path, options: FetchOptions) -> Fetched:
+    fetched = Fetched()
+    if "videos" in options.sources:
+        _fetch_videos(listed, raw, options, fetched)
+    if "articles" in options.sources:
+        _fetch_articles(listed, raw, options, fetched)
+    return fetched
+
+
+def _fetch_videos(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
+    if unknown := [video.id for video in listed.videos if not _is_address(video.video_url)]:
+        log.warning("The manifest has no address for the videos %s. Put them in %s yourself.", first_few(unknown), raw)
+    urls = [str(video.video_url) for video in listed.videos if _is_address(video.video_url)]
+    if not urls:
+        return
+    with TemporaryDirectory() as folder:
+        listing = Path(folder, "urls.txt")
+        write_text(listing, "\n".join(urls))
+        result = fetch_videos(
+            raw,
+            urls=listing,
+            limit=options.limit,
+            metadata_only=options.metadata_only,
+            cookies=options.cookies,
+            resolution=options.resolution,
+            pause=12 if options.pause is None else options.pause,
+        )
+    fetched.summaries["videos"] = str(result)
+    fetched.lost |= result.gone
+    fetched.failed |= result.failed
+
+
+def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
+    check_extractor(listed.extractor)
+    days = {article.url: article.date for video in listed.videos for article in video.articles}
+    if unknown := [url for url in days if not _is_address(url)]:
+        log.warning("The articles %s have no address. Put their files in %s.", first_few(unknown), raw / "articles")
+    pages = [(url, day) for url, day in days.items() if _is_address(url)]
+    progress = tqdm(pages, "Articles", disable=None, leave=False)
+    pause = 1 if options.pause is None else options.pause
+    result = ArticleFetch()
+    save_articles(raw, progress, listed.extractor, pause, options.wayback_url, result)
+    fetched.summaries["articles"] = str(result)
+    fetched.lost |= result.skipped
+    fetched.failed |= result.failed
+
+
+def _is_address(url: str | None) -> bool:
+    return (url or "").lower().startswith(("http://", "https://"))

@@ -1,0 +1,31 @@
+"""A manifest as the text of its file, which has one line for each row."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+
+import msgspec
+
+from ...benchmark.dataset.manifest import FORMAT, FORMAT_VERSION, Manifest, RowEntry
+
+
+def row_line(row: RowEntry) -> str:
+    fields = msgspec.to_builtins(row)
+    facts = fields.pop("facts")
+    return json.dumps(fields | facts)
+
+
+def manifest_pieces(manifest: Manifest, row_lines: Iterable[str]) -> Iterator[str]:
+    """The rows come as lines, and not from the manifest, so that a build need not hold them in memory."""
+    fields = asdict(replace(manifest, rows=[]))
+    del fields["rows"], fields["source"]
+    for config in fields["configs"].values():
+        if config["features"] is None:
+            del config["features"]  # as version 0.1.0 expects
+    head = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **fields}, indent=1)
+    yield head.removesuffix("\n}") + ',\n "rows": ['
+    separator = ""
+    for line in row_lines:
+        yield f"{separator}\n  {line.rstrip()}"
+        separator = ","
+    yield "\n ]\n}\n"
