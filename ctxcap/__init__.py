@@ -6,7 +6,11 @@ The names in `__all__` are the whole public interface. Each is imported on first
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .benchmark import hardware as _hardware
+
 __version__ = "0.1.0"
+
+_hardware.let_idle_threads_sleep()
 
 __all__ = [
     "EVALUATE_SCRIPT",
