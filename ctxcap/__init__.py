@@ -15,6 +15,7 @@ _hardware.let_idle_threads_sleep()
 __all__ = [
     "EVALUATE_SCRIPT",
     "Baseline",
+    "Columns",
     "Comparison",
     "Extractor",
     "InputError",
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from .benchmark.dataset.folder import load_inputs
     from .benchmark.dataset.frames import frames
     from .benchmark.errors import InputError
+    from .benchmark.formats.options import Columns
     from .benchmark.knowledge.extraction import extract
     from .benchmark.knowledge.schema import Extractor
     from .benchmark.scoring.comparison import Comparison, compare
@@ -78,6 +80,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         "Baseline": ".baselines.runs.run",
+        "Columns": ".benchmark.formats.options",
         "Comparison": ".benchmark.scoring.comparison",
         "EVALUATE_SCRIPT": ".benchmark",
         "Extractor": ".benchmark.knowledge.schema",

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -50,13 +51,11 @@ def read_objects(path: Path, limit: int = SIZE_LIMIT) -> Iterator[Row]:
 
 
 def json_rows(text: str, path: Path) -> Iterator[Row]:
-    try:
+    with naming(path):
         for where, item in json_items(text):
             if not isinstance(item, Pairs):
                 raise InputError(f'{where} is not an object with named fields. Write it as {{"name": value, ...}}.')
             yield where, fields_of(item, where)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def parquet_rows(path: Path) -> Iterator[Row]:
@@ -89,9 +88,16 @@ def delimited_rows(text: str, path: Path, columns: Collection[str], sentences: C
     header = find_header(text, lambda name: name in columns)
     if header is None:
         raise InputError(f"{path} has no header that names a column such as {first_few(columns)}. Add one at the top.")
-    try:
+    with naming(path):
         for where, fields in named_rows(text, header, lambda name: name in sentences):
             if any(value.strip() for value in fields.values()):
                 yield where, fields
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before the messages of code that sees only its text."""
+    try:
+        yield
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error

@@ -2,29 +2,45 @@
 
 import logging
 import os
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, first_few
 from ..files import StrPath
+from .columns import USUAL_IDS
 from .lsmdc_files import read_annotation_file
-from .records import PREDICTION_KEYS, Record, read_records
+from .options import Columns
+from .records import CaptionFile, Record, read_prediction_file, warn_of_special_tokens
 from .references import CAPTION_LIMIT, References, python_records
 
 log = logging.getLogger(__name__)
 
 PredictionSource = StrPath | Mapping[Any, str] | Sequence[str]
 
+_SUSPICIOUS_SHARE = 0.1  # of predictions that equal a reference
 
-def load_predictions(source: PredictionSource, references: References, ids_from: StrPath | None) -> dict[str, str]:
-    """The captions for those of the references' ids that the source has, which must be some."""
+
+def load_predictions(
+    source: PredictionSource,
+    references: References,
+    ids_from: StrPath | None,
+    *,
+    columns: Columns | None = None,
+    quiet: bool = False,
+) -> dict[str, str]:
+    """The captions for those of the references' ids that the source has, which must be some.
+
+    `quiet`, for a file that ctxcap wrote, leaves out the notes on how it was read and on what its captions hold.
+    """
     label = describe(source)
+    ids = [item.id for item in references.items]
+    file = None
     if isinstance(source, str | os.PathLike):
-        records = read_records(Path(source), PREDICTION_KEYS)
+        file = read_prediction_file(Path(source), columns, ids)
+        records = file.records
     else:
         records = python_records(source)
     if not records:
@@ -32,19 +48,27 @@ def load_predictions(source: PredictionSource, references: References, ids_from:
     if ids_from is not None:
         records = _by_row_number(records, Path(ids_from), label)
     elif all(record.id is None for record in records):
-        records = _by_order(records, references, label, is_file=isinstance(source, str | os.PathLike))
-    captions = _captions(records, label)
+        records = _by_order(records, references, label, is_file=file is not None)
+    given = _captions(records, label)
 
-    known = {item.id for item in references.items}
-    extra = [key for key in captions if key not in known]
-    if len(extra) == len(captions):
-        advice = _why_unknown(records, references)
+    known = set(ids)
+    captions = {key: caption for key, caption in given.items() if key in known}
+    _check_reference_ids(given.keys(), references, label, id_column=file.id_column if file else None)
+    extra = [key for key in given if key not in known]
+    if not captions:
+        advice = _why_unknown(records, references, file)
         raise InputError(f"{label}: none of its ids ({first_few(extra)}) is in {references.source}. {advice}")
+    if file is not None and not quiet:
+        log.info("Read %s prediction(s) from %s: %s.", f"{len(given):,}", label, file.description)
     if extra:
         log.warning("%s: ignored %d id(s) not in %s: %s.", label, len(extra), references.source, first_few(extra))
-    if empty := [key for key, caption in captions.items() if key in known and not caption.strip()]:
+    empty = [key for key, caption in captions.items() if not caption.strip()]
+    if empty:
         log.warning("%s: %d empty caption(s) score 0: %s.", label, len(empty), first_few(empty))
-    return {key: caption for key, caption in captions.items() if key in known}
+    if not quiet:
+        warn_of_special_tokens(captions.values(), label)
+        _warn_of_copies(captions, references, label)
+    return captions
 
 
 def in_order(captions: Mapping[str, str], references: References, label: str, *, allow_missing: bool) -> list[str]:
@@ -66,9 +90,12 @@ def _captions(records: Sequence[Record], label: str) -> dict[str, str]:
         raise InputError(f"{label}: no id at {first_few(without)}. Give every item an id.")
     if repeated := [key for key, count in Counter(record.id for record in records).items() if count > 1]:
         raise InputError(f"{label} has duplicate ids: {first_few(repeated)}. Keep one caption for each.")
-    captions, not_text = {}, []
+    captions = {}
+    not_text = []
     for record in records:
-        value = record.value[0] if isinstance(record.value, list | tuple) and len(record.value) == 1 else record.value
+        value = record.value
+        if isinstance(value, list | tuple) and len(value) == 1:
+            value = value[0]
         if isinstance(value, str):
             captions[str(record.id)] = value
         else:
@@ -84,10 +111,6 @@ def _by_order(records: list[Record], references: References, label: str, *, is_f
     ids = [item.id for item in references.items]
     if is_file:
         filled = [record for record in records if str(record.value).strip()]
-        known = set(ids)
-        starts = (re.match(r'"?([^\t,;|"]+)"?[\t,;|]', str(record.value)) for record in filled)
-        if 2 * sum(start is not None and start[1].strip() in known for start in starts) > len(filled):
-            raise InputError(f"{label} begins its lines with ids but has no header. Add one: id, separator, caption.")
         # A blank line is an empty caption, unless the count shows it to be only spacing.
         while len(records) > len(ids) and not str(records[-1].value).strip():
             records.pop()
@@ -113,18 +136,62 @@ def _by_row_number(records: Sequence[Record], annotations: Path, label: str) -> 
         )
     # A clip with several sentences has several rows. The same caption for each of them is one prediction.
     first_rows: dict[tuple[str, str], str | None] = {}
-    return [
-        replace(record, id=clips[str(record.id)])
-        for record in records
-        if first_rows.setdefault((clips[str(record.id)], repr(record.value)), record.id) == record.id
+    kept = []
+    for record in records:
+        clip = clips[str(record.id)]
+        first_row = first_rows.setdefault((clip, repr(record.value)), record.id)
+        if first_row == record.id:
+            kept.append(replace(record, id=clip))
+    return kept
+
+
+def _check_reference_ids(ids: Set[str], references: References, label: str, *, id_column: str | None) -> None:
+    """Refuse predictions that fit another of the reference file's columns better than the one taken for its ids."""
+    matched = sum(item.id in ids for item in references.items)
+    for name, others in references.other_ids.items():
+        matched_there = len(others & ids)
+        has_same_name = name == id_column and name != "id"
+        if matched_there > matched or (has_same_name and matched_there == matched and matched):
+            raise InputError(
+                f"The ids of {label} seem to be those of the column {name!r} in {references.source}, which has "
+                "several columns of ids. Choose with --reference-id-column."
+            )
+
+
+def _warn_of_copies(captions: Mapping[str, str], references: References, label: str) -> None:
+    def bare(text: str) -> str:
+        return text.lower().strip().rstrip(" .")
+
+    copies = [
+        item.id
+        for item in references.items
+        if captions.get(item.id) and bare(captions[item.id]) in map(bare, item.captions)
     ]
+    if len(copies) > _SUSPICIOUS_SHARE * len(captions):
+        log.warning(
+            "%s: %s of %s caption(s) equal their reference word for word (%s). Unless they are short and common "
+            "sentences, check that the right column was read and that the system never saw the references.",
+            label,
+            f"{len(copies):,}",
+            f"{len(captions):,}",
+            first_few(copies),
+        )
 
 
-def _why_unknown(records: Sequence[Record], references: References) -> str:
+def _why_unknown(records: Sequence[Record], references: References, file: CaptionFile | None) -> str:
     elsewhere = references.other_splits()
-    if places := Counter(elsewhere[record.id] for record in records if record.id in elsewhere):
+    places = Counter(elsewhere[record.id] for record in records if record.id in elsewhere)
+    if places:
         config, split = places.most_common(1)[0][0]
         return f"They are in the {split} split of {config}: pass --config {config} --split {split}, or predict again."
+    if file is not None:
+        known = {item.id for item in references.items}
+        for name in file.table.names:
+            if 2 * len(known.intersection(file.table.ids(name))) > len(records):
+                return f"Its column {name!r} has ids that are. If those are the ids, pass --id-column {name}."
     if all("video_id" in record.fields and str(record.id).isdigit() for record in records):
         return "In LSMDC's challenge format, video_id is a row number: pass --ids-from with LSMDC's file of those rows."
-    return f"The ids there are like {references.items[0].id}. Check that the predictions were made for it."
+    advice = f"The ids there are like {references.items[0].id}. Check that the predictions were made for it."
+    if file is not None and file.id_column not in USUAL_IDS:
+        advice += f" If {file.id_column!r} holds no ids, pass --id-column NAME, or --id-column none to go by order."
+    return advice

@@ -1,197 +1,203 @@
 """Ids and captions from a file in any of the forms that people keep predictions and references in."""
 
-import csv
-import json
+import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from ..errors import InputError
-from ..files import MEGABYTE, read_text
-from .tables import SEPARATORS, table_rows
+from ..errors import InputError, first_few
+from .cells import as_id, structure_in_cell
+from .columns import (
+    Table,
+    id_like_columns,
+    is_caption_name,
+    prediction_column,
+    prediction_id_column,
+    reference_columns,
+    reference_id_column,
+)
+from .forms import read_form
+from .objects import naming, read_objects
+from .options import Columns
+from .tables import column_name
 
-SIZE_LIMIT = 100 * MEGABYTE
-ITEM_LIMIT = 500_000  # all of LSMDC has 118,000 clips
+__all__ = ["as_id", "read_objects"]
 
-# In order of preference, except that COCO's `id` numbers the captions and so `image_id` outranks it.
-ID_KEYS = ("id", "image_id", "video_id", "clip_id")
-PREDICTION_KEYS = ("prediction", "pred", "hypothesis", "generated", "output", "caption", "captions", "sentence", "text")
-REFERENCE_KEYS = ("captions", "references", "reference", "caption", "sentence", "text")
+log = logging.getLogger(__name__)
 
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[]{"])')
-_WHITESPACE = re.compile(r"[\s\ufeff]*")
-_HEADER_LINES = 20
+PREDICTION_KEYS = ("prediction", "caption")
+
+_NO_TEXT = ("", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "#N/A")  # in a further column of references
+_SPECIAL_TOKEN = re.compile(
+    r"</?[A-Za-z_][\w/]{0,25}>|<[|｜][^<>\n]{1,30}>|\[(?:PAD|UNK|CLS|SEP|MASK|BOS|EOS|SOS|START|END|/?INST)\]"
+    r"|startseq|endseq|ASSISTANT:|[▁Ġ]|##(?=[a-z])|@@(?= )"
+)
+# A first word that is set off as prose would not set it, numbers the line, or is a file's name.
+_ID_AT_START = re.compile(
+    r'[^\t]+\t|"?[^\s,;|]+"?[,;|]"?[^\W\d]|\d+[.):] |[^\s\d]+\d[^\s:|,;]* *[:|,;] |\S+\.(?:mp4|avi|mkv|webm|jpe?g|png)'
+)
 
 
 @dataclass(frozen=True)
 class Record:
     where: str  # "line 3" or "item 3"
     id: str | None  # None in a file that goes by order
-    value: object
+    value: object  # a caption or a list of them, unless the file is at fault
     fields: Mapping[str, object] = field(default_factory=dict)
 
 
-def read_records(path: Path, value_keys: tuple[str, ...]) -> list[Record]:
-    text = read_text(path, SIZE_LIMIT, keep_lone_cr=True)
-    if not text.strip():
-        raise InputError(f"{path} is empty. Write the captions to it first.")
-    suffix = path.suffix.lower()
-    try:
-        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
-            records = _from_json(text, value_keys)
-        elif header := _find_header(text, value_keys, is_table=suffix in (".csv", ".tsv")):
-            records = _from_table(text, *header, value_keys)
+@dataclass(frozen=True)
+class CaptionFile:
+    records: list[Record]
+    table: Table
+    id_column: str | None
+    caption_columns: list[str]
+
+    @property
+    def description(self) -> str:
+        """How the file was read."""
+        parts = [self.table.form]
+        if self.id_column is None:
+            parts.append("without ids, so taken in order")
+        elif self.table.has_names:
+            parts.append(f"ids in {self.id_column!r}")
+        if self.table.has_names:
+            parts.append(f"captions in {first_few([repr(name) for name in self.caption_columns], 8)}")
+        return ", ".join(parts)
+
+    def other_ids(self) -> dict[str, set[str | None]]:
+        """What the other columns hold that could have been taken for the ids."""
+        names = id_like_columns(self.table, ())
+        return {name: set(self.table.ids(name)) for name in names if name != self.id_column}
+
+
+def read_prediction_file(path: Path, columns: Columns | None = None, known: Sequence[str] = ()) -> CaptionFile:
+    """`known` are the ids that the predictions should have, in order, which tell the column of ids."""
+    columns = columns or Columns()
+    table = read_form(path, [name for name in (columns.id, columns.caption) if name])
+    if not table.rows:
+        raise InputError(f"{path} holds no captions. Write them to it first.")
+    with naming(path):
+        if table.has_names:
+            id_column = prediction_id_column(table, columns.id, known)
+            caption_column = prediction_column(table, columns.caption, id_column)
         else:
-            lines = text.removesuffix("\n").split("\n", ITEM_LIMIT)
-            records = (Record(f"line {number}", None, line) for number, line in enumerate(lines, start=1))
-        found = list(islice(records, ITEM_LIMIT + 1))
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: {error}") from error
-    if len(found) > ITEM_LIMIT:
-        raise InputError(f"{path} has over {ITEM_LIMIT:,} items, which is the limit. Check that it is the right file.")
+            id_column = "id" if "id" in table.names else None
+            caption_column = "caption"
+        found = CaptionFile(_records(table, id_column, [caption_column]), table, id_column, [caption_column])
+        _refuse_hidden_ids(found, known)
     return found
 
 
-def read_objects(path: Path, limit: int = SIZE_LIMIT) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The place and fields of each object in a JSON Lines file or a JSON list. Keys are in lower case."""
-    text = read_text(path, limit, keep_lone_cr=True)
-    try:
-        for line, value in _json_values(text, dict):
-            for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
-                where = f"item {number}" if isinstance(value, list) else f"line {line}"
-                fields = {_key(key): inner for key, inner in item.items()} if isinstance(item, dict) else {}
-                yield where, fields
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFile:
+    columns = columns or Columns()
+    chosen = [columns.reference_id, *(columns.reference_caption or "").split(",")]
+    table = read_form(path, [name for name in chosen if name])
+    if not table.rows:
+        raise InputError(f"{path} holds no references. Write them to it first.")
+    with naming(path):
+        if table.has_names:
+            id_column = reference_id_column(table, columns.reference_id)
+            caption_columns, passed_over = reference_columns(table, columns.reference_caption, id_column)
+        else:
+            id_column = "id" if "id" in table.names else None
+            caption_columns, passed_over = ["caption"], []
+        found = CaptionFile(_records(table, id_column, caption_columns), table, id_column, caption_columns)
+        _refuse_hidden_ids(found, ())
+        _check_for_joined_references(found, path)
+    if passed_over:
+        log.warning(
+            "%s: the texts of %s are not read as references. If they are some, pass --reference-caption-column %s.",
+            path,
+            first_few([repr(name) for name in passed_over], 8),
+            ",".join(caption_columns + passed_over),
+        )
+    return found
 
 
-def as_id(value: object, where: str) -> str:
-    """7, 7.0 and "7" are one id."""
-    if isinstance(value, str) and value.strip():
-        return value.strip()
-    if not isinstance(value, bool) and (hasattr(value, "__index__") or (isinstance(value, float) and value % 1 == 0)):
-        return str(int(value))
-    raise InputError(f"{where} has {value!r:.50} as its id. Give a text or a whole number.")
+def read_records(path: Path, value_keys: tuple[str, ...]) -> list[Record]:
+    return read_prediction_file(path).records
 
 
-class _Pairs(list[tuple[str, Any]]):
-    """A JSON object with its repeated keys, which a dict would hide."""
+def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
+    tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(texts)))
+    if tokens:
+        log.warning(
+            "%s: %s look(s) like a model's special tokens, which are scored as words and change every score. "
+            "Decode with skip_special_tokens=True, or remove them.",
+            source,
+            first_few(tokens, 5),
+        )
 
 
-def _from_json(text: str, value_keys: tuple[str, ...]) -> Iterator[Record]:
-    values = _json_values(text)
-    first, second = next(values), next(values, None)
-    if second is not None:
-        for line, value in (first, second):
-            yield from _from_item(value, f"line {line}", value_keys)
-        for line, value in values:
-            yield from _from_item(value, f"line {line}", value_keys)
-        return
-    document = first[1]
-    if isinstance(document, _Pairs):  # some tools wrap the list: {"annotations": [...]}
-        lists = [value for key, value in document if key in ("annotations", "predictions", "results", "data")]
-        document = lists[0] if len(lists) == 1 and isinstance(lists[0], list) else document
-    if type(document) is list:
-        for number, item in enumerate(document, start=1):
-            yield from _from_item(item, f"item {number}", value_keys)
-    else:
-        yield from _from_item(document, "line 1", value_keys)
+def _records(table: Table, id_column: str | None, caption_columns: list[str]) -> list[Record]:
+    records = []
+    for where, fields in table.rows:
+        present = [name for name in caption_columns if name in fields]
+        if not present:
+            raise InputError(f"{where} has no {caption_columns[0]!r}, only {list(fields)!r:.100}. Add it.")
+        values = [_captions(fields[name], where) for name in present]
+        value = values[0] if len(caption_columns) == 1 else _gathered(values)
+        key = as_id(fields[id_column], where) if id_column is not None and id_column in fields else None
+        records.append(Record(where, key, value, fields))
+    return records
 
 
-def _json_values(text: str, objects: type = _Pairs) -> Iterator[tuple[int, Any]]:
-    """The values in a file of one or many, each with its line number."""
-    decoder = json.JSONDecoder(object_pairs_hook=objects, strict=False)
-    at, counted, line = 0, 0, 1
-    while (gap := _WHITESPACE.match(text, at)) and (at := gap.end()) < len(text):
-        line, counted = line + text.count("\n", counted, at), at
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            raise InputError(f"line {error.lineno} is not valid JSON ({error.msg}). Mend that line.") from error
-        except (RecursionError, ValueError) as error:
-            raise InputError(f"line {line} is nested too deeply or has a huge number. Mend that line.") from error
-        yield line, value
-
-
-def _from_item(item: object, where: str, value_keys: tuple[str, ...]) -> Iterator[Record]:
-    if not isinstance(item, _Pairs):
-        yield Record(where, None, item)
-        return
-    fields = {_key(key): value for key, value in item}
-    if not fields.keys() & {*ID_KEYS, *value_keys}:
-        for key, value in item:  # from id to caption
-            yield Record(f"key {key!r:.50}", as_id(key, where), _unwrap(value, value_keys))
-    elif len(fields) < len(item):
-        raise InputError(f"{where} has a key twice. Keep one.")
-    else:
-        yield _record(fields, where, value_keys)
-
-
-def _unwrap(value: object, value_keys: tuple[str, ...]) -> object:
-    """pycocoevalcap takes {id: [{"caption": ...}]}."""
-    if isinstance(value, _Pairs):
-        fields = {_key(key): inner for key, inner in value}
-        return next((fields[key] for key in value_keys if key in fields), fields)
-    if isinstance(value, list):
-        return [_unwrap(inner, value_keys) if isinstance(inner, _Pairs) else inner for inner in value]
+def _captions(value: object, where: str) -> object:
+    """A value without the structure around its texts, as in pycocoevalcap's `[{"caption": ...}]`."""
+    is_printed = isinstance(value, str)
+    value = structure_in_cell(value, where)
+    if isinstance(value, list | tuple):
+        inner = [_captions(item, where) for item in value]
+        return inner[0] if len(inner) == 1 and isinstance(inner[0], list) else inner
+    if isinstance(value, dict):
+        keys = [key for key in value if key == "raw" or is_caption_name(column_name(str(key)))]
+        if len(keys) != 1 or (is_printed and len(value) > 1):
+            raise InputError(
+                f"{where} has the fields {list(value)!r:.100} in place of a caption. Give only its text, or write "
+                "the file as JSON Lines."
+            )
+        return _captions(value[keys[0]], where)
     return value
 
 
-def _record(fields: Mapping[str, object], where: str, value_keys: tuple[str, ...]) -> Record:
-    value_key = next((key for key in value_keys if key in fields), None)
-    if value_key is None:
+def _gathered(values: list[object]) -> list[object]:
+    """The references in several columns, of which an item may leave some empty."""
+    texts = [text for value in values for text in (value if isinstance(value, list) else [value])]
+    return [text for text in texts if text is not None and str(text).strip() not in _NO_TEXT]
+
+
+def _refuse_hidden_ids(found: CaptionFile, known: Sequence[str]) -> None:
+    """Without names for its columns, a file's ids would be scored as text and its rows matched by order."""
+    if found.id_column is not None or found.table.has_names:
+        return
+    known_ids = set(known)
+    values = [record.value for record in found.records if str(record.value).strip()]
+    if 2 * sum(_has_id(value, known_ids) for value in values) > len(values):
         raise InputError(
-            f"{where} has no {value_keys[0]!r} or 'caption', only {list(fields)!r:.100}. Rename the field."
+            "its lines seem to hold ids but it has no header. Save it as a table with the header 'id,caption', or as "
+            'JSON Lines of {"id": ..., "caption": ...}.'
         )
-    if value_key != "caption" and value_keys is PREDICTION_KEYS and "caption" in fields:
-        raise InputError(f"{where} has both {value_key!r} and 'caption'. Keep only the one to be scored.")
-    id_key = _id_key(fields)
-    return Record(where, as_id(fields[id_key], where) if id_key else None, fields[value_key], fields)
 
 
-def _id_key(fields: Mapping[str, object]) -> str | None:
-    keys = [key for key in ID_KEYS if key in fields]
-    if not keys and (others := [key for key in fields if key.endswith("id") or key in ("video", "clip", "image")]):
-        raise InputError(f"the ids seem to be under {others[0]!r}. Rename that to 'id'.")
-    return "image_id" if "image_id" in keys else next(iter(keys), None)
+def _has_id(value: object, known: set[str]) -> bool:
+    if isinstance(value, list):  # a pair: ["a1", "A man waves."]
+        return len(value) > 1 and " " not in str(value[0]) and " " in str(value[1])
+    text = str(value).strip()
+    words = re.split(r'[\s,;|:"=]+', text.strip('"'))
+    if len(words) > 1 and (words[0].rstrip(".)") in known or (words[-1] in known and not words[-1].isdigit())):
+        return True
+    return bool(_ID_AT_START.match(text))
 
 
-def _key(name: str) -> str:
-    return re.sub(r"^(image|video|clip)[ _-]?id$", r"\1_id", name.strip().lower())
-
-
-def _find_header(text: str, value_keys: tuple[str, ...], *, is_table: bool) -> tuple[int, str] | None:
-    """Where the header line starts, and its separator. A title may stand above it."""
-    start = 0
-    for line in text.split("\n", _HEADER_LINES)[:_HEADER_LINES]:
-        for separator in sorted(SEPARATORS, key=lambda sign: -line.count(sign)):
-            names = {_key(name.strip(' "')) for name in line.split(separator)}
-            if names & set(value_keys) and (is_table or names & set(ID_KEYS)):
-                return start, separator if separator in line else ","
-        start += len(line) + 1
-    if is_table:
-        raise InputError("it has no header that names a 'caption' column. Add the line 'id,caption' at the top.")
-    return None
-
-
-def _from_table(text: str, start: int, separator: str, value_keys: tuple[str, ...]) -> Iterator[Record]:
-    rows, above = table_rows(text[start:], separator), text.count("\n", 0, start)
-    header = next(rows)[1]
-    names = [_key(name) for name in header]
-    if repeated := [name for name in (*ID_KEYS, *value_keys) if names.count(name) > 1]:
-        raise InputError(f"the header has {repeated[0]!r} twice. Keep one such column.")
-    for number, cells in rows:
-        where = f"line {above + number}"
-        if cells == header or (not "".join(cells).strip() and _id_key(dict.fromkeys(names))):
-            continue
-        if len(cells) > len(names) and names[-1] in value_keys and separator != "\t":
-            cells[len(names) - 1 :] = [separator.join(cells[len(names) - 1 :]).rstrip(separator)]  # unquoted commas
-        if any(cell.strip() for cell in cells[len(names) :]):
-            raise InputError(f"{where} has more cells than the header. Put quotation marks around its caption.")
-        trimmed = separator == "\t" and not re.search(r"\s", "".join(cells))  # editors take off a final tab
-        if len(names) > 1 and any(name in value_keys for name in names[len(cells) :]) and not trimmed:
-            raise InputError(f"{where} has fewer cells than the header. Quote captions that hold a line break.")
-        yield _record(dict(zip(names, [*cells, *[""] * len(names)], strict=False)), where, value_keys)
+def _check_for_joined_references(found: CaptionFile, path: Path) -> None:
+    texts = [record.value for record in found.records if isinstance(record.value, str)]
+    if 2 * sum("|" in text or "<sep>" in text or "[SEP]" in text for text in texts) > len(found.records):
+        raise InputError(
+            "most of its references seem to be several, joined in one text. Give each its own row or column, or "
+            "write them as a JSON list."
+        )
+    if 2 * sum("\n" in text.strip() for text in texts) > len(found.records):
+        log.warning("%s: a text of several lines is read as one reference. If they are several, give each a row.", path)

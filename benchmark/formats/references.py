@@ -1,8 +1,9 @@
 """What predictions are scored against: a dataset's split, a file, or Python values."""
 
+import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,12 @@ from ..dataset.manifest import captions_of
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..tasks.base import Task
-from .records import ITEM_LIMIT, REFERENCE_KEYS, Record, as_id, read_records
+from .cells import as_id, list_in_cell
+from .forms import ITEM_LIMIT
+from .options import Columns
+from .records import Record, read_reference_file, warn_of_special_tokens
+
+log = logging.getLogger(__name__)
 
 CAPTION_LIMIT = 50_000  # characters: room for three whole articles
 
@@ -33,6 +39,7 @@ class References:
     source: str  # for messages
     task: Task | None = None
     other_splits: Callable[[], dict[str, tuple[str, str]]] = dict  # the dataset's config and split for any id
+    other_ids: Mapping[str, Set[str | None]] = field(default_factory=dict)  # a file's other columns of ids
 
     @cached_property
     def hash(self) -> str:
@@ -41,16 +48,23 @@ class References:
 
 
 def load_references(
-    references: ReferenceSource | None, dataset: StrPath | None, config: str | None, split: str
+    references: ReferenceSource | None,
+    dataset: StrPath | None,
+    config: str | None,
+    split: str,
+    *,
+    columns: Columns | None = None,
 ) -> References:
     if references is None and dataset is not None:
+        if columns is not None and (columns.reference_id or columns.reference_caption):
+            raise InputError("The options that begin with --reference- name a file's columns. A dataset needs none.")
         return _from_dataset(dataset, config, split)
     if references is None or dataset is not None:
         raise InputError("Give one thing to score against: --dataset DIR or --references FILE.")
     if config is not None or split != "test":
         raise InputError("--config and --split choose from a dataset. Leave them out with --references.")
     if isinstance(references, str | os.PathLike):
-        return _from_records(read_records(Path(references), REFERENCE_KEYS), str(references))
+        return _from_file(Path(references), columns)
     return _from_records(python_records(references), "the references")
 
 
@@ -79,34 +93,56 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
     return References(items, f"the {split} split of {found.config}", found.task, other_splits)
 
 
-def _from_records(records: Sequence[Record], source: str) -> References:
-    items: dict[str, Reference] = {}
-    repeated, unusable = [], []
+def _from_file(path: Path, columns: Columns | None) -> References:
+    file = read_reference_file(path, columns)
+    records = list(file.records)
     while records and records[-1].id is None and records[-1].value == "" and records[-1].where.startswith("line"):
-        records = records[:-1]
+        records.pop()  # blank lines at the end
+    references = _from_records(records, str(path))
+    captions = [caption for item in references.items for caption in item.captions]
+    counts = f"{len(captions):,} reference(s) of {len(references.items):,} item(s)"
+    log.info("Read %s from %s: %s.", counts, path, file.description)
+    warn_of_special_tokens(captions, str(path))
+    return replace(references, other_ids=file.other_ids())
+
+
+def _from_records(records: Sequence[Record], source: str) -> References:
+    """An id may have several rows of one caption each, as in COCO's annotations, or one row with a list."""
+    first_records: dict[str, Record] = {}
+    captions: dict[str, list[str]] = {}
+    repeated = []
+    unusable = []
     for number, record in enumerate(records):
         key = str(number) if record.id is None else record.id
-        captions, names = _texts(record.value), _texts(record.fields.get("names", []))
-        if not captions or names is None or not all(text.strip() and len(text) <= CAPTION_LIMIT for text in captions):
+        texts = _texts(record.value)
+        if not texts or not all(text.strip() and len(text) <= CAPTION_LIMIT for text in texts):
             unusable.append(record.where)
-        elif key not in items:
-            group = None if record.fields.get("group") in (None, "") else as_id(record.fields["group"], source)
-            has_names = isinstance(record.fields.get("names"), list)
-            items[key] = Reference(key, captions, names if has_names else None, group)
-        elif isinstance(record.value, str):  # one row for each reference, as in COCO's annotations
-            items[key] = Reference(key, items[key].captions + captions, items[key].names, items[key].group)
-        else:
+        elif key in captions and not isinstance(record.value, str):
             repeated.append(key)
+        else:
+            first_records.setdefault(key, record)
+            captions.setdefault(key, []).extend(texts)
     if unusable:
         raise InputError(
             f"In {source}, {first_few(unusable)}: captions must be one or more texts, none blank or over "
-            f"{CAPTION_LIMIT:,} characters, and names a list of texts. Mend or remove those items."
+            f"{CAPTION_LIMIT:,} characters. Mend or remove those items."
         )
     if repeated:
         raise InputError(f"In {source}, ids are repeated: {first_few(repeated)}. Give each id one list of captions.")
     if len({record.id is None for record in records}) != 1:
         raise InputError(f"In {source}, {'only some items have ids' if records else 'there are no items'}. Add them.")
-    return References(tuple(items.values()), source)
+    items = (_reference(key, captions[key], record, source) for key, record in first_records.items())
+    return References(tuple(items), source)
+
+
+def _reference(key: str, captions: list[str], record: Record, source: str) -> Reference:
+    where = f"{source}, {record.where}"
+    listed = list_in_cell(record.fields.get("names"), where)
+    names = None if listed is None else _texts(listed)
+    if listed is not None and names is None:
+        raise InputError(f"{where}: names must be a list of texts. Mend that item.")
+    group = record.fields.get("group")
+    return Reference(key, tuple(captions), names, None if group in (None, "") else as_id(group, where))
 
 
 def _texts(value: object) -> tuple[str, ...] | None:

@@ -3,8 +3,8 @@ import io
 import json
 
 import pytest
-from ctxcap.benchmark.formats import records
-from ctxcap.benchmark.formats.records import PREDICTION_KEYS, read_records
+from ctxcap.benchmark.formats import forms
+from ctxcap.benchmark.formats.records import read_prediction_file
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -71,7 +71,7 @@ def test_windows_1252(tmp_path, name):
 def test_any_caption_survives_a_table(tmp_path_factory, captions, sign):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(table([["id", "caption"], *enumerate(captions)], delimiter=sign).encode())
-    found = read_records(path, PREDICTION_KEYS)
+    found = read_prediction_file(path).records
     assert [(record.id, record.value.strip()) for record in found] == [
         (str(n), c.strip()) for n, c in enumerate(captions)
     ]
@@ -89,16 +89,15 @@ def test_a_carriage_return_inside_a_plain_line_moves_no_caption(tmp_path):
         ("p.jsonl", lines(objects()[:2]), "lacks 2 of the 4 ids.*: 3, 4.*--allow-missing"),
         ("p.json", json.dumps({**CAPTIONS, 2: None, 3: ["a", "b"], 4: 7}), "not one text for 2, 3, 4"),
         ("p.jsonl", lines(objects()) + '{"id": 5, "capt', "line 5 is not valid JSON"),
-        ("p.jsonl", lines(objects(value="words")), "line 1 has no 'prediction' or 'caption'"),
-        ("p.jsonl", lines(objects(key="uid")), "under 'uid'"),
-        ("p.jsonl", lines({**row, "prediction": "a"} for row in objects()), "both 'prediction' and 'caption'"),
+        ("p.jsonl", lines(objects(value="words")), "no 'prediction' or 'caption', only 'id', 'words'"),
+        ("p.jsonl", lines({**row, "prediction": "A tram."} for row in objects()), "'prediction' or 'caption'"),
         ("p.jsonl", lines([{"id": True, "caption": "a"}]), "True as its id"),
         ("p.json", "[" * 100_000, "nested too deeply"),
         ("p.json", "[]", "no captions"),
         ("p.json", json.dumps({**CAPTIONS, 2: "a" * 50_001}), "2 is over 50,000 characters"),
         ("p.csv", table(ROWS), "no header"),
         ("p.csv", "id,caption\n1,A broken\nline\n", "line 3 has fewer cells"),
-        ("p.txt", "1\ta\n2\tb\n3\tc\n4\td\n", "ids but has no header"),
+        ("p.txt", "1\ta\n2\tb\n3\tc\n4\td\n", "ids but it has no header"),
         ("p.txt", "Title\na\nb\nc\nd\n", "5 captions without ids, but the references has 4"),
         ("p.txt", "\n", "is empty"),
     ],
@@ -111,10 +110,10 @@ def test_a_bad_file_gets_a_message_with_its_name_and_the_cause(tmp_path, name, t
 
 def test_limits(tmp_path, monkeypatch):
     with (tmp_path / "huge.jsonl").open("wb") as file:
-        file.truncate(records.SIZE_LIMIT + 1)
+        file.truncate(forms.SIZE_LIMIT + 1)
     with pytest.raises(InputError, match="over the limit of 100 MB"):
         score(tmp_path / "huge.jsonl", REFERENCES)
-    monkeypatch.setattr(records, "ITEM_LIMIT", 3)
+    monkeypatch.setattr(forms, "ITEM_LIMIT", 3)
     for name in ("lines.jsonl", "plain.txt"):
         with pytest.raises(InputError, match="over 3 items"):
             scored(tmp_path, name, FORMS[name])
@@ -181,6 +180,6 @@ def test_the_command_writes_results_to_stdout_and_spares_its_inputs(cli, tmp_pat
 
 def test_decomposed_accents_are_pointed_out(caplog):
     score({"a": "Caf\u00e9"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
-    assert not caplog.text
+    assert "NFC" not in caplog.text
     score({"a": "Cafe\u0301"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
     assert "NFC" in caplog.text

@@ -84,7 +84,7 @@ def test_an_empty_caption_scores_0_even_against_a_reference_without_words():
 
 def test_cider_on_few_items_warns(caplog):
     score(REFERENCES, REFERENCES, metrics=["rouge_l"])
-    assert not caplog.text
+    assert "CIDEr" not in caplog.text
     score(REFERENCES, REFERENCES)
     assert "CIDEr is meaningless on 3 item(s)" in caplog.text
 
