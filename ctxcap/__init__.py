@@ -117,7 +117,10 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'ctxcap' has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name], __name__), name)
+        from .benchmark.install import naming_what_to_install
+
+        with naming_what_to_install():
+            return getattr(import_module(_MODULES[name], __name__), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

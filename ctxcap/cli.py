@@ -11,6 +11,7 @@ from . import __version__
 from .baselines.commands import COMMANDS as BASELINES
 from .benchmark.commands import COMMANDS as BENCHMARK
 from .benchmark.errors import InputError
+from .benchmark.install import NotInstalledError, naming_what_to_install
 from .benchmark.options import PATH
 from .benchmark.output.display import printable
 from .builders.commands import COMMANDS as BUILDERS
@@ -50,8 +51,9 @@ def main() -> None:
     logging.getLogger("ctxcap").setLevel(logging.INFO)
     logging.getLogger("ctxcap").propagate = False  # some libraries give the root logger a handler
     try:
-        cli(prog_name="ctxcap")
-    except InputError as error:
+        with naming_what_to_install():
+            cli(prog_name="ctxcap")
+    except (InputError, NotInstalledError) as error:
         sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))
     except OSError as error:
         sys.exit(f"Error: {error}. Check the path, its permissions and the free disk space.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..files import StrPath
+from ..install import naming_what_to_install
 from ..integrity import has_hash
 from ..tasks.base import Column, Task
 from ..tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
@@ -59,7 +60,8 @@ class Split:
         self.require(*columns)
         # `datasets` takes paths for patterns, and looks for some relative ones on the Hub.
         patterns = [glob.escape(str(path.resolve())) for path in self.checked_files()]
-        import datasets
+        with naming_what_to_install():
+            import datasets
 
         loaded = datasets.Dataset.from_parquet(patterns, split=datasets.NamedSplit(self.name))
         return loaded.select_columns(list(dict.fromkeys(columns)))

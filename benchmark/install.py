@@ -1,0 +1,60 @@
+"""What to tell someone who has the light install and asks for something heavier."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+FULL_INSTALL = "Run `pip install .` in a clone of ctxcap to get everything."
+
+# The packages of the full install that the light one lacks, by the name under which they are imported.
+HEAVY_PACKAGES = {
+    "PIL": "pillow",
+    "accelerate": "accelerate",
+    "av": "av",
+    "bm25s": "bm25s",
+    "datasets": "datasets",
+    "dateutil": "python-dateutil",
+    "huggingface_hub": "huggingface-hub",
+    "lxml": "lxml",
+    "matplotlib": "matplotlib",
+    "protego": "protego",
+    "pysrt": "pysrt",
+    "requests": "requests",
+    "safetensors": "safetensors",
+    "timm": "timm",
+    "tokenizers": "tokenizers",
+    "torch": "torch",
+    "trafilatura": "trafilatura",
+    "transformers": "transformers",
+    "urllib3": "urllib3",
+    "warcio": "warcio",
+    "yaml": "pyyaml",
+    "yt_dlp": "yt-dlp",
+}
+
+
+class NotInstalledError(ModuleNotFoundError):
+    """A package of the full install is missing. The message says what to install."""
+
+
+def is_installed(*modules: str) -> bool:
+    """Whether all of these top-level modules could be imported. It imports none of them."""
+    return all(find_spec(module) is not None for module in modules)
+
+
+@contextmanager
+def naming_what_to_install() -> Iterator[None]:
+    """Turn the failed import of a heavy package into an error that says how to get it."""
+    try:
+        yield
+    except NotInstalledError:
+        raise
+    except ModuleNotFoundError as error:
+        package = HEAVY_PACKAGES.get((error.name or "").partition(".")[0])
+        if package is None:
+            raise
+        raise NotInstalledError(
+            f"This needs the package {package}, which the light install leaves out. {FULL_INSTALL} "
+            f"For that package alone, run `pip install {package}`.",
+            name=error.name,
+        ) from error
