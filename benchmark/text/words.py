@@ -10,6 +10,19 @@ TITLES = frozenset(
     prof professor pvt queen rev reverend sergeant sgt sheriff sir ssgt uncle""".split()  # noqa: SIM905
 )
 
+# Articles, pronouns, auxiliaries, prepositions, conjunctions and the ends of contractions. Changing this list
+# changes which films a build keeps.
+STOP_WORDS = frozenset(
+    """a an the this that these those each every some any no all both another other
+    i me my you your he him his she her hers it its we us our they them their someone
+    himself herself itself themselves who whom whose which what there here
+    am is are was were be been being do does did has have had can could will would should may might must
+    about above across after against along among around as at away back before behind below beside between by
+    down for from in inside into near of off on onto out outside over through to toward towards under up upon
+    with without and but or nor so if than then when where while not now again also just too very
+    s t d m ll re ve""".split()  # noqa: SIM905
+)
+
 _NOT_SENTENCE_ENDS = frozenset(
     "capt col cpl det dr ext gen int jr lt mme mr mrs ms pfc prof pvt rev sgt sr ssgt st vs".split()  # noqa: SIM905
 )
@@ -28,6 +41,11 @@ def fold(text: str) -> str:
 def plain_words(text: str) -> list[str]:
     """Runs of letters and digits, without case, accents or possessives."""
     return re.findall(r"[^\W_]+", _POSSESSIVE.sub("", fold(text)))
+
+
+def content_words(text: str) -> list[str]:
+    """The plain words that are no stop words."""
+    return [word for word in plain_words(text) if word not in STOP_WORDS]
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

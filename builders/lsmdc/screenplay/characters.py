@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
-from ....benchmark.text.words import TITLES, fold, plain_words
-from ..overlap import STOP_WORDS
+from ....benchmark.text.words import STOP_WORDS, TITLES, fold, plain_words
 from .scenes import Scene
 
 _WORD = re.compile(r"(?:[^\W_]|['’](?![sS]\b)(?=\w)|(?<=\w)-(?=\w))+")  # O'Neil and Jean-Luc, but not the 's
