@@ -1,7 +1,7 @@
 """Raw folder to News Video."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -103,7 +103,7 @@ def build_news_video(
         pool = read_articles(Path(raw), choices.extractor, report, work)
         picker = _Picker(choices)
         splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
-        report.details = {"pool": len(pool), "leaks_avoided": picker.leaks_avoided}
+        report.details = {"pool": len(pool), "leaks_avoided": picker.leaks_avoided, "retrieval_scores": picker.scores}
         write_news(splits, Path(raw), additions, report=report, work=work)
     return Path(out)
 
@@ -139,6 +139,7 @@ class _Picker:
 
     choices: _Choices
     leaks_avoided: int = 0
+    scores: dict[str, list[float]] = field(default_factory=dict)  # of the chosen articles, by the video's id
 
     def retrieved(self, videos: Sequence[Video], pool: Sequence[Article]) -> dict[str, list[Article]]:
         # Copies of one text would make its words look common.
@@ -146,17 +147,19 @@ class _Picker:
         retriever = Retriever([article.day for article in pool], (article.text for article in pool))
         chosen = {}
         for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
-            found = islice(retriever.search(video, self.choices.query, self.choices.window), _CANDIDATES)
-            chosen[video.id] = self._best(video, (pool[number] for number in found))
+            found = islice(retriever.scored(video, self.choices.query, self.choices.window), _CANDIDATES)
+            chosen[video.id] = self._best(video, ((pool[number], score) for number, score in found))
         return chosen
 
-    def _best(self, video: Video, candidates: Iterable[Article]) -> list[Article]:
+    def _best(self, video: Video, candidates: Iterable[tuple[Article, float]]) -> list[Article]:
         kept: list[Article] = []
-        for article in candidates:
+        scores = self.scores[video.id] = []
+        for article, score in candidates:
             if gives_away(article, video):
                 self.leaks_avoided += 1
             elif not any(are_duplicates(article.text, other.text) for other in kept):
                 kept.append(article)
+                scores.append(round(score, 2))
                 if len(kept) == self.choices.articles:
                     break
         return kept

@@ -47,6 +47,10 @@ class Retriever:
 
     def search(self, video: Video, query: Query, window: int) -> Iterator[int]:
         """The indices of the texts that have a word of the query, best first."""
+        return (index for index, _ in self.scored(video, query, window))
+
+    def scored(self, video: Video, query: Query, window: int) -> Iterator[tuple[int, float]]:
+        """Like `search`, with each text's score."""
         if video.day is None:
             return
         day = video.day.toordinal()
@@ -58,7 +62,8 @@ class Retriever:
             scores = self._index.get_scores(ids)[start:end] * _DAILY_DECAY ** np.abs(self._days[start:end] - day)
             # Rounded, so that a processor's last bits cannot turn a tie.
             order = np.argsort(-np.round(scores, 9), kind="stable")
-            yield from (start + order[: np.count_nonzero(scores)]).tolist()
+            for index in order[: np.count_nonzero(scores)].tolist():
+                yield start + index, float(scores[index])
 
     def _terms(self, text: str) -> list[str]:
         words = re.findall(r"[^\W_]{2,}", _DOTTED.sub(lambda match: match[0].replace(".", "") + " ", fold(text)))
