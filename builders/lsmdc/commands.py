@@ -11,6 +11,7 @@ from ...benchmark.errors import InputError
 from ...benchmark.options import PATH
 from ...benchmark.output.display import printable, text_table
 from ..command_options import feature_options
+from ..network.defaults import SCREENPLAY_PAUSE
 
 
 def ratio(text: str) -> float:
@@ -25,7 +26,7 @@ def ratio(text: str) -> float:
 @click.command("scripts")
 @click.argument("raw", type=PATH)
 @click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the paper's.")
-@click.option("--pause", default=2.0, show_default=True, help="Seconds between two requests.")
+@click.option("--pause", default=SCREENPLAY_PAUSE, show_default=True, help="Seconds between two requests.")
 def scripts_command(raw: Path, links: Path | None, pause: float) -> None:
     """Download the paper's screenplays into RAW/scripts. Run it again to resume."""
     from .fetch import fetch_scripts

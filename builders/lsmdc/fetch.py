@@ -1,6 +1,5 @@
 """Downloading the screenplays in the paper's list."""
 
-import hashlib
 import logging
 import re
 from collections.abc import Mapping
@@ -11,16 +10,19 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
-from ..network.download import Downloader, DownloadError, check_pause
+from ...benchmark.files import MEGABYTE, StrPath, decode, file_hash, read_text, replacing
+from ..network.defaults import GITHUB_URL, SCREENPLAY_PAUSE
+from ..network.download import REFUSING, Downloader, DownloadError, check_pause
+from ..network.pinned import download_pinned
 from .raw import RawFolder
 from .screenplay.scenes import parse_screenplay
 
 log = logging.getLogger(__name__)
 
-LINKS_URL = "https://raw.githubusercontent.com/primle/LSMDC-Context/cba21983a86f4e7f7cfc1f3ef261ce54099dd0c2/links.csv"
+LINKS_URL = f"{GITHUB_URL}/primle/LSMDC-Context/cba21983a86f4e7f7cfc1f3ef261ce54099dd0c2/links.csv"
 LINKS_SHA256 = "f7a25d9fe9fd851927d602dd4f9d1f5c304ad4d292b947c59aec1534fcf3df9d"
 
+_MAX_FAILURES_IN_A_ROW = 10
 _WRONG_LINKS = {
     "0013_Halloween": "the 2018 film",
     "3055_PROMETHEUS": "a draft with other characters",
@@ -42,38 +44,47 @@ class FetchResult:
         return f"{len(self.downloaded)} downloaded, {len(self.present)} already there, {len(self.failed)} failed."
 
 
-def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 2.0) -> FetchResult:
+def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = SCREENPLAY_PAUSE) -> FetchResult:
     """Save each listed screenplay as `raw`/scripts/<film>.html, unless the film has one. Run it again to resume.
 
     `links` is a local list of `film id,address` lines, in place of the paper's. `pause` is in seconds.
     """
     check_pause(pause)
     with closing(Downloader(pause)) as downloader:
-        result = save_screenplays(Path(raw), listed_addresses(Path(raw), links, downloader), downloader)
+        result = save_screenplays(Path(raw), listed_addresses(Path(raw), links), downloader)
     for film in result.downloaded:
         if film in _WRONG_LINKS and not links:
             log.warning("The link for %s leads to %s, so a build will leave it out.", film, _WRONG_LINKS[film])
     return result
 
 
-def listed_addresses(raw: Path, links: StrPath | None, downloader: Downloader) -> dict[str, str]:
+def listed_addresses(raw: Path, links: StrPath | None) -> dict[str, str]:
     """By film: those of the user's list, or else the paper's."""
-    return _read_links(Path(links) if links else _upstream_list(raw, downloader))
+    return _read_links(Path(links) if links else _upstream_list(raw))
 
 
 def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downloader) -> FetchResult:
     raw.mkdir(parents=True, exist_ok=True)
-    folder, result, saved = RawFolder(raw), FetchResult(), dict[str, Path]()
+    folder = RawFolder(raw)
+    result = FetchResult()
+    saved: dict[str, Path] = {}  # by address, since one screenplay can serve several films
+    failures_in_a_row = 0
     for film, url in tqdm(addresses.items(), "Screenplays", unit="film", disable=None, leave=False):
         if folder.screenplay(film):
             result.present.append(film)
+            failures_in_a_row = 0
             continue
         try:
             page = saved[url].read_bytes() if url in saved else downloader.get(url)
             parse_screenplay(decode(page, "the page"), "the page")  # IMSDb answers 200 for a script it lacks
         except (DownloadError, InputError) as error:
             result.failed[film] = f"{url}: {error}"
+            if _blames_the_site(error):
+                failures_in_a_row += 1
+                if failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:
+                    downloader.give_up(url, f"failed {failures_in_a_row} times in a row, the last with {error}")
             continue
+        failures_in_a_row = 0
         saved[url] = folder.scripts / f"{film}.html"
         with replacing(saved[url]) as partial:
             partial.write_bytes(page)
@@ -82,20 +93,20 @@ def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downlo
     return result
 
 
-def _upstream_list(raw: Path, downloader: Downloader) -> Path:
+def _blames_the_site(error: Exception) -> bool:
+    return isinstance(error, DownloadError) and (error.is_temporary or error.status in REFUSING)
+
+
+def _upstream_list(raw: Path) -> Path:
     path = raw / "links.csv"
-    advice = f"Save {LINKS_URL} yourself and pass it with --links."
-    if path.exists():
-        data, advice = path.read_bytes(), f"To use {path} all the same, pass it with --links; or else delete it."
-    else:
-        try:
-            data = downloader.get(LINKS_URL, obey_robots=False)  # one named file, not a crawl
-        except DownloadError as error:
-            raise InputError(f"The list of screenplays could not be downloaded: {error}. {advice}") from error
-    if hashlib.sha256(data).hexdigest() != LINKS_SHA256:
-        raise InputError(f"links.csv is not the paper's list: its SHA-256 differs. {advice}")
-    with replacing(path) as partial:
-        partial.write_bytes(data)
+    if not path.exists():
+        advice = f"Save {LINKS_URL} yourself and pass it with --links."
+        download_pinned(LINKS_URL, path, sha256=LINKS_SHA256, advice=advice)
+    elif file_hash(path) != LINKS_SHA256:
+        raise InputError(
+            f"{path} is not the paper's list: its SHA-256 differs. "
+            "To use it all the same, pass it with --links; or else delete it."
+        )
     return path
 
 

@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+from ..network.defaults import SCREENPLAY_PAUSE
 from ..network.download import Downloader
 from ..seam import Fetched, FetchOptions
 from .fetch import listed_addresses, save_screenplays
@@ -18,11 +19,11 @@ def fetch_listed(listed: FilmParts, raw: Path, options: FetchOptions) -> Fetched
     stated = {film.film: film.url for film in listed.films}
     addresses = {clip.film: stated.get(clip.film) or "" for clip in listed.placed_clips}
     lacking = [film for film, url in addresses.items() if not url and not folder.screenplay(film)]
-    with closing(Downloader(2 if options.pause is None else options.pause)) as downloader:
-        if options.links or any(map(is_upstream, lacking)):
-            links = listed_addresses(raw, options.links, downloader)
-            wanted = addresses if options.links else lacking
-            addresses |= {film: links[film] for film in wanted if film in links}
+    if options.links or any(map(is_upstream, lacking)):
+        links = listed_addresses(raw, options.links)
+        wanted = addresses if options.links else lacking
+        addresses |= {film: links[film] for film in wanted if film in links}
+    with closing(Downloader(SCREENPLAY_PAUSE if options.pause is None else options.pause)) as downloader:
         result = save_screenplays(raw, addresses, downloader)
     for film in result.failed:
         if not addresses[film]:

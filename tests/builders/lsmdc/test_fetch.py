@@ -74,6 +74,13 @@ def test_a_site_in_trouble_is_left_alone(run, site, pages):
     assert "/b" not in paths(site)
 
 
+def test_a_site_that_refuses_every_page_is_not_asked_for_the_rest(run, site):
+    films = {f"F{number}": f"/{number}" for number in range(15)}
+    site.pages = {path: [(403, {}, b"")] for path in films.values()}
+    assert "10 times in a row, the last with HTTP 403" in run(**films).failed["F14"]
+    assert paths(site) == ["/robots.txt", *list(films.values())[:10]]
+
+
 def test_the_upstream_list_is_checked_against_its_hash(site, tmp_path, monkeypatch, caplog):
     links = f'0013_Halloween,"{site.url}/a"\n'.encode()
     site.pages = {"/links.csv": links, "/a": PAGE}
