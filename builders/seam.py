@@ -14,8 +14,6 @@ from ..benchmark.dataset.manifest import Manifest, Row, RowEntry
 from ..benchmark.files import StrPath
 from .additions import Additions
 
-WAYBACK_URL = "https://web.archive.org/web"
-
 
 @dataclass(frozen=True)
 class FetchOptions:
@@ -25,6 +23,7 @@ class FetchOptions:
     pause: float | None  # None for each source's own default
     metadata_only: bool
     limit: int | None
+    retry_gone: bool
     cookies: StrPath | None
     resolution: int
     wayback_url: str | None
@@ -36,6 +35,7 @@ class Fetched:
     summaries: dict[str, str] = field(default_factory=dict)  # by kind of source
     lost: dict[str, str] = field(default_factory=dict)  # why, by address
     failed: dict[str, str] = field(default_factory=dict)  # the next run tries these again
+    stopped: str | None = None  # why the run ended early, and the next step
 
     def __str__(self) -> str:
         return "\n".join(f"{kind.title()}: {summary}" for kind, summary in self.summaries.items())

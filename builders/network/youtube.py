@@ -4,9 +4,8 @@ import io
 import json
 import logging
 import re
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yt_dlp
 from yt_dlp.utils import YoutubeDLError, sanitize_filename
@@ -14,39 +13,41 @@ from yt_dlp.utils import YoutubeDLError, sanitize_filename
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, StrPath, read_text, write_text
 
-Status = Literal["gone", "throttled", "retry"]
+log = logging.getLogger(__name__)
 
 # Not all of yt-dlp's fields, which hold the user's IP address and cookies.
 _FIELDS = "id title description tags categories upload_date timestamp duration uploader channel license webpage_url"
 _SIZE_LIMIT = 500 * MEGABYTE
-_THROTTLED = re.compile(r"try again later|content isn.t available|not a bot|captcha|rate.?limit|HTTP Error 429", re.I)
-_NOT_FOR_US = re.compile(r"your (?:country|location|age|region)|age.restrict|members", re.I)
-_GONE = re.compile(
-    r"private video|video is (?:private|unavailable)|video unavailable|been (?:removed|terminated|deleted)"
-    r"|no longer available|Unable to download webpage: HTTP Error (?:404|410)",
-    re.I,
-)
-
-# yt-dlp reports an error as well as raising it.
-_silence = logging.Logger("yt-dlp", logging.CRITICAL)
+_EXTRACTOR_AND_ID = re.compile(r"^\[[\w:]+\] (?:\S+: )?")
 
 
 class Unavailable(Exception):
-    def __init__(self, reason: str, status: Status = "retry") -> None:
-        super().__init__(reason)
-        self.status = status
+    """The video could not be saved. The message is the reason, mostly in yt-dlp's words."""
 
 
-def status_of(message: str) -> Status:
-    """Only what is known to be final counts as gone. YouTube's throttling also begins "Video unavailable"."""
-    if _THROTTLED.search(message):
-        return "throttled"
-    return "gone" if _GONE.search(message) and not _NOT_FOR_US.search(message) else "retry"
+class _Warnings:
+    """yt-dlp's logger. It shows each warning once, and no errors, since those are also raised."""
+
+    def __init__(self) -> None:
+        self._shown: set[str] = set()
+
+    def warning(self, message: str) -> None:
+        message = without_id(message)
+        if message not in self._shown:
+            self._shown.add(message)
+            log.warning("yt-dlp: %s", message)
+
+    def debug(self, message: str) -> None:
+        pass
+
+    def error(self, message: str) -> None:
+        pass
 
 
 class VideoSaver:
-    def __init__(self, folder: Path, metadata_only: bool, cookies: StrPath | None, resolution: int) -> None:
-        self._folder, self._metadata_only = folder.resolve(), metadata_only
+    def __init__(self, folder: Path, *, metadata_only: bool, cookies: StrPath | None, resolution: int) -> None:
+        self._folder = folder.resolve()
+        self._metadata_only = metadata_only
         options: dict[str, Any] = {
             "format": "bv*",  # no second stream for sound, so no ffmpeg is needed
             "format_sort": [f"res:{resolution}", "vcodec:h264"],
@@ -60,20 +61,16 @@ class VideoSaver:
             "fragment_retries": 3,
             "paths": {"home": str(self._folder)},
             "outtmpl": "vid.%(id)s.%(ext)s",
-            "logger": _silence,
+            "logger": _Warnings(),
             "noprogress": True,
             "color": "never",
         }
-        # As a stream, because yt-dlp would rewrite the user's file.
-        self._dlp = yt_dlp.YoutubeDL(options | {"cookiefile": cookies and _cookie_stream(Path(cookies))})
+        if cookies:
+            options["cookiefile"] = _cookie_stream(Path(cookies))  # given the path, yt-dlp would rewrite the file
+        self._dlp = yt_dlp.YoutubeDL(options)
 
     def close(self) -> None:
         self._dlp.close()
-
-    @staticmethod
-    def stem(key: str) -> str:
-        """An id as it stands in a file's name."""
-        return str(sanitize_filename(key))
 
     def save(self, url: str) -> tuple[str, int]:
         """The video's id, and the bytes that it takes."""
@@ -81,14 +78,13 @@ class VideoSaver:
             info = self._dlp.extract_info(url, download=False)
             if info.get("_type", "video") != "video" or info.get("is_live"):
                 raise Unavailable("It is a playlist or a live stream. List single videos.")
-            path = self._folder / f"vid.{self.stem(info['id'])}.info.json"
-            with suppress(OSError, ValueError, KeyError):
-                if (other := json.loads(path.read_bytes())["webpage_url"]) != info["webpage_url"]:
-                    raise Unavailable(f"Its id, {info['id']}, is also that of {other}. Take one off the list.")
+            path = info_path(self._folder, info["id"])
+            other = _saved_address(path)
+            if other not in (None, info["webpage_url"]):
+                raise Unavailable(f"Its id, {info['id']}, is also that of {other}. Take one off the list.")
             size = 0 if self._metadata_only else self._download(info)
         except YoutubeDLError as error:
-            message = str(error).removeprefix("ERROR: ")
-            raise Unavailable(message[:300], status_of(message)) from error
+            raise Unavailable(str(error).removeprefix("ERROR: ")[:300]) from error
         write_text(path, json.dumps({name: info.get(name) for name in _FIELDS.split()}, indent=1))
         return info["id"], size + path.stat().st_size
 
@@ -97,7 +93,37 @@ class VideoSaver:
         file = Path(self._dlp.prepare_filename(info))
         if not file.is_file():
             raise Unavailable(f"It is over {_SIZE_LIMIT // MEGABYTE} MB. Lower --resolution.")
+        if _is_web_page(file):
+            file.unlink()
+            raise Unavailable("The site sent a web page in place of the video.")
         return file.stat().st_size
+
+
+def file_stem(video_id: str) -> str:
+    """An id as it stands in a file's name."""
+    return str(sanitize_filename(video_id))
+
+
+def info_path(folder: Path, video_id: str) -> Path:
+    return folder / f"vid.{file_stem(video_id)}.info.json"
+
+
+def without_id(message: str) -> str:
+    """One of yt-dlp's messages, as it would read for any video."""
+    return _EXTRACTOR_AND_ID.sub("", message)
+
+
+def _saved_address(path: Path) -> str | None:
+    try:
+        return str(json.loads(path.read_bytes())["webpage_url"])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _is_web_page(path: Path) -> bool:
+    """yt-dlp saves whatever a video's address gives, a login page too. No video format begins with a tag."""
+    with path.open("rb") as file:
+        return file.read(512).lstrip().startswith(b"<")
 
 
 def _cookie_stream(path: Path) -> io.StringIO:

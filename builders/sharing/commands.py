@@ -37,7 +37,7 @@ def fetch_replay(raw: Path, manifest: Path, **options: Any) -> None:
     click.echo(str(result))
     for url, reason in result.lost.items():
         click.echo(printable(f"Lost {url}: {reason}"))
-    fail_on(result.failed)
+    fail_on(result.failed, result.stopped)
 
 
 @click.command("replay")

@@ -11,9 +11,10 @@ from ...benchmark.knowledge.extraction import BuiltIn
 from ...benchmark.knowledge.schema import Extractor
 from ..additions import Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
+from ..network.defaults import RESOLUTION, WAYBACK_URL
 from ..network.download import check_pause
 from ..registry import builder_of, read_checked_manifest
-from ..seam import WAYBACK_URL, Fetched, FetchOptions
+from ..seam import Fetched, FetchOptions
 from .verify import compare_rows
 
 log = logging.getLogger(__name__)
@@ -27,8 +28,9 @@ def fetch_from_manifest(
     pause: float | None = None,
     metadata_only: bool = False,
     limit: int | None = None,
+    retry_gone: bool = False,
     cookies: StrPath | None = None,
-    resolution: int = 360,
+    resolution: int = RESOLUTION,
     wayback_url: str | None = WAYBACK_URL,
     links: StrPath | None = None,
 ) -> Fetched:
@@ -51,6 +53,7 @@ def fetch_from_manifest(
         pause=pause,
         metadata_only=metadata_only,
         limit=limit,
+        retry_gone=retry_gone,
         cookies=cookies,
         resolution=resolution,
         wayback_url=wayback_url,

@@ -8,6 +8,7 @@ from videos import write_video
 
 TOWNS = ("Velmouth", "Ostrane", "Kelbrook", "Tarnwick", "Marlesk", "Dunvarro", "Pellam", "Corvane")
 GDELT_FILE = "/gdelt/20160510121500.export.CSV.zip"
+MENTIONS_FILE = "/gdelt/20160510130000.mentions.CSV.zip"
 
 
 def article(town, text="The port stayed shut all day, and the ferries waited outside for the boats to move away. "):
@@ -21,12 +22,21 @@ def description(town):
     return f"Fishermen block the harbour of {town} in a quarrel over quotas."
 
 
-def events(*urls, place=""):
-    """One of GDELT's files."""
-    rows = ["\t".join([*[""] * 52, place, *[""] * 7, url]) for url in urls]
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        archive.writestr("events.export.CSV", "\n".join(rows))
+def zipped(rows):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("table.CSV", "\n".join("\t".join(row) for row in rows))
     return data.getvalue()
+
+
+def events(*urls, place=""):
+    """One of GDELT's events files, whose events are numbered from 1."""
+    return zipped([str(number), *[""] * 51, place, *[""] * 7, url] for number, url in enumerate(urls, start=1))
+
+
+def mentions(*urls, event=1):
+    """One of GDELT's mentions files."""
+    return zipped([str(event), "", "", "1", "", url, *[""] * 10] for url in urls)
 
 
 def put_video(site, name, data, /, **about):
@@ -55,3 +65,8 @@ def open_newsroom(site, raw):
     (raw / "urls.txt").write_text("".join(f"{site.url}/{town}\n" for town in TOWNS))
     mirrors = ["--gdelt-url", f"{site.url}/gdelt", "--wayback-url", f"{site.url}/wayback"]
     return [*mirrors, "--outlets", "127.0.0.1", "--window", "0", "--pause", "0"]
+
+
+def asked(site, prefix=""):
+    """The paths that the site was asked for, in order."""
+    return [path for path, _, _ in site.requests if path.startswith(prefix)]

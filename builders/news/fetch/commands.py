@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ....benchmark.errors import InputError
 from ....benchmark.options import PATH
-from ...network.command_options import fail_on, video_options
+from ...network.command_options import fail_on, retry_option, video_options, video_pause_option
+from ...network.defaults import ARTICLE_PAUSE
 from ..options import retrieval_options
 
 
@@ -15,16 +15,14 @@ from ..options import retrieval_options
 @click.argument("raw", type=PATH)
 @click.option("--urls", type=PATH, help="A list of addresses, one a line.  [default: RAW/urls.txt, or the paper's]")
 @video_options
-@click.option("--pause", default=12.0, show_default=True, help="Seconds between two videos.")
+@video_pause_option
 def videos_command(raw: Path, **options: Any) -> None:
     """Download News Video's videos into RAW/videos. Run it again to resume."""
     from .videos import fetch_videos
 
     result = fetch_videos(raw, **options)
     click.echo(str(result))
-    if result.throttled:
-        raise InputError("The site is throttling us. Run this again in an hour, with a longer --pause or --cookies.")
-    fail_on(result.failed)
+    fail_on(result.failed, result.stopped)
 
 
 @click.command("articles")
@@ -33,14 +31,19 @@ def videos_command(raw: Path, **options: Any) -> None:
 @click.option("--candidates", default=10, show_default=True, help="The most pages to download for a video.")
 @retrieval_options
 @click.option("--nyt-key", envvar="NYT_API_KEY", show_envvar=True, help="Adds the New York Times' Archive API.")
-@click.option("--pause", default=1.0, show_default=True, help="Seconds between two requests to an outlet.")
+@click.option("--pause", default=ARTICLE_PAUSE, show_default=True, help="Seconds between two requests to an outlet.")
+@retry_option
 @click.option("--gdelt-url", help="A mirror of GDELT's bulk files.")
 @click.option("--nyt-url", help="A mirror of the Archive API.")
 @click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
 def articles_command(raw: Path, **options: Any) -> None:
-    """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume."""
+    """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume.
+
+    The BBC's and the New York Times' robots files say that their text is not for building data sets. Without their
+    permission, give other --outlets, or put a corpus that you are licensed for in RAW/articles.
+    """
     from .articles import fetch_articles
 
     result = fetch_articles(raw, **{name: value for name, value in options.items() if value is not None})
     click.echo(str(result))
-    fail_on(result.failed)
+    fail_on(result.failed, result.stopped)

@@ -1,8 +1,7 @@
 import json
 
 import pytest
-from ctxcap.builders.network.youtube import status_of
-from ctxcap.builders.news.listing import read_record
+from ctxcap.builders.network.video_record import read_record
 from newsroom import put_video
 from videos import numbers, write_video
 
@@ -24,7 +23,7 @@ def listed(site, tmp_path):
 
 
 def statuses(raw):
-    return {url.rpartition("/")[2]: outcome["status"] for url, outcome in read_record(raw).items()}
+    return {url.rpartition("/")[2]: outcome.status for url, outcome in read_record(raw).items()}
 
 
 def test_done_gone_and_retry_and_then_a_build(site, listed, tmp_path):
@@ -60,21 +59,6 @@ def test_throttling_stops_the_run_and_is_never_gone(site, listed, tmp_path):
     site.pages |= {f"/{name}": [(429, {}, b"")] for name in "abcde"}
     assert ctxcap.fetch_videos(tmp_path / "raw", urls=urls, pause=0).throttled
     assert statuses(tmp_path / "raw") == dict.fromkeys("abc", "retry")
-
-
-@pytest.mark.parametrize(
-    ("message", "status"),
-    [
-        ("[youtube] x: Video unavailable. This content isn't available, try again later.", "throttled"),
-        ("[youtube] x: Sign in to confirm you’re not a bot.", "throttled"),
-        ("[youtube] x: Video unavailable. The uploader has not made this video available in your country", "retry"),
-        ("[youtube] x: Private video. Sign in if you've been granted access", "gone"),
-        ("[youtube] x: Video unavailable", "gone"),
-        ("Something new", "retry"),
-    ],
-)
-def test_youtubes_messages(message, status):
-    assert status_of(message) == status
 
 
 def test_cookies_are_neither_rewritten_nor_saved(listed, tmp_path):
