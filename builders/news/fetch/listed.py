@@ -8,10 +8,13 @@ from tqdm import tqdm
 
 from ....benchmark.errors import first_few
 from ....benchmark.files import write_text
+from ...network.defaults import ARTICLE_PAUSE, VIDEO_PAUSE
 from ...seam import Fetched, FetchOptions
 from ..manifest_parts import NewsParts
+from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
-from .articles import ArticleFetch, save_articles
+from .articles import save_articles, warn_of_terms
+from .saving import ArticleFetch
 from .videos import fetch_videos
 
 log = logging.getLogger(__name__)
@@ -40,11 +43,13 @@ def _fetch_videos(listed: NewsParts, raw: Path, options: FetchOptions, fetched: 
             urls=listing,
             limit=options.limit,
             metadata_only=options.metadata_only,
+            retry_gone=options.retry_gone,
             cookies=options.cookies,
             resolution=options.resolution,
-            pause=12 if options.pause is None else options.pause,
+            pause=VIDEO_PAUSE if options.pause is None else options.pause,
         )
     fetched.summaries["videos"] = str(result)
+    fetched.stopped = result.stopped
     fetched.lost |= result.gone
     fetched.failed |= result.failed
 
@@ -55,12 +60,13 @@ def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched
     if unknown := [url for url in days if not _is_address(url)]:
         log.warning("The articles %s have no address. Put their files in %s.", first_few(unknown), raw / "articles")
     pages = [(url, day) for url, day in days.items() if _is_address(url)]
+    warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url, _ in pages}))
     progress = tqdm(pages, "Articles", disable=None, leave=False)
-    pause = 1 if options.pause is None else options.pause
+    pause = ARTICLE_PAUSE if options.pause is None else options.pause
     result = ArticleFetch()
-    save_articles(raw, progress, listed.extractor, pause, options.wayback_url, result)
+    save_articles(raw, progress, listed.extractor, pause, options.wayback_url, result, retry_gone=options.retry_gone)
     fetched.summaries["articles"] = str(result)
-    fetched.lost |= result.skipped
+    fetched.lost |= result.skipped | result.refused
     fetched.failed |= result.failed
 
 

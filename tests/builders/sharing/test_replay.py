@@ -82,6 +82,14 @@ def test_dead_edited_and_leaking_pages_and_a_gone_video_are_reported_by_id(cli, 
     assert lines[before[gone]["id"]].endswith(f"{before[gone]['id']} is missing")
 
 
+def test_a_refused_article_is_reported_as_lost_and_can_be_asked_for_again(news, site, tmp_path):
+    path = f"/news/{TOWNS[0]}"
+    site.pages[path] = [(403, {}, b""), (200, {}, site.pages[path])]
+    options = {"only": "articles", "pause": 0, "wayback_url": None}
+    assert ctxcap.fetch_from_manifest(news, tmp_path / "empty", **options).lost == {site.url + path: "HTTP 403"}
+    assert not ctxcap.fetch_from_manifest(news, tmp_path / "empty", retry_gone=True, **options).lost
+
+
 def test_a_manifest_cannot_name_a_module_to_import(news, tmp_path):
     news.write_text(news.read_text().replace("capitals-1", "test_replay:Capitals"))
     with pytest.raises(InputError, match="--knowledge MODULE:NAME"):
@@ -127,6 +135,17 @@ def test_an_edit_moves_no_other_context_and_another_draft_is_refused(films, tmp_
     result = verify_dataset(out, against=films).configs["lsmdc-context-ad"]
     assert {key for key, parts in result.differing.items() if "contexts" in parts} == changed
     assert set(result.missing) == {key for key, row in before.items() if row["film"] == FILMS[1].id}
+
+
+def test_a_screenplay_that_cannot_be_read_is_not_called_another_draft(command, films, tmp_path, caplog):
+    raw = tmp_path / "bare"
+    command("fetch", raw, "--from", films, "--pause", 0)
+    (raw / f"scripts/{FILMS[1].id}.html").write_bytes(bytes(range(256)) * 20)
+    out = build_from_manifest(films, raw, tmp_path / "second")
+    [dropped] = json.loads((out / "manifest.json").read_text())["dropped"]
+    assert (dropped["item"], dropped["reason"]) == (FILMS[1].id, "unreadable")
+    assert f"scripts/{FILMS[1].id}.html is not plain text" in dropped["detail"]
+    assert "another screenplay" not in caplog.text
 
 
 @pytest.mark.parametrize(

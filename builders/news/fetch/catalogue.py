@@ -1,0 +1,33 @@
+"""What the services that list a day's articles have in common."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import Any, Protocol
+
+from ....benchmark.files import MEGABYTE, write_text
+from ...network.download import DownloadError
+
+Listing = dict[str, str]  # the words that are known of each article before it is downloaded, by address
+
+FILE_LIMIT = 200 * MEGABYTE  # a month of the Times' Archive API has about 20
+
+
+class Catalogue(Protocol):
+    def listing(self, day: date) -> Listing: ...
+
+
+class Damaged(DownloadError):
+    """The file came, but is not in the service's format."""
+
+
+def read_cache(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file, or it cannot be read."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def write_cache(path: Path, format_version: int, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format_version": format_version} | content))

@@ -1,0 +1,110 @@
+"""A day's articles from the New York Times' Archive API, which answers for a month at a time."""
+
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from ....benchmark.errors import InputError
+from ...network.download import Downloader, DownloadError
+from ..outlets import article_address
+from .catalogue import Damaged, Listing, read_cache, write_cache
+
+NYT_URL = "https://api.nytimes.com/svc/archive/v1"
+NYT_PAUSE = 12.5  # seconds; it allows 5 requests a minute
+
+Month = dict[str, Listing]  # by day
+
+_FORMAT_VERSION = 1
+_MAX_FAILED_MONTHS = 4  # in a row
+
+
+@dataclass(kw_only=True)
+class NytArchive:
+    url: str
+    key: str = field(repr=False)
+    outlets: Sequence[str]
+    folder: Path
+    downloader: Downloader
+    failed: dict[str, str]  # why, by what was asked for
+    _months: dict[date, Month] = field(default_factory=dict)  # the last two, by their first day
+    _failed_months: int = 0  # in a row
+
+    def listing(self, day: date) -> Listing:
+        first_day = day.replace(day=1)
+        if first_day not in self._months:
+            previous = list(self._months.items())[-1:]
+            self._months = dict([*previous, (first_day, self._month(first_day))])
+        articles = {}
+        for address, words in self._months[first_day].get(day.isoformat(), {}).items():
+            url = article_address(address, self.outlets)
+            if url:
+                articles[url] = words
+        return articles
+
+    def _month(self, first_day: date) -> Month:
+        path = self.folder / "nyt" / f"{first_day:%Y-%m}.json"
+        month: Month = read_cache(path).get("days", {})
+        if not month:  # version 0.1.0 cached empty months too
+            try:
+                month = self._download(first_day)
+            except DownloadError as error:
+                self._report(first_day, error)
+                return {}
+            if first_day < datetime.now(UTC).date().replace(day=1):
+                write_cache(path, _FORMAT_VERSION, {"days": month})
+        self._failed_months = 0
+        return month
+
+    def _download(self, first_day: date) -> Month:
+        logging.getLogger("urllib3.connectionpool").addFilter(_without_key)
+        url = f"{self.url}/{first_day.year}/{first_day.month}.json?{urlencode({'api-key': self.key})}"
+        month = _by_day(self.downloader.get(url, obey_robots=False))
+        if not month:
+            raise Damaged("it lists no articles for the whole month")
+        return month
+
+    def _report(self, first_day: date, error: DownloadError) -> None:
+        # A refused key gets 401. A 403 can come for one month while others are served.
+        if error.status == HTTPStatus.UNAUTHORIZED:
+            raise InputError("The New York Times refuses the key. Enable its Archive API, or go without.") from None
+        self.failed[f"New York Times, {first_day:%Y-%m}"] = str(error)
+        self._failed_months += 1
+        if self._failed_months == _MAX_FAILED_MONTHS:
+            why = f"failed for {_MAX_FAILED_MONTHS} months in a row ({error}); check that the key has the Archive API"
+            self.downloader.give_up(self.url, why)
+
+
+def _by_day(data: bytes) -> Month:
+    month: Month = defaultdict(dict)
+    try:
+        for article in json.loads(data)["response"]["docs"]:
+            if article.get("web_url") and article.get("pub_date"):
+                day = article["pub_date"][:10]
+                month[day][article["web_url"]] = _words(article)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Damaged("the answer is not in the Archive API's format") from error
+    return month
+
+
+def _words(article: Mapping[str, Any]) -> str:
+    headline = article.get("headline") or {}
+    keywords = article.get("keywords") or []
+    if isinstance(keywords, dict):  # the API's schema declares one object
+        keywords = [keywords]
+    texts = [headline.get("main"), *(keyword.get("value") for keyword in keywords)]
+    return " ".join(filter(None, texts))
+
+
+def _without_key(record: logging.LogRecord) -> bool:
+    """urllib3 logs every address that it asks for."""
+    record.msg = re.sub(r"api-key=[^\s&\"']+", "api-key=...", record.getMessage())
+    record.args = ()
+    return True
