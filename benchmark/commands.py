@@ -11,7 +11,7 @@ from .errors import InputError
 from .options import PATH, option_group
 
 if TYPE_CHECKING:
-    from .scoring.scorer import Scores
+    from .scoring.results import Scores
 
 _EXTRACTOR = click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -24,7 +24,9 @@ reference_options = option_group(
 )
 scoring_options = option_group(
     reference_options,
-    click.option("--metrics", metavar="A,B", help="The metrics.  [default: the task's]"),
+    click.option(
+        "--metrics", metavar="A,B", help="The metrics, each a name, name@VERSION or module:name.  [default: the task's]"
+    ),
     click.option("--normalise", metavar="none|news", help="What both sides go through first.  [default: the task's]"),
     click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts."),
     _EXTRACTOR,
@@ -109,7 +111,7 @@ def _report(result: "Scores", per_item: Path | None, *, as_json: bool) -> None:
 
     if per_item:
         write_jsonl(per_item, ({"id": key, **scores, **result.facts[key]} for key, scores in result.per_item.items()))
-    fields = ("scores", "n", "signature", "intervals", "resampling", "precision_recall")
+    fields = ("scores", "n", "signature", "intervals", "resampling", "precision_recall", "left_out")
     click.echo(json.dumps({name: getattr(result, name) for name in fields}) if as_json else str(result))
 
 

@@ -17,8 +17,12 @@ __all__ = [
     "Baseline",
     "Columns",
     "Comparison",
+    "Corpus",
+    "Details",
     "Extractor",
+    "Finding",
     "InputError",
+    "Metric",
     "Scores",
     "add_entry",
     "align",
@@ -59,9 +63,11 @@ if TYPE_CHECKING:
     from .benchmark.formats.options import Columns
     from .benchmark.knowledge.extraction import extract
     from .benchmark.knowledge.schema import Extractor
+    from .benchmark.metrics.base import Corpus, Details, Finding, Metric
     from .benchmark.scoring.comparison import Comparison, compare
     from .benchmark.scoring.manual import export_manual_sample, score_manual
-    from .benchmark.scoring.scorer import Scores, score
+    from .benchmark.scoring.results import Scores
+    from .benchmark.scoring.scorer import score
     from .builders.features.extraction import extract_features
     from .builders.lsmdc.alignment.timeline import align
     from .builders.lsmdc.build import build_lsmdc_context
@@ -82,10 +88,14 @@ else:
         "Baseline": ".baselines.runs.run",
         "Columns": ".benchmark.formats.options",
         "Comparison": ".benchmark.scoring.comparison",
+        "Corpus": ".benchmark.metrics.base",
+        "Details": ".benchmark.metrics.base",
         "EVALUATE_SCRIPT": ".benchmark",
         "Extractor": ".benchmark.knowledge.schema",
+        "Finding": ".benchmark.metrics.base",
         "InputError": ".benchmark.errors",
-        "Scores": ".benchmark.scoring.scorer",
+        "Metric": ".benchmark.metrics.base",
+        "Scores": ".benchmark.scoring.results",
         "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment.timeline",
         "build_from_manifest": ".builders.sharing.replay",

@@ -75,7 +75,7 @@ def init_leaderboard(
         split,
         manifest.hash,
         manifest.options.get("query"),
-        [metric.name for metric in scorer.metrics],
+        list(scorer.metrics),
         scorer.signature,
         references.hash,
         items_of(manifest.rows, config, split),

@@ -10,6 +10,7 @@ from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
 from ..benchmark.formats.predictions import in_order, load_predictions
 from ..benchmark.formats.references import References, ReferenceSource, load_references
+from ..benchmark.knowledge.extraction import built_in_extractor
 from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.scoring.scorer import Scorer
 from .board import BOARD, pinned_references, private_folder, read_board
@@ -46,7 +47,10 @@ def build_leaderboard(
         board = read_board(folder)
         if config not in (None, board.config) or split not in ("test", board.split) or metrics or normalise or ids_from:
             raise InputError(f"{folder} is pinned to its split, metrics and normalisation. Leave those options out.")
-        scorer = Scorer(pinned_references(board, folder, references, dataset), board.metrics, None, extractor)
+        versions = dict(part.split(":", 1) for part in board.signature.split("|"))
+        pinned = [f"{name}@{versions[name]}" for name in board.metrics]
+        extractor = extractor or built_in_extractor(versions.get("extractor", ""))
+        scorer = Scorer(pinned_references(board, folder, references, dataset), pinned, None, extractor)
         if scorer.signature != board.signature:
             raise InputError(
                 f"{folder} is pinned to {board.signature}, but this would score as {scorer.signature}. "
@@ -63,7 +67,15 @@ def build_leaderboard(
     results = {name: rescore(scorer, captions[name]) for name in tqdm(captions, "Entries", disable=None, leave=False)}
     standings, resampling = rank(found, results, scorer)
     leaderboard = Leaderboard(
-        title, notice, task, standings, scorer.metrics[0].name, len(items), resampling, scorer.signature
+        title,
+        notice,
+        task,
+        standings,
+        next(iter(scorer.metrics)),
+        len(items),
+        resampling,
+        scorer.signature,
+        scorer.metrics,
     )
     if site := site_folder(paths, out, show_references):
         if folder and show_references:

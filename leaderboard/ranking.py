@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..benchmark.metrics import METRICS
+from ..benchmark.metrics.base import Metric
 from ..benchmark.output.display import figure, text_table
 from ..benchmark.scoring.bootstrap import RESAMPLES, choose_blocks, interval, p_value, resampled_sums
-from ..benchmark.scoring.scorer import Scorer, percent
+from ..benchmark.scoring.results import score_of, titles_of
+from ..benchmark.scoring.scorer import Scorer
 from .entries import Entry, MadeOn, Track
 from .rescoring import Rescored
 
@@ -47,11 +48,12 @@ class Leaderboard:
     n: int
     resampling: str
     signature: str
+    declared_metrics: dict[str, Metric]
 
     @property
     def metrics(self) -> dict[str, str]:
         """Titles by name."""
-        return {name: METRICS[name].title for name in self.standings[0].scores}
+        return titles_of(self.declared_metrics)
 
     @property
     def tracks(self) -> dict[str, list[Standing]]:
@@ -62,7 +64,7 @@ class Leaderboard:
     @property
     def method(self) -> str:
         return (
-            f"{self.n:,} items, ranked by {METRICS[self.ranked_by].title}. A range of ranks is a tie, which the paired "
+            f"{self.n:,} items, ranked by {self.metrics[self.ranked_by]}. A range of ranks is a tie, which the paired "
             f"bootstrap does not break at p < {_SIGNIFICANT}. Intervals and ties: {self.resampling}."
         )
 
@@ -82,14 +84,14 @@ def share(coverage: float) -> str:
 
 def rank(entries: Sequence[Entry], results: Mapping[str, Rescored], scorer: Scorer) -> tuple[list[Standing], str]:
     """The standings, and what their intervals rest on."""
-    blocks, first = choose_blocks(scorer.references.items), scorer.metrics[0].name
+    blocks, first = choose_blocks(scorer.references.items), next(iter(scorer.metrics))
     scores, resampled = {}, {}
     for name, result in results.items():
         # The same seed draws the same resamples for every system, which is what pairs them.
         sums = resampled_sums(result.statistics, blocks, RESAMPLES, seed=0)
-        resampled[name] = {m.name: m.score(some) for m, some in zip(scorer.metrics, sums, strict=True)}
-        pairs = zip(scorer.metrics, result.statistics, strict=True)
-        scores[name] = {m.name: percent(float(m.score(statistics.sum(axis=0)))) for m, statistics in pairs}
+        resampled[name] = {key: m.score(some) for (key, m), some in zip(scorer.metrics.items(), sums, strict=True)}
+        pairs = zip(scorer.metrics.items(), result.statistics, strict=True)
+        scores[name] = {key: score_of(m, statistics) for (key, m), statistics in pairs}
     merit = {name: values[first] or 0 for name, values in scores.items()}
     order = sorted(entries, key=lambda entry: (list(_TRACKS).index(entry.track), -merit[entry.name], entry.name))
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from .. import __version__
 from ..benchmark.files import cache_folder, value_hash, write_text
-from ..benchmark.metrics.base import Array
-from ..benchmark.metrics.names import name_outcomes
-from ..benchmark.scoring.scorer import Scorer, Scores
+from ..benchmark.metrics.base import OUTCOMES, Array
+from ..benchmark.scoring.results import Scores
+from ..benchmark.scoring.scorer import Scorer
 
 log = logging.getLogger(__name__)
 
@@ -31,20 +31,18 @@ def rescore(scorer: Scorer, captions: Sequence[str]) -> Rescored:
     path = cache_folder() / "leaderboard-1" / f"{value_hash([__version__, scorer.signature, ids, captions])}.json"
     with suppress(OSError, ValueError, KeyError):
         kept = json.loads(path.read_bytes())
-        return Rescored([np.array(kept["statistics"][m.name], np.float64) for m in scorer.metrics], kept["names"])
+        return Rescored([np.array(kept["statistics"][key], np.float64) for key in scorer.metrics], kept["names"])
     scores = scorer.score(captions)
     names = _names(scores)
     try:
-        statistics = {name: array.tolist() for name, array in scores._statistics.items()}
+        statistics = {name: array.tolist() for name, array in scores.statistics.items()}
         write_text(path, json.dumps({"statistics": statistics, "names": names}))
     except OSError as error:
         log.warning("Scores are not cached (%s). Set CTXCAP_CACHE to a folder that can be written to.", error)
-    return Rescored(list(scores._statistics.values()), names)
+    return Rescored(list(scores.statistics.values()), names)
 
 
 def _names(scores: Scores) -> list[Names] | None:
-    if {"name_recovery", "name_f1"} & scores.scores.keys():
-        return name_outcomes(scores._corpus)
-    if "entity_f1" in scores.scores:
-        return [{k: list(map(str, names)) for k, names in item["entities"].items()} for item in scores.facts.values()]
+    for items in scores.findings.values():
+        return [{kind: [one.text for one in found if one.outcome == kind] for kind in OUTCOMES} for found in items]
     return None

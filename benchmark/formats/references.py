@@ -13,7 +13,7 @@ from ..dataset.manifest import captions_of
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..tasks.base import Task
-from .cells import as_id, list_in_cell
+from .cells import as_id, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
 from .options import Columns
 from .records import Record, read_reference_file, warn_of_special_tokens
@@ -40,6 +40,18 @@ class References:
     task: Task | None = None
     other_splits: Callable[[], dict[str, tuple[str, str]]] = dict  # the dataset's config and split for any id
     other_ids: Mapping[str, Set[str | None]] = field(default_factory=dict)  # a file's other columns of ids
+    columns: tuple[str, ...] = ()  # those that `read_column` can give
+    read_column: Callable[[str], Mapping[str, object]] = lambda name: {}  # a column's values, by id
+
+    @property
+    def has_contexts(self) -> bool:
+        return "contexts" in self.columns and (self.task is None or self.task.has_contexts)
+
+    @cached_property
+    def contexts(self) -> list[tuple[str, ...]]:
+        """Each item's contexts, read on first use."""
+        by_id = self.read_column("contexts")
+        return [_contexts(by_id[item.id], f"{self.source}, item {item.id}") for item in self.items]
 
     @cached_property
     def hash(self) -> str:
@@ -90,7 +102,11 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
         rows = sorted(found.manifest.rows, key=lambda row: row.config == found.config)
         return {row.id: (row.config, row.split) for row in rows}
 
-    return References(items, f"the {split} split of {found.config}", found.task, other_splits)
+    def read_column(name: str) -> dict[str, object]:
+        return {row["id"]: row[name] for row in found.rows("id", name)}
+
+    source = f"the {split} split of {found.config}"
+    return References(items, source, found.task, other_splits, columns=tuple(found.columns), read_column=read_column)
 
 
 def _from_file(path: Path, columns: Columns | None) -> References:
@@ -132,7 +148,12 @@ def _from_records(records: Sequence[Record], source: str) -> References:
     if len({record.id is None for record in records}) != 1:
         raise InputError(f"In {source}, {'only some items have ids' if records else 'there are no items'}. Add them.")
     items = (_reference(key, captions[key], record, source) for key, record in first_records.items())
-    return References(tuple(items), source)
+
+    def read_column(name: str) -> dict[str, object]:
+        return {key: record.fields.get(name) for key, record in first_records.items()}
+
+    columns = dict.fromkeys(name for record in first_records.values() for name in record.fields)
+    return References(tuple(items), source, columns=tuple(columns), read_column=read_column)
 
 
 def _reference(key: str, captions: list[str], record: Record, source: str) -> Reference:
@@ -143,6 +164,13 @@ def _reference(key: str, captions: list[str], record: Record, source: str) -> Re
         raise InputError(f"{where}: names must be a list of texts. Mend that item.")
     group = record.fields.get("group")
     return Reference(key, tuple(captions), names, None if group in (None, "") else as_id(group, where))
+
+
+def _contexts(value: object, where: str) -> tuple[str, ...]:
+    texts = _texts(structure_in_cell(value, where)) if value else ()
+    if texts is None:
+        raise InputError(f"{where}: contexts must be a text or a list of texts. Mend that item.")
+    return texts
 
 
 def _texts(value: object) -> tuple[str, ...] | None:

@@ -1,57 +1,24 @@
-"""What a metric is: statistics for each item, and a score from their sums, so that resampling is cheap."""
+"""What a metric declares. It gives statistics for each item and a score from their sums, so resampling is cheap."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..formats.references import Reference
-from ..knowledge.schema import Knowledge
-from ..text.tokenizer import tokenize
-from .ngrams import Ngrams, count_ngrams
+from ..errors import InputError
+from .corpus import Corpus
+
+__all__ = ["Array", "Corpus", "Details", "Finding", "Metric", "Outcome", "ratio", "with_count"]
 
 Array = NDArray[np.float64]
+Outcome = Literal["matched", "missed", "invented"]
+OUTCOMES: tuple[Outcome, ...] = ("matched", "missed", "invented")
 
-
-@dataclass(frozen=True)
-class Corpus:
-    """One caption for each reference, and the forms of both that metrics share."""
-
-    captions: Sequence[str]
-    references: Sequence[Reference]
-    normalise: Callable[[str], str]
-    extract: Callable[[Sequence[str]], list[Knowledge]]
-
-    @cached_property
-    def tokenized_captions(self) -> list[str]:
-        return [tokenize(self.normalise(caption)) for caption in self.captions]
-
-    @cached_property
-    def tokenized_references(self) -> list[list[str]]:
-        return [[tokenize(self.normalise(caption)) for caption in item.captions] for item in self.references]
-
-    @cached_property
-    def ngrams(self) -> Ngrams:
-        return count_ngrams(self.tokenized_captions, self.tokenized_references)
-
-    @cached_property
-    def knowledge(self) -> tuple[list[Knowledge], list[list[Knowledge]]]:
-        """Of the captions and of the references, as written: normalising would turn "G20" into "g #"."""
-        found = iter(self.extract([*self.captions, *(text for item in self.references for text in item.captions)]))
-        return [next(found) for _ in self.captions], [[next(found) for _ in item.captions] for item in self.references]
-
-
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    title: str
-    version: str  # whatever changes a score needs a new one, beside the old
-    statistics: Callable[[Corpus], Array]  # items x columns
-    score: Callable[[Array], Array]  # ... x columns of sums, to scores from 0 to 1; NaN where there is none
-    needs_names: bool = False
-    needs_extractor: bool = False
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
+_VERSION = re.compile(r"[\w.+-]{1,60}", re.ASCII)
 
 
 def with_count(values: Sequence[float] | Array) -> Array:
@@ -64,3 +31,79 @@ def ratio(sums: Array) -> Array:
     quotient = np.full(sums.shape[:-1], np.nan)
     np.divide(sums[..., 0], sums[..., 1], out=quotient, where=sums[..., 1] > 0)
     return quotient
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One thing that a metric found right or wrong in one caption.
+
+    The text of a "missed" finding is the reference's, and a public site withholds it. The others may hold only the
+    caption's own words, as the caption spells them.
+    """
+
+    outcome: Outcome
+    text: str
+    label: tuple[str, ...] = ()  # such as an event's type and the role
+
+
+@dataclass(frozen=True)
+class Details:
+    """A metric's reasons, for `--per-item` and the site. Metrics that share their reasons share this object."""
+
+    name: str  # their key in `--per-item`, such as "entities"
+    find: Callable[[Corpus], Sequence[Sequence[Finding]]]  # for each item
+    outcome_names: tuple[str, str, str] = ("matched", "missed", "invented")  # what readers see for the three outcomes
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric, built in or your own.
+
+    `statistics` gives an array of items x columns, which are added up over the items. `score` turns such sums (any
+    shape x columns) into scores, with NaN where there is nothing to count. For a metric that is a mean over items,
+    `statistics` may give one number for each item, and `score` is left out.
+    """
+
+    name: str
+    title: str
+    version: str  # whatever changes a score needs a new one, beside the old
+    statistics: Callable[[Corpus], Array | Sequence[float]]
+    score: Callable[[Array], Array] = ratio
+    _: KW_ONLY
+
+    about: str = ""  # a line for readers: what it rewards
+    higher_is_better: bool = True
+    factor: float = 100  # scores are multiplied by this, as the papers do
+    scale: str = "0 to 100"  # for readers, after that factor
+
+    needs_names: bool = False  # each reference's `names`
+    needs_contexts: bool = False  # `corpus.contexts`; their hash joins the signature
+    needs_extractor: bool = False  # `corpus.knowledge`; the extractor's version joins the signature
+    extractor: str | None = None  # the built-in extractor that it was released with, if that is not the default
+    packages: tuple[str, ...] = ()  # the modules that it imports beyond the light install
+    # Puts its model's files on the disk without loading them, or raises InputError. Quick once they are there.
+    fetch_model: Callable[[], object] | None = None
+    min_items: int = 0  # if an item's score depends on the other items: the fewest on which it means something
+
+    details: Details | None = None
+    precision_and_recall: Callable[[Array], tuple[float, float]] | None = None  # from the sums, each from 0 to 1
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and _NAME.fullmatch(self.name)):
+            raise InputError(
+                f"A metric cannot be named {self.name!r:.70}. Begin with a letter, and use up to 60 of a-z, 0-9 and _."
+            )
+        if not (isinstance(self.version, str) and _VERSION.fullmatch(self.version)):
+            raise InputError(
+                f"The metric {self.name} cannot have the version {self.version!r:.70}. "
+                'Give a text of letters, digits, full stops and hyphens, such as "1".'
+            )
+
+    @property
+    def versioned_name(self) -> str:
+        """As `--metrics` asks for this very version."""
+        return f"{self.name}@{self.version}"
+
+    @property
+    def needs_model(self) -> bool:
+        return self.needs_extractor or bool(self.packages) or self.fetch_model is not None

@@ -28,4 +28,13 @@ def _score(sums: Array) -> Array:
     return np.where(sums[..., 4] > 0, precision * np.exp(np.minimum(0, 1 - 1 / length_ratio)), 0)
 
 
-BLEU_4 = Metric("bleu_4", "BLEU-4", "coco-1", _statistics, _score)
+BLEU_4 = Metric(
+    "bleu_4",
+    "BLEU-4",
+    "coco-1",
+    _statistics,
+    _score,
+    about=(
+        "The share of the caption's runs of one to four words that a reference has, with a penalty for short captions."
+    ),
+)

@@ -4,7 +4,6 @@ import numpy as np
 
 from .base import Array, Corpus, Metric, ratio, with_count
 
-FEW_ITEMS = 30  # below this, the weights say little about what is rare
 _SIGMA = 6.0
 
 
@@ -28,4 +27,13 @@ def _statistics(corpus: Corpus) -> Array:
     return with_count(10 * np.bincount(ngrams.item, similarity) / np.bincount(ngrams.item) / len(ngrams.orders))
 
 
-CIDER = Metric("cider", "CIDEr", "coco-1", _statistics, ratio)
+CIDER = Metric(
+    "cider",
+    "CIDEr",
+    "coco-1",
+    _statistics,
+    ratio,
+    about="Runs of one to four words shared with the references, where rare ones count for more.",
+    scale="0 to 1,000",
+    min_items=30,  # below this, the weights say little about what is rare
+)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..knowledge.matching import Agreement, Fact, agreement, names_of, triples_of
 from ..knowledge.schema import Knowledge
-from .base import Array, Corpus, Metric, ratio
+from .base import OUTCOMES, Array, Corpus, Details, Finding, Metric, ratio
 
 Facts = Callable[[Knowledge], list[Fact]]
 _FACTS: dict[str, Facts] = {"entity_f1": names_of, "event_f1": triples_of}
@@ -44,5 +44,35 @@ def _f1(sums: Array) -> Array:
     return ratio(np.stack([2 * sums[..., 0], sums[..., 1] + sums[..., 2]], axis=-1))
 
 
-ENTITY_F1 = Metric("entity_f1", "Entity F1", "1", partial(_statistics, "entity_f1"), _f1, needs_extractor=True)
-EVENT_F1 = Metric("event_f1", "Event F1", "1", partial(_statistics, "event_f1"), _f1, needs_extractor=True)
+def _findings(metric: str, corpus: Corpus) -> list[list[Finding]]:
+    return [
+        [Finding(outcome, fact.text, fact.label) for outcome in OUTCOMES for fact in getattr(result, outcome)]
+        for result in agreements(metric, corpus)
+    ]
+
+
+ENTITY_F1 = Metric(
+    "entity_f1",
+    "Entity F1",
+    "1",
+    partial(_statistics, "entity_f1"),
+    _f1,
+    about="Whether the caption names the people, places and organisations that the reference names, and no others.",
+    needs_extractor=True,
+    extractor="bert-ace-1",
+    details=Details("entities", partial(_findings, "entity_f1")),
+    precision_and_recall=precision_and_recall,
+)
+EVENT_F1 = Metric(
+    "event_f1",
+    "Event F1",
+    "1",
+    partial(_statistics, "event_f1"),
+    _f1,
+    about="Whether the caption reports the reference's events, with the same participants in the same roles.",
+    needs_extractor=True,
+    extractor="bert-ace-1",
+    details=Details("events", partial(_findings, "event_f1")),
+    precision_and_recall=precision_and_recall,
+)
+METRICS = (ENTITY_F1, EVENT_F1)

@@ -7,7 +7,7 @@ from itertools import dropwhile
 import numpy as np
 
 from ..text.words import TITLES, plain_words
-from .base import Array, Corpus, Metric, ratio
+from .base import OUTCOMES, Array, Corpus, Details, Finding, Metric, ratio
 
 Name = tuple[str, ...]
 
@@ -80,5 +80,31 @@ def _f1(sums: Array) -> Array:
     return ratio(np.stack([2 * recovered, wanted + recovered + wrong], axis=-1))
 
 
-NAME_RECOVERY = Metric("name_recovery", "Name recovery", "1", _counts, ratio, needs_names=True)
-NAME_F1 = Metric("name_f1", "Name F1", "1", _counts, _f1, needs_names=True)
+def _findings(corpus: Corpus) -> list[list[Finding]]:
+    return [
+        [Finding(outcome, text) for outcome in OUTCOMES for text in item[outcome]] for item in name_outcomes(corpus)
+    ]
+
+
+_DETAILS = Details("names", _findings)
+NAME_RECOVERY = Metric(
+    "name_recovery",
+    "Name recovery",
+    "1",
+    _counts,
+    ratio,
+    about="The share of the references' character names that the captions have. Wrong names cost nothing.",
+    needs_names=True,
+    details=_DETAILS,
+)
+NAME_F1 = Metric(
+    "name_f1",
+    "Name F1",
+    "1",
+    _counts,
+    _f1,
+    about="Whether the caption names the characters that the reference names, and no others.",
+    needs_names=True,
+    details=_DETAILS,
+)
+METRICS = (NAME_RECOVERY, NAME_F1)

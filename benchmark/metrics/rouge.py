@@ -34,4 +34,11 @@ def _common_subsequence(places: dict[str, int], length: int, other: Sequence[str
     return length - row.bit_count()
 
 
-ROUGE_L = Metric("rouge_l", "ROUGE-L", "coco-1", _statistics, ratio)
+ROUGE_L = Metric(
+    "rouge_l",
+    "ROUGE-L",
+    "coco-1",
+    _statistics,
+    ratio,
+    about="The longest sequence of words that the caption and a reference have in the same order.",
+)

@@ -10,10 +10,11 @@ from ..files import StrPath
 from ..formats.predictions import PredictionSource, load_predictions
 from ..formats.references import References, ReferenceSource, load_references
 from ..knowledge.schema import Extractor
-from ..metrics import METRICS
 from ..metrics.base import Array
+from ..metrics.registry import MetricChoice
 from ..output.display import figure, span, text_table
 from .bootstrap import RESAMPLES, Blocks, choose_blocks, interval, p_value, resampled_sums
+from .results import titles_of
 from .scorer import Scorer
 
 log = logging.getLogger(__name__)
@@ -38,11 +39,12 @@ class Comparison:
     n: int  # the ids that both have
     resampling: str
     signature: str
+    titles: dict[str, str]
 
     def __str__(self) -> str:
         header = ("Metric", "Baseline", "System", "Difference", "95% interval", "p")
         rows = [
-            (METRICS[name].title, figure(d.baseline), figure(d.score), figure(d.difference), span(d.interval), _p(d))
+            (self.titles[name], figure(d.baseline), figure(d.score), figure(d.difference), span(d.interval), _p(d))
             for name, d in self.metrics.items()
         ]
         return (
@@ -59,7 +61,7 @@ def compare(
     dataset: StrPath | None = None,
     config: str | None = None,
     split: str = "test",
-    metrics: Sequence[str] | None = None,
+    metrics: MetricChoice | None = None,
     normalise: str | None = None,
     ids_from: StrPath | None = None,
     resamples: int = RESAMPLES,
@@ -78,13 +80,15 @@ def compare(
         scorer, blocks = Scorer(shared, metrics, normalise, extractor), choose_blocks(shared.items)
         first, second = (scorer.score([side[item.id] for item in shared.items]) for side in (captions[0], system))
         # The same seed draws the same resamples for both, which is what pairs them.
-        sums = [resampled_sums(list(side._statistics.values()), blocks, resamples, seed) for side in (first, second)]
+        sums = [resampled_sums(list(side.statistics.values()), blocks, resamples, seed) for side in (first, second)]
         differences = {
-            metric.name: _difference(first[metric.name], second[metric.name], metric.score(b) - metric.score(a), blocks)
-            for metric, a, b in zip(scorer.metrics, *sums, strict=True)
+            key: _difference(first[key], second[key], (metric.score(b) - metric.score(a)) * metric.factor / 100, blocks)
+            for (key, metric), a, b in zip(scorer.metrics.items(), *sums, strict=True)
         }
         resampling = f"{resamples:,} resamples (seed {seed}) of {blocks.description}"
-        comparisons.append(Comparison(names[0], name, differences, first.n, resampling, scorer.signature))
+        comparisons.append(
+            Comparison(names[0], name, differences, first.n, resampling, scorer.signature, titles_of(scorer.metrics))
+        )
     return comparisons
 
 

@@ -12,7 +12,8 @@ from ..formats.predictions import in_order, load_predictions
 from ..formats.records import as_id, read_objects
 from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.schema import Knowledge, checked
-from .scorer import Scorer, Scores
+from .results import Scores
+from .scorer import Scorer
 
 SAMPLE = 50
 

@@ -1,97 +1,26 @@
 """Scoring one system's captions."""
 
 import logging
-import math
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+import numpy as np
+
 from ..errors import InputError, first_few
-from ..files import StrPath
+from ..files import StrPath, value_hash
 from ..formats.predictions import PredictionSource, describe, in_order, load_predictions
 from ..formats.references import References, ReferenceSource, load_references
-from ..knowledge.extraction import extract_with, find_extractor
+from ..knowledge.extraction import extract_with
 from ..knowledge.schema import Extractor, Knowledge
-from ..metrics import METRICS
-from ..metrics.base import Array, Corpus, Metric
-from ..metrics.cider import CIDER, FEW_ITEMS
-from ..metrics.knowledge import agreements, precision_and_recall
-from ..output.display import figure, span, text_table
+from ..metrics.base import Array, Corpus, Metric, with_count
+from ..metrics.registry import MetricChoice
 from ..text import tokenizer
 from ..text.normalisation import NORMALISATIONS
-from .bootstrap import RESAMPLES, Blocks, choose_blocks, interval, resampled_sums
+from .results import Scores, score_of
+from .selection import select_metrics
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Scores on the papers' scale, x 100. A metric of names or events is None where there are none to count."""
-
-    scores: dict[str, float | None]
-    n: int
-    signature: str  # equal signatures mean comparable numbers
-    _statistics: dict[str, Array] = field(repr=False, compare=False)
-    _corpus: Corpus = field(repr=False, compare=False)
-
-    def __getitem__(self, metric: str) -> float | None:
-        return self.scores[metric]
-
-    def __str__(self) -> str:
-        rows = [(METRICS[name].title, figure(value), span(self.intervals[name])) for name, value in self.scores.items()]
-        table = text_table(("Metric", "Score", "95% interval"), rows)
-        shares = "".join(
-            f"{METRICS[name].title}: precision {figure(share['precision'])}, recall {figure(share['recall'])}.\n"
-            for name, share in self.precision_recall.items()
-        )
-        return f"{table}\n\n{shares}{self.n:,} items. Intervals: {self.resampling}.\nSignature: {self.signature}"
-
-    @cached_property
-    def intervals(self) -> dict[str, tuple[float, float] | None]:
-        """Each score's 95% bootstrap interval, worked out on first use."""
-        sums = resampled_sums(list(self._statistics.values()), self._blocks, RESAMPLES, seed=0)
-        return {name: interval(METRICS[name].score(s), self._blocks) for name, s in zip(self.scores, sums, strict=True)}
-
-    @property
-    def resampling(self) -> str:
-        """What the intervals rest on."""
-        return f"{RESAMPLES:,} resamples of {self._blocks.description}"
-
-    @cached_property
-    def _blocks(self) -> Blocks:
-        return choose_blocks(self._corpus.references)
-
-    @cached_property
-    def per_item(self) -> dict[str, dict[str, float | None]]:
-        """Each item's scores, by id."""
-        values = {name: METRICS[name].score(statistics).tolist() for name, statistics in self._statistics.items()}
-        return {
-            item.id: {name: percent(values[name][number]) for name in values}
-            for number, item in enumerate(self._corpus.references)
-        }
-
-    @property
-    def precision_recall(self) -> dict[str, dict[str, float | None]]:
-        """Of entity and event F1."""
-        return {
-            name: dict(zip(("precision", "recall"), map(percent, precision_and_recall(rows.sum(axis=0))), strict=True))
-            for name, rows in self._statistics.items()
-            if METRICS[name].needs_extractor
-        }
-
-    @cached_property
-    def facts(self) -> dict[str, dict[str, dict[str, list[object]]]]:
-        """By id, the `entities` (texts) and `events` (type, role, text) that were matched, missed and invented."""
-        facts: dict[str, dict[str, dict[str, list[object]]]] = {item.id: {} for item in self._corpus.references}
-        for name, kind in (("entity_f1", "entities"), ("event_f1", "events")):
-            if name in self.scores:
-                for item, result in zip(facts.values(), agreements(name, self._corpus), strict=True):
-                    item[kind] = {
-                        outcome: [[*fact.label, fact.text] if fact.label else fact.text for fact in found]
-                        for outcome, found in vars(result).items()
-                    }
-        return facts
 
 
 def score(
@@ -101,7 +30,7 @@ def score(
     dataset: StrPath | None = None,
     config: str | None = None,
     split: str = "test",
-    metrics: Sequence[str] | None = None,
+    metrics: MetricChoice | None = None,
     normalise: str | None = None,
     allow_missing: bool = False,
     ids_from: StrPath | None = None,
@@ -112,7 +41,7 @@ def score(
     Predictions are a file, a mapping from id to caption, or captions in the references' order. References are a
     file, a mapping or a sequence, with one caption or a list of them for each item. `metrics` and `normalise`
     ("none" or "news") default to the task's; references have all metrics that need no model, and no normalisation.
-    `extractor` replaces the built-in one for entity and event F1.
+    Each metric is a name, name@version, module:name or a `Metric`. `extractor` replaces the built-in one.
     """
     scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise, extractor)
     captions = load_predictions(predictions, scorer.references, ids_from)
@@ -125,50 +54,98 @@ class Scorer:
     def __init__(
         self,
         references: References,
-        metrics: Sequence[str] | None,
+        metrics: MetricChoice | None,
         normalise: str | None,
         extractor: Extractor | str | None = None,
     ) -> None:
         normalise = normalise or (references.task.normalisation if references.task else "none")
         if normalise not in NORMALISATIONS:
             raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
+        selection = select_metrics(references, metrics, extractor)
         self.references = references
         self.normalisation = NORMALISATIONS[normalise]
-        self.metrics = _choose_metrics(references, metrics)
-        chosen = find_extractor(extractor)
-        self._extractor_version = chosen.version
-        self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, chosen)
-        if CIDER in self.metrics and len(references.items) < FEW_ITEMS:
-            log.warning(
-                "CIDEr is meaningless on %d item(s): it weighs words by their rarity among the references.",
-                len(references.items),
-            )
+        self.metrics = selection.metrics
+        self.left_out = selection.left_out
+        self._extractor_version = selection.extractor.version
+        self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
+        self._reference_cache: dict[object, object] = {}
+        for metric in self.metrics.values():
+            if len(references.items) < metric.min_items:
+                log.warning(
+                    "%s means little on fewer than %d items, and this set has %d: it judges each item by the others.",
+                    metric.title,
+                    metric.min_items,
+                    len(references.items),
+                )
 
     def use_annotations(self, look_up: Callable[[Sequence[str]], list[Knowledge]]) -> None:
         """Take people's entities and events in place of an extractor's."""
-        self._extractor_version, self._extract = "manual", look_up
+        self._extractor_version = "manual"
+        self._extract = look_up
 
     @property
     def signature(self) -> str:
-        parts = {"refs": self.references.hash, "norm": self.normalisation.version, "tok": tokenizer.VERSION}
-        if any(metric.needs_extractor for metric in self.metrics):
-            parts["extractor"] = self._extractor_version
-        versions = {metric.name: metric.version for metric in sorted(self.metrics, key=lambda metric: metric.name)}
-        return "|".join(f"{key}:{value}" for key, value in (parts | versions).items())
+        """All that the scores depend on. Boards compare it exactly, so the order of its parts must never change."""
+        metrics = sorted(self.metrics.values(), key=lambda metric: (metric.name, metric.version))
+        parts = [f"refs:{self.references.hash}"]
+        if self._reads_contexts:
+            parts.append(f"contexts:{self._contexts_hash}")
+        parts += [f"norm:{self.normalisation.version}", f"tok:{tokenizer.VERSION}"]
+        if any(metric.needs_extractor for metric in metrics):
+            parts.append(f"extractor:{self._extractor_version}")
+        parts += [f"{metric.name}:{metric.version}" for metric in metrics]
+        return "|".join(parts)
+
+    @property
+    def _reads_contexts(self) -> bool:
+        return any(metric.needs_contexts for metric in self.metrics.values())
+
+    @cached_property
+    def _contexts_hash(self) -> str:
+        pairs = zip(self.references.items, self.references.contexts, strict=True)
+        return value_hash(sorted([item.id, value_hash(contexts)] for item, contexts in pairs))
 
     def score(self, captions: Sequence[str]) -> Scores:
         if self.normalisation.version == "none":
             _warn_of_loose_accents(captions, self.references)
-        corpus = Corpus(captions, self.references.items, self.normalisation.apply, self._extract)
-        computed = {compute: compute(corpus) for compute in dict.fromkeys(m.statistics for m in self.metrics)}
-        statistics = {metric.name: computed[metric.statistics] for metric in self.metrics}
-        scores = {m.name: percent(float(m.score(statistics[m.name].sum(axis=0)))) for m in self.metrics}
-        return Scores(scores, len(captions), self.signature, statistics, corpus)
+        corpus = Corpus(
+            captions=captions,
+            references=self.references.items,
+            normalise=self.normalisation.apply,
+            extract=self._extract,
+            contexts=self.references.contexts if self._reads_contexts else (),
+            reference_cache=self._reference_cache,
+        )
+        statistics = {key: _statistics(metric, corpus) for key, metric in self.metrics.items()}
+        return Scores(
+            scores={key: score_of(metric, statistics[key]) for key, metric in self.metrics.items()},
+            n=len(captions),
+            signature=self.signature,
+            metrics=self.metrics,
+            statistics=statistics,
+            corpus=corpus,
+            left_out=self.left_out,
+        )
 
 
-def percent(share: float) -> float | None:
-    # Rounded, so that the order of a sum cannot show in the last digits.
-    return None if math.isnan(share) else round(100 * share, 10)
+def _statistics(metric: Metric, corpus: Corpus) -> Array:
+    """Items x columns. The metric may be a user's, so what it gives is checked."""
+    given = corpus.once(metric.statistics)
+    advice = "Its `statistics` must give one finite number, or one row of them, for each item."
+    try:
+        statistics = np.asarray(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The metric {metric.name} gave {given!r:.60}, which is not an array. {advice}") from error
+    if statistics.ndim not in (1, 2) or len(statistics) != len(corpus.captions):
+        raise InputError(
+            f"The metric {metric.name} gave an array of shape {statistics.shape} for {len(corpus.captions):,} items. "
+            f"{advice}"
+        )
+    if statistics.ndim == 1:
+        statistics = with_count(statistics)
+    if unusable := [corpus.references[row].id for row in np.flatnonzero(~np.isfinite(statistics).all(axis=1))]:
+        raise InputError(f"The metric {metric.name} gave no finite number for {first_few(unusable)}. {advice}")
+    return statistics
 
 
 def _warn_of_loose_accents(captions: Sequence[str], references: References) -> None:
@@ -183,21 +160,3 @@ def _warn_of_loose_accents(captions: Sequence[str], references: References) -> N
             "Save predictions and references in Unicode's NFC form.",
             first_few(loose),
         )
-
-
-def _choose_metrics(references: References, names: Sequence[str] | None) -> list[Metric]:
-    has_names = all(item.names is not None for item in references.items)
-    if names is None:
-        usable = [m.name for m in METRICS.values() if not m.needs_extractor and (has_names or not m.needs_names)]
-        names = references.task.metrics if references.task else usable
-    elif isinstance(names, str):
-        names = names.split(",")
-    names = list(dict.fromkeys(name.strip().lower().replace("-", "_") for name in names if name.strip()))
-    if (unknown := [name for name in names if name not in METRICS]) or not names:
-        raise InputError(f"There is no metric {', '.join(unknown)!r}. Choose from: {', '.join(METRICS)}.")
-    if not has_names and (needy := [name for name in names if METRICS[name].needs_names]):
-        raise InputError(
-            f"{needy[0]} needs each item's character names, and {references.source} has none. "
-            'Score against an LSMDC-Context config, or give every reference a list of "names".'
-        )
-    return [METRICS[name] for name in names]

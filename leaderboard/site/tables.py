@@ -18,7 +18,8 @@ MADE_ON = (
 
 def as_json(board: Leaderboard) -> str:
     reported = {"note": CAVEAT, "tables": [asdict(table) for table in REPORTED.get(board.task or "", [])]}
-    return json.dumps({"format": "ctxcap-leaderboard", "format_version": 1, **asdict(board), "reported": reported})
+    fields = {name: value for name, value in asdict(board).items() if name != "declared_metrics"}
+    return json.dumps({"format": "ctxcap-leaderboard", "format_version": 1, **fields, "reported": reported})
 
 
 def as_markdown(board: Leaderboard) -> str:

@@ -7,4 +7,14 @@ match, `search` chooses among those, and `scoring` counts. `index` holds the lan
 from ..base import Metric
 from .scoring import score, statistics
 
-METEOR = Metric("meteor", "METEOR", "1.5-1", statistics, score)
+METEOR = Metric(
+    "meteor",
+    "METEOR",
+    "1.5-1",
+    statistics,
+    score,
+    about=(
+        "Words shared with a reference, counting stems, synonyms and paraphrases. It rewards recall far more "
+        "than precision."
+    ),
+)

@@ -86,7 +86,7 @@ def test_cider_on_few_items_warns(caplog):
     score(REFERENCES, REFERENCES, metrics=["rouge_l"])
     assert "CIDEr" not in caplog.text
     score(REFERENCES, REFERENCES)
-    assert "CIDEr is meaningless on 3 item(s)" in caplog.text
+    assert "CIDEr means little on fewer than 30 items, and this set has 3" in caplog.text
 
 
 def test_a_pair_too_long_for_meteor_is_refused_by_id():

@@ -1,0 +1,92 @@
+"""The built-in metrics, and finding the one that a user asks for."""
+
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..plugins import import_object
+from . import knowledge, names
+from .base import Metric
+from .bleu import BLEU_4
+from .cider import CIDER
+from .meteor import METEOR
+from .rouge import ROUGE_L
+
+# Every released version stays. A name alone means the first one listed under it.
+BUILT_IN: tuple[Metric, ...] = (
+    METEOR,
+    ROUGE_L,
+    CIDER,
+    BLEU_4,
+    *knowledge.METRICS,
+    *names.METRICS,
+)
+
+# The other keys of a signature and of a line of `--per-item`.
+_RESERVED_NAMES = ("refs", "contexts", "subset", "norm", "tok", "extractor", "id")
+
+# Each is a name, name@version, module:name or the object. One text may hold several, with commas between them.
+MetricChoice = str | Metric | Sequence[str | Metric]
+
+
+def built_in_metric(text: str) -> Metric | None:
+    """The metric that `name` or `name@version` means. It imports nothing, so the text may come from a stored file."""
+    name, version = _name_and_version(text)
+    return next((metric for metric in BUILT_IN if metric.name == name and version in ("", metric.version)), None)
+
+
+def default_versions() -> list[Metric]:
+    return [metric for metric in BUILT_IN if built_in_metric(metric.name) is metric]
+
+
+def find_metrics(choice: MetricChoice) -> dict[str, Metric]:
+    """The metrics that a user asked for, in order, each under the key that its score will have."""
+    asked: list[str | Metric] = []
+    for part in [choice] if isinstance(choice, str | Metric) else choice:
+        if isinstance(part, str):
+            asked += [name.strip() for name in part.split(",") if name.strip()]
+        else:
+            asked.append(part)
+    if not asked:
+        raise InputError(f"No metric was given. Choose from: {_listed_names()}.")
+    metrics = list(dict.fromkeys(map(_find_metric, asked)))
+    by_name_alone = [built_in_metric(part) for part in asked if isinstance(part, str) and "@" not in part]
+
+    # A score is listed under the metric's name. Beside another version, one that was asked for by version shows it.
+    keyed: dict[str, Metric] = {}
+    for metric in metrics:
+        has_twin = any(other.name == metric.name and other is not metric for other in metrics)
+        key = metric.versioned_name if has_twin and metric not in by_name_alone else metric.name
+        if key in keyed:
+            raise InputError(f"Two different metrics are both {key}. Give one of them another name or version.")
+        keyed[key] = metric
+    return keyed
+
+
+def _find_metric(asked: object) -> Metric:
+    if isinstance(asked, str) and ":" not in asked:
+        return built_in_metric(asked) or _refuse_unknown(asked)
+    found = import_object(asked, "metric") if isinstance(asked, str) else asked
+    if not isinstance(found, Metric):
+        raise InputError(f"{asked!r:.100} is not a metric. Declare yours with ctxcap.Metric(...).")
+    is_taken = found.name in _RESERVED_NAMES or built_in_metric(found.name) is not None
+    if is_taken and found not in BUILT_IN:
+        raise InputError(f"The metric name {found.name!r} is taken by ctxcap itself. Give your metric another name.")
+    return found
+
+
+def _refuse_unknown(text: str) -> Metric:
+    name, version = _name_and_version(text)
+    if versions := [metric.versioned_name for metric in BUILT_IN if metric.name == name]:
+        raise InputError(f"The metric {name} has no version {version!r:.70}. Choose from: {', '.join(versions)}.")
+    raise InputError(
+        f"There is no metric {text!r:.70}. Choose from: {_listed_names()}; or give module:name for one of your own."
+    )
+
+
+def _name_and_version(text: str) -> tuple[str, str]:
+    name, _, version = text.lower().partition("@")
+    return name.strip().replace("-", "_").replace(" ", "_"), version.strip()
+
+
+def _listed_names() -> str:
+    return ", ".join(metric.name for metric in default_versions())
