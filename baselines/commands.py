@@ -1,17 +1,27 @@
 """`ctxcap train` and `ctxcap predict`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from ..benchmark.options import PATH
+from ..benchmark.options import PATH, option_group
+from .prediction.registry import PREDICTORS
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     if wrong := [value for value in values if "=" not in value]:
         raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE, such as epochs=5.")
     return {name: value for name, _, value in (text.partition("=") for text in values)}
+
+
+def _typed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
 
 
 @click.command("train")
@@ -39,30 +49,73 @@ def train_command(model: str, dataset: Path, out: Path, **options: Any) -> None:
     click.echo(f"The run is in {train(model, dataset, out, **options)}.")
 
 
-@click.command("predict")
+_PREDICT_HELP = """Write a model's captions for a split. An interrupted command resumes when it is repeated.
+
+\b
+MODEL_OR_RUN is a folder made by `ctxcap train`,
+your own predictor as module:name, or one of
+""" + "\n".join(f"  {name:<10}{entry.summary}" for name, entry in PREDICTORS.items())
+
+
+@click.command("predict", help=_PREDICT_HELP)
 @click.argument("model", metavar="MODEL_OR_RUN")
 @click.argument("dataset", type=PATH)
 @click.option("--config", help="The dataset's config.  [default: the run's, or the folder's first]")
 @click.option("--split", default="test", show_default=True)
 @click.option("--out", type=PATH, required=True, help="The file to write, as JSON Lines.")
+@click.option("--raw", type=PATH, help="The folder that the dataset was built from, for a model that reads videos.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Caption only the first N rows.")
 @click.option(
     "--explain",
     is_flag=False,
     flag_value="",
     metavar="[PAGE]",
-    help="Also write a page that shows attention and p_gen.  [default: beside --out, as .html]",
+    help="Also write a page that shows what a pointer copied.  [default: beside --out, as .html]",
 )
 @click.option("--shuffle-contexts", is_flag=True, help="Give every row another's contexts, as a control.")
-def predict_command(model: str, dataset: Path, out: Path, explain: str | None, **options: Any) -> None:
-    """Write a baseline's captions for a split.
+@click.option("--shuffle-videos", is_flag=True, help="Give every row another's video, as a control.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_pairs,
+    help="An argument for the predictor's class. VALUE is read as JSON if it is valid JSON, and else as text.",
+)
+@option_group(*(entry.options for entry in PREDICTORS.values() if entry.options))
+def predict_command(
+    model: str,
+    dataset: Path,
+    *,
+    config: str | None,
+    split: str,
+    out: Path,
+    raw: Path | None,
+    limit: int | None,
+    explain: str | None,
+    shuffle_contexts: bool,
+    shuffle_videos: bool,
+    settings: dict[str, str],
+    **predictor_options: object,
+) -> None:
+    from .prediction.predict import predict
 
-    Give a folder made by `ctxcap train`, or `lead` (the context's first sentence), `nearest` (the sentence at the
-    clip's position), `title` (the video's title) or `constant` (one training caption for all).
-    """
-    from .prediction import predict
-
+    source_of = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in predictor_options.items() if source_of(name) != ParameterSource.DEFAULT}
     page = None if explain is None else Path(explain or out.with_name(f"{out.name.removesuffix('.jsonl')}.html"))
-    captions = predict(model, dataset, out=out, explain=page, **options)
+    captions = predict(
+        model,
+        dataset,
+        config=config,
+        split=split,
+        out=out,
+        explain=page,
+        shuffle_contexts=shuffle_contexts,
+        shuffle_videos=shuffle_videos,
+        raw=raw,
+        limit=limit,
+        settings={name: _typed(value) for name, value in settings.items()} | given,
+    )
     click.echo(f"Wrote {len(captions):,} captions to {out}{f', and their explanation to {page}' if page else ''}.")
 
 

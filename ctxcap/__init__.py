@@ -23,6 +23,8 @@ __all__ = [
     "Finding",
     "InputError",
     "Metric",
+    "NoCaption",
+    "Predictor",
     "Scores",
     "add_entry",
     "align",
@@ -53,7 +55,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .baselines.prediction import predict
+    from .baselines.prediction.predict import predict
+    from .baselines.prediction.predictor import NoCaption, Predictor
     from .baselines.runs.run import Baseline
     from .baselines.training.train import train
     from .benchmark import EVALUATE_SCRIPT
@@ -95,6 +98,8 @@ else:
         "Finding": ".benchmark.metrics.base",
         "InputError": ".benchmark.errors",
         "Metric": ".benchmark.metrics.base",
+        "NoCaption": ".baselines.prediction.predictor",
+        "Predictor": ".baselines.prediction.predictor",
         "Scores": ".benchmark.scoring.results",
         "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment.timeline",
@@ -115,7 +120,7 @@ else:
         "init_leaderboard": ".leaderboard.board",
         "inspect_dataset": ".builders.sharing.inspection",
         "load_inputs": ".benchmark.dataset.folder",
-        "predict": ".baselines.prediction",
+        "predict": ".baselines.prediction.predict",
         "publish_dataset": ".builders.sharing.publish",
         "run_demo": ".demo",
         "score": ".benchmark.scoring.scorer",

@@ -5,10 +5,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .baselines.prediction import predict
+from .baselines.prediction.predict import predict
 from .baselines.settings import settings_for
-from .baselines.untrained.controls import CONTROLS
-from .baselines.untrained.extractive import EXTRACTORS
 from .benchmark.dataset.manifest import read_manifest
 from .benchmark.errors import InputError
 from .benchmark.files import StrPath
@@ -48,7 +46,7 @@ def _films(folder: Path, offline: bool) -> list[str]:
     # The films are too short for their clocks to be estimated, and are known to need no correction.
     clocks = dict.fromkeys(films.write_film_sample(raw), (1, 0))
     build_lsmdc_context(raw, dataset, clocks=clocks, features=None if offline else _FEATURES)
-    _predict(list(EXTRACTORS), [] if offline else ["s2vt-pointer"], dataset, folder / "film-runs", predictions)
+    _predict(["lead", "nearest"], [] if offline else ["s2vt-pointer"], dataset, folder / "film-runs", predictions)
     ranked = _rank(folder / "board", dataset, predictions, None, "The demo's films", films.NOTICE)
     return [films.NOTICE, film_summary(read_manifest(dataset)), ranked]
 
@@ -60,7 +58,7 @@ def _news(folder: Path, offline: bool) -> list[str]:
         build_news_video(raw, dataset, knowledge=None)
     else:
         build_news_video(raw, dataset, features=_FEATURES)
-    _predict(["lead", *CONTROLS], [] if offline else _TRAINED, dataset, folder / "runs", predictions)
+    _predict(["lead", "title", "constant"], [] if offline else _TRAINED, dataset, folder / "runs", predictions)
     metrics = ["meteor", "rouge_l", "cider", "bleu_4"] if offline else None
     ranked = _rank(folder / "news-board", dataset, predictions, metrics, "The demo's news", news.NOTICE)
     return [news.NOTICE, news_summary(read_manifest(dataset)), ranked]

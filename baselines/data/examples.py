@@ -138,6 +138,12 @@ def _example(row: Row, gate: Mapping[str, int], gate_types: Sequence[str]) -> Ex
     )
 
 
+def example_of(row: Row, their_types: Sequence[str], gate_types: Sequence[str]) -> Example:
+    gate = dict(zip(their_types, row.get("knowledge_gate", ()), strict=False))
+    frames = partial(np.asarray, row["features"], np.float32) if "features" in row else None
+    return replace(_example({"contexts": ()} | row, gate, gate_types), frames=frames)
+
+
 def _frames(features: Any, number: int) -> NDArray[np.float32]:
     return np.asarray(features[number]["features"], np.float32)
 

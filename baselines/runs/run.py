@@ -3,6 +3,7 @@
 import json
 import logging
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,13 +12,14 @@ import torch
 from safetensors import SafetensorError
 
 from ... import __version__
-from ...benchmark.dataset.folder import open_split
-from ...benchmark.dataset.manifest import read_manifest
+from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, write_text
-from ..data.examples import Inputs, check_config, load_examples
+from ..data.examples import Inputs, check_config, example_of
 from ..models import load_model
-from ..models.base import Captioner
+from ..models.base import Caption, Captioner
+from ..prediction.predict import predict
+from ..prediction.predictor import Job, Predictor
 from ..settings import Settings, checked_settings
 from .explanation import write_explanation
 
@@ -98,25 +100,58 @@ class Baseline:
         split: str = "test",
         explain: StrPath | None = None,
         shuffle_contexts: bool = False,
+        shuffle_videos: bool = False,
+        limit: int | None = None,
     ) -> dict[str, str]:
         """A caption for each id of the split. The options are those of `ctxcap.predict`."""
-        name, settings, inputs = self._description.model, self._description.settings, self._description.inputs
-        if explain is not None and not settings.pointer:
-            raise InputError(f"{name} has no pointer, so there is no p_gen to show. Leave --explain out.")
-        if config is None and inputs.task in read_manifest(Path(dataset)).configs:
-            config = inputs.task
-        asked = open_split(dataset, config, split)
-        chosen = check_config(name, settings, inputs, dataset, asked.task.name)
-        if asked.config not in (asked.task.name, chosen) and inputs.features:
-            raise InputError(f"{name} was trained on {inputs.features} features. Give --config {chosen}.")
-        chosen = chosen if inputs.features else asked.config
-        examples = load_examples(dataset, chosen, split, inputs, shuffled=shuffle_contexts)
-        if lacking := len(asked.rows("id")) - len(examples):
-            log.warning("%d rows have no features, and so no caption. Score with --config %s.", lacking, chosen)
-        if split != "train" and (seen := sum(example.id in self._trained_ids for example in examples)):
-            log.warning("%s was trained on %d of these rows, in another build. Scores will be too high.", name, seen)
+        return predict(
+            self.predictor(),
+            dataset,
+            config=config,
+            split=split,
+            explain=explain,
+            shuffle_contexts=shuffle_contexts,
+            shuffle_videos=shuffle_videos,
+            limit=limit,
+        )
 
+    def predictor(self) -> Predictor:
+        """This model as `ctxcap.predict` takes one."""
+        return RunPredictor(self._description, self._model, self._trained_ids)
+
+
+class RunPredictor(Predictor):
+    batch_size = 512  # many, since the model sorts them by length into smaller batches
+
+    def __init__(self, description: Description, model: Captioner, trained_ids: frozenset[str]) -> None:
+        self._description, self._model, self._trained_ids = description, model, trained_ids
+        self._captions: dict[str, Caption] = {}
+        self._their_types: list[str] = []
+        self.name = description.model
+        self.can_explain = description.settings.pointer
+        self.inputs = ["features"] if description.inputs.features else []
+        self.optional_inputs = ["contexts", "context_position", "context_entities", "knowledge_gate"]
+
+    def choose_config(self, manifest: Manifest, config: str | None) -> str:
+        settings, inputs = self._description.settings, self._description.inputs
+        config = config or (inputs.task if inputs.task in manifest.configs else manifest.default_config)
+        if config not in manifest.configs:
+            return config
+        task = manifest.configs[config].task
+        chosen = check_config(self.name, settings, inputs, Path(manifest.source).parent, task)
+        if config not in (task, chosen) and inputs.features:
+            raise InputError(f"{self.name} was trained on {inputs.features} features. Give --config {chosen}.")
+        self._their_types = manifest.gate_types
+        return chosen if inputs.features else config
+
+    def settings(self) -> dict[str, Any]:
+        return self._description.as_json()
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        examples = [example_of(row, self._their_types, self._description.inputs.gate_types) for row in rows]
         captions = self._model.captions([sample for example in examples for sample in self._model.samples(example)])
-        if explain is not None:
-            write_explanation(Path(explain), name, captions)
-        return {key: caption.text for key, caption in captions.items()}
+        self._captions |= captions
+        return [captions[row["id"]].text for row in rows]
+
+    def write_explanation(self, page: Path, job: Job) -> None:
+        write_explanation(page, self.name, self._captions)

@@ -1,28 +1,87 @@
-"""Controls, which show what a score is worth. Both read what no model may: a title, or captions."""
+"""Controls, which show what a score is worth. None reads a caption of the split that it predicts."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from ...benchmark.dataset.folder import Split, open_split
-from ...benchmark.errors import InputError
+from ...benchmark.dataset.manifest import Row, captions_of
 from ...benchmark.text.words import plain_words
+from ..data.names import count_names
+from ..prediction.predictor import Job, Predictor
+
+_PHRASE = "looks at the door."
+_NOBODY = "Someone"
 
 
-def _title(split: Split) -> dict[str, str]:
-    if "title" not in split.columns:
-        raise InputError(f"title copies a video's title, which {split.config} lacks. Use it on News Video.")
-    return {row["id"]: row["title"] or "" for row in split.rows("id", "title")}
+class Constant(Predictor):
+    """One caption for every row: the given one, else the most typical training caption, else a fixed sentence."""
+
+    name = "constant"
+    is_control = True
+
+    def __init__(self, caption: str | None = None) -> None:
+        self._given = caption
+        self._caption = f"{_NOBODY} {_PHRASE}"
+
+    def prepare(self, job: Job) -> None:
+        if self._given is not None:
+            self._caption = str(self._given)
+        elif job.has_training_split:
+            self._caption = _most_typical([caption for row in job.training_rows() for caption in captions_of(row)])
+
+    def settings(self) -> dict[str, object]:
+        return {"caption": self._caption}
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        return [self._caption] * len(rows)
 
 
-def _constant(split: Split) -> dict[str, str]:
-    """The training caption that shares most words with the others, for its length."""
-    training = open_split(split.folder, split.config, "train").rows("caption")
-    words = [set(plain_words(row["caption"])) for row in training]
-    counts = Counter(word for caption in words for word in caption)
-    usual_length = max(1, counts.total() / len(words))
-    overlaps = [sum(counts[word] for word in caption) / (len(caption) + usual_length) for caption in words]
-    typical: str = training[overlaps.index(max(overlaps))]["caption"]
-    return {row["id"]: typical for row in split.rows("id")}
+class Template(Predictor):
+    """The commonest name of the row's contexts, and then a fixed phrase."""
+
+    name = "template"
+    inputs = ("contexts",)
+    is_control = True
+
+    def __init__(self, phrase: str = _PHRASE) -> None:
+        self._phrase = phrase
+
+    def settings(self) -> dict[str, object]:
+        return {"phrase": self._phrase}
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        return [f"{_commonest_name(row['contexts'])} {self._phrase}" for row in rows]
 
 
-CONTROLS: dict[str, Callable[[Split], dict[str, str]]] = {"title": _title, "constant": _constant}
+class PastedContext(Predictor):
+    """The first context, whole."""
+
+    name = "context"
+    inputs = ("contexts",)
+    is_control = True
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        return [" ".join(row["contexts"][0].split()) if row["contexts"] else "" for row in rows]
+
+
+class Title(Predictor):
+    """The video's title. It is metadata, which is what makes this a control."""
+
+    name = "title"
+    inputs = ("title",)
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        return [row["title"] or "" for row in rows]
+
+
+def _most_typical(captions: Sequence[str]) -> str:
+    """The caption that shares most words with the others, for its length."""
+    word_sets = [set(plain_words(caption)) for caption in captions]
+    counts = Counter(word for words in word_sets for word in words)
+    usual_length = max(1, counts.total() / len(captions))
+    overlaps = [sum(counts[word] for word in words) / (len(words) + usual_length) for words in word_sets]
+    return captions[overlaps.index(max(overlaps))]
+
+
+def _commonest_name(contexts: Sequence[str]) -> str:
+    commonest = count_names("\n".join(contexts)).most_common(1)
+    return commonest[0][0] if commonest else _NOBODY

@@ -1,0 +1,98 @@
+"""What a predictor declares, and what it is told."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...benchmark.dataset.folder import Split, split_of
+from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.errors import InputError
+from ...benchmark.tasks.base import Source, Task
+from .rows import FEATURES, Rows
+
+
+@dataclass(frozen=True)
+class NoCaption:
+    """Stands in place of a caption. The row is left out of the predictions, and reported with this reason."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a predictor may know of the dataset beyond its rows."""
+
+    _split: Split
+    _raw: Path | None
+    inputs: tuple[str, ...]  # what each row will hold, beside its id
+    shuffled: tuple[Source, ...]
+
+    @property
+    def dataset(self) -> Path:
+        return self._split.folder
+
+    @property
+    def config(self) -> str:
+        return self._split.config
+
+    @property
+    def split(self) -> str:
+        return self._split.name
+
+    @property
+    def task(self) -> Task:
+        return self._split.task
+
+    @property
+    def has_training_split(self) -> bool:
+        return "train" in self._split.manifest.configs[self.config].splits
+
+    def training_rows(self, *columns: str) -> Sequence[Row]:
+        """The training split with `id`, `caption`, `captions` if the task has several, and these columns."""
+        if not self.has_training_split:
+            raise InputError(
+                f"This predictor needs training rows, and {self.dataset} has no training split. Choose another."
+            )
+        training = split_of(self.dataset, self._split.manifest, self.config, "train")
+        references = [name for name in ("caption", "captions") if name in training.columns]
+        return Rows(training, [*references, *columns], raw=self._raw)
+
+
+class Predictor:
+    """Turns batches of rows into captions. Subclass it, declare `inputs`, and write `predict`.
+
+    A row holds `id` and the declared columns, and nothing else. Beside the dataset's columns there is `video`, whose
+    `frames()` gives the row's pixels. A predictor that declares metadata or a target is recorded as a control.
+    """
+
+    name: str = ""  # by default, the class's
+    inputs: Sequence[str] = ()
+    optional_inputs: Sequence[str] = ()  # given where the dataset has them
+    batch_size: int = 32
+    is_control: bool = False
+    can_explain: bool = False
+
+    def predict(self, rows: Sequence[Row]) -> Sequence[str | NoCaption]:
+        """One caption for each row, in their order."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method predict(rows).")
+
+    def prepare(self, job: Job) -> None:
+        """Called once before the first batch, when the inputs are known to be there. Load a model here."""
+
+    def settings(self) -> Mapping[str, object]:
+        """All that decides the captions, as JSON values; asked for after `prepare`.
+
+        They are stored beside the predictions, so leave secrets out. A run resumes only under equal settings.
+        """
+        return {}
+
+    def choose_config(self, manifest: Manifest, config: str | None) -> str:
+        """The config to read, given the user's. One without features stands for its first twin with them."""
+        config = config or manifest.default_config
+        if FEATURES not in self.inputs:
+            return config
+        return next((name for name in manifest.configs if name.startswith(f"{config}.")), config)
+
+    def write_explanation(self, page: Path, job: Job) -> None:
+        """Called after the last batch if `can_explain` is set and the user asked for a page."""
+        raise NotImplementedError

@@ -1,0 +1,61 @@
+"""How a file of predictions was made. `ctxcap predict` stores this beside the file, and boards read it."""
+
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .files import MEGABYTE, StrPath, file_hash, write_text
+from .stored import as_shape, read_stored, stored_text
+
+log = logging.getLogger(__name__)
+
+FORMAT = "ctxcap-provenance"
+FORMAT_VERSION = 1
+SUFFIX = ".meta.json"
+
+_SIZE_LIMIT = 100 * MEGABYTE
+_ADVICE = "Delete it, or run `ctxcap predict` again."
+
+
+@dataclass(frozen=True)
+class Provenance:
+    ctxcap_version: str
+    predictions_sha256: str
+    predictor: str
+    settings: dict[str, Any]
+    inputs: list[str]  # the columns that the predictor was given; "video" stands for the pixels
+    dataset_hash: str
+    config: str
+    split: str
+    shuffled: list[str] = field(default_factory=list)  # the sources that were moved: "contexts" or "video"
+    limit: int | None = None
+    control_reasons: list[str] = field(default_factory=list)  # whole sentences; none unless it is a control
+    skipped: dict[str, str] = field(default_factory=dict)  # by id, why a row has no caption
+
+    @property
+    def is_control(self) -> bool:
+        return bool(self.control_reasons)
+
+
+def provenance_path(predictions: StrPath) -> Path:
+    """`lead.jsonl` has `lead.jsonl.meta.json`."""
+    path = Path(predictions).resolve()
+    return path.with_name(path.name + SUFFIX)
+
+
+def write_provenance(predictions: StrPath, provenance: Provenance) -> None:
+    write_text(provenance_path(predictions), stored_text(FORMAT, FORMAT_VERSION, provenance))
+
+
+def read_provenance(predictions: StrPath) -> Provenance | None:
+    """None if the predictions have no such record, or if it describes an earlier file of their name."""
+    path = provenance_path(predictions)
+    if not path.is_file():
+        return None
+    fields = read_stored(path, FORMAT, FORMAT_VERSION, _SIZE_LIMIT, _ADVICE)
+    provenance = as_shape(fields, Provenance, path, _ADVICE)
+    if provenance.predictions_sha256 != file_hash(Path(predictions)):
+        log.warning("%s has changed since %s was written, so that record is ignored.", predictions, path.name)
+        return None
+    return provenance
