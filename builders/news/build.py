@@ -15,6 +15,7 @@ from ...benchmark.files import StrPath, file_hash
 from ...benchmark.knowledge.extraction import BuiltIn
 from ...benchmark.knowledge.schema import Extractor
 from ...benchmark.tasks.base import SPLITS
+from ...benchmark.text.overlap import are_duplicates, story_groups
 from ..additions import Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
 from ..writer.base import Report, read_notice
@@ -22,7 +23,6 @@ from ..writer.workspace import workspace
 from .articles import Article, read_articles
 from .dataset import CONFIG
 from .listing import unfetched
-from .overlap import are_duplicates, story_groups
 from .pages import PageExtractor, check_extractor
 from .retrieval import Query, Retriever
 from .rows import gives_away, video_row, write_news

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import first_few
 from ...benchmark.tasks.news import NEWS_VIDEO
+from ...benchmark.text.overlap import leaks
 from ..additions import Additions
 from ..finishing import finish_build
 from ..knowledge import add_knowledge
@@ -15,7 +16,6 @@ from ..writer.summary import warn_of_drops, warn_of_empty_splits
 from ..writer.workspace import Workspace
 from .articles import Article
 from .dataset import CONFIG, NewsVideo
-from .overlap import leaks
 from .report import card_section, count
 from .videos import Video
 

@@ -2,10 +2,10 @@ import hashlib
 from datetime import date
 
 import pytest
+from ctxcap.benchmark.text.overlap import leaks, story_groups
 from ctxcap.builders.news.cleaning import clean_caption, clean_tags, clean_title, is_graphic
 from ctxcap.builders.news.dates import read_day
 from ctxcap.builders.news.listing import read_list
-from ctxcap.builders.news.overlap import leaks, story_groups
 from ctxcap.builders.news.splits import split_by_id
 from hypothesis import given
 from hypothesis import strategies as st

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from ...benchmark.text.words import fold
+from .words import fold
 
 Grams = frozenset[tuple[str, ...]]
 _LENGTH = 4
