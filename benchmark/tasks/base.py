@@ -103,6 +103,7 @@ class Task:
     genre: str = ""  # such as "films": a recipe's table of that name then applies
     pretraining: str | None = None  # the config of the same folder that a model may be pretrained on
     extra_inputs: tuple[ExtraInput, ...] = ()
+    prompt: str = ""  # what a video-language model is asked to write; without it, a plain one-sentence caption
 
     def __post_init__(self) -> None:
         if not _TASK_NAME.fullmatch(self.name):

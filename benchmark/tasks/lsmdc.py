@@ -64,6 +64,10 @@ STAR = Task(
     has_contexts=False,
     genre="films",
     pretraining="lsmdc-star",
+    prompt=(
+        "Say what happens in this film clip, in one short sentence in the present tense. "
+        "Call each person SOMEONE. Answer with the sentence alone."
+    ),
 )
 AD = replace(
     STAR,
@@ -84,6 +88,10 @@ AD = replace(
         ),
     ),
     has_contexts=True,
+    prompt=(
+        "Write the audio description of this film clip: one short sentence in the present tense that says who does "
+        "what. Call the characters by their names. Answer with the sentence alone."
+    ),
 )
 SCRIPT = replace(
     AD,
@@ -100,5 +108,9 @@ SCRIPT = replace(
             _PUBLISHED_METRICS,
             {"Video-only": (None, 3.5, 10.1, 4.7), "S2VT-Pointer": (60.0, 13.8, 25.3, 13.4)},
         ),
+    ),
+    prompt=(
+        "Write the screenplay's sentence for this film clip: one sentence in the present tense that says who does "
+        "what. Call the characters by their names. Answer with the sentence alone."
     ),
 )

@@ -64,5 +64,9 @@ NEWS_VIDEO = Task(
         ),
     ),
     genre="news",
+    prompt=(
+        "Write the description that a news agency would publish with this video: one sentence that says who is "
+        "involved, where it is and what happens. Answer with the description alone."
+    ),
     extra_inputs=(ExtraInput(option="query", value="tags+title", name="titles"),),
 )
