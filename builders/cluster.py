@@ -15,8 +15,8 @@ from unittest.mock import patch
 
 from ..benchmark.errors import InputError
 
-Given = TypeVar("Given")
-Made = TypeVar("Made")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ def cluster(engine: str, address: str | None = None) -> Iterator[Resources | Non
         return
     if find_spec("ray") is None:
         raise InputError("The Ray engine is an extra. In ctxcap's folder, run: pip install '.[ray]'")
-    # Read on import. The second keeps a Ray that is started here on loopback, as it is on Windows and macOS.
-    private = {"RAY_USAGE_STATS_ENABLED": "0", **({} if address else {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"})}
-    with patch.dict(os.environ, private):
+    environment = {"RAY_USAGE_STATS_ENABLED": "0"}  # Ray reads these on import
+    if not address:
+        environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback, as on Windows and macOS
+    with patch.dict(os.environ, environment):
         import ray
 
         if ray.is_initialized():
@@ -54,20 +55,34 @@ def actor_options() -> dict[str, Any]:
     import ray
 
     have = _resources()
-    share = {"num_gpus": 1, "num_cpus": 0} if have.gpus else {"num_cpus": min(1, have.cpus - 1)}
-    return {"compute": ray.data.ActorPoolStrategy(size=have.gpus or max(1, have.cpus // 2)), **share}
+    if have.gpus:
+        return {"compute": ray.data.ActorPoolStrategy(size=have.gpus), "num_gpus": 1, "num_cpus": 0}
+    cpus_each = 1 if have.cpus > 1 else 0  # a lone CPU must stay free for the tasks that feed the actor
+    return {"compute": ray.data.ActorPoolStrategy(size=max(1, have.cpus // 2)), "num_cpus": cpus_each}
 
 
-def map_on_ray(work: Callable[[Given], Made], items: list[Given]) -> Iterator[Made]:
+def ask_worker(question: Callable[[], Result]) -> Result:
+    """Call `question` where an actor would run.
+
+    The driver's hardware may be another, and a GPU that Ray counts may be one that the worker's torch cannot use.
+    """
+    import ray
+
+    needs = {"num_gpus": 1, "num_cpus": 0} if _resources().gpus else {"num_cpus": 1}
+    answer: Result = ray.get(ray.remote(**needs)(lambda: question()).remote())
+    return answer
+
+
+def map_on_ray(work: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
     """Like `map`, in any order. An actor lives on, so `work` may cache what it loads."""
     import ray
 
     class Worker:
         def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
-            return {"made": pickle.dumps(work(pickle.loads(row["given"])))}
+            return {"result": pickle.dumps(work(pickle.loads(row["item"])))}
 
-    rows = ray.data.from_items([{"given": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
-    return (pickle.loads(row["made"]) for row in rows.map(Worker, **actor_options()).iter_rows())
+    rows = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
+    return (pickle.loads(row["result"]) for row in rows.map(Worker, **actor_options()).iter_rows())
 
 
 def _start(address: str | None, home: Path) -> None:

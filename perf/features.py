@@ -60,7 +60,7 @@ def main(source, count="6"):
         )
         for video in videos[1:]:
             shutil.copyfile(videos[0], video)
-        recipe = Recipe(MODEL, ("pooled",), choose_dtype("auto", gpu=torch.cuda.is_available()), None)
+        recipe = Recipe(MODEL, ("pooled",), choose_dtype("auto"), None)
         network, model = recipe.load(), timm.create_model(MODEL, pretrained=True, num_classes=0).eval()
         frames = read_frames(videos[0], size=224)
 

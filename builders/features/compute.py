@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
 from tqdm import tqdm
 
 from ...benchmark.dataset.frames import duration_of
@@ -18,7 +18,7 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash, value_hash
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span, frame_count
-from ..cluster import cluster
+from ..cluster import ask_worker, cluster
 from .local import Finished, Job, Outcome, run_local
 from .network import Recipe, choose_dtype
 from .options import FeatureSet, Options
@@ -60,7 +60,8 @@ def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNa
         by_model[each.model].append(each)
     reuses: Counter[Clip] = Counter()
     with cluster(options.engine, options.ray_address) as resources:
-        dtype = choose_dtype(options.precision, gpu=resources.gpus > 0 if resources else torch.cuda.is_available())
+        choose = partial(choose_dtype, options.precision)
+        dtype = ask_worker(choose) if resources else choose()
         for model, sets in by_model.items():
             recipe = Recipe(model, tuple(each.layer for each in sets), dtype, options.weights)
             run = _Run(sets=sets, recipe=recipe, options=options, store=store, names=names, result=result)

@@ -1,6 +1,5 @@
 """Videos to features on this machine: decoding runs ahead of the network, and batches span videos."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ import numpy as np
 import torch
 
 from ...benchmark.dataset.frames import Frames, Sampled, sample_spans
+from ...benchmark.hardware import usable_cores
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
 from .network import Features, Network, Recipe
@@ -34,7 +34,7 @@ Finished = tuple[Job, dict[Span, Outcome]]
 
 
 def run_local(jobs: Iterable[Job], recipe: Recipe, network: Network, fps: float) -> Iterator[Finished]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     on_gpu = network.device.type == "cuda"
     # Each thread runs whole batches by itself. Threads that share a batch would wait for whichever is decoding.
     runners = 2 if on_gpu else cores

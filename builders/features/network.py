@@ -1,4 +1,4 @@
-"""A timm network that turns frames into one or more feature sets in one pass."""
+"""A network that turns frames into one or more feature sets in one pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,9 +19,11 @@ from torch.nn.utils import fuse_conv_bn_eval
 from ...benchmark.dataset.frames import Frames
 from ...benchmark.errors import InputError
 from ...benchmark.hardware import has_bfloat16
-from .options import Layer, Precision
+from .options import NAMED_SETS, SIGLIP, Layer, Precision
 
 Features = NDArray[np.float16]  # frames x dims, or frames x places x dims
+
+_SIZE = 224  # unless a model demands another
 
 
 @dataclass(frozen=True)
@@ -36,31 +38,41 @@ class Recipe:
     @property
     def size(self) -> int:
         """The side of the square that frames are scaled to."""
+        if self.model == SIGLIP:
+            return _SIZE
         try:
             config = timm.get_pretrained_cfg(self.model, allow_unregistered=False)
         except RuntimeError as error:
             raise InputError(
-                f"There is no feature set or timm model {self.model!r}. Give vgg16-conv, vgg16-fc2, resnet152, or a "
+                f"There is no feature set or timm model {self.model!r}. Give {NAMED_SETS}, or a "
                 "name from `timm.list_pretrained()`, such as resnet50.a1_in1k."
             ) from error
-        return int(config.input_size[-1]) if config and config.fixed_input_size else 224
+        return int(config.input_size[-1]) if config and config.fixed_input_size else _SIZE
 
     def load(self) -> "Network":
-        overlay = {"file": str(self.weights)} if self.weights else None
         try:
-            model = timm.create_model(self.model, pretrained=True, pretrained_cfg_overlay=overlay)
-        except Exception as error:  # from timm, the Hub's client, its HTTP library or safetensors
+            model = self._pretrained()
+        except Exception as error:  # from timm, transformers, the Hub's client, its HTTP library or safetensors
             raise InputError(
                 f"The weights of {self.model} could not be loaded from {self.weights or 'the Hugging Face Hub'}: "
                 f"{str(error)[:300]}\nTry again, or give --weights a folder with the model's model.safetensors."
             ) from error
         return Network(model, self)
 
+    def _pretrained(self) -> nn.Module:
+        if self.model == SIGLIP:
+            from .siglip import Siglip
 
-def choose_dtype(precision: Precision, *, gpu: bool) -> str:
+            return Siglip(self.weights)
+        overlay = {"file": str(self.weights)} if self.weights else None
+        return timm.create_model(self.model, pretrained=True, pretrained_cfg_overlay=overlay)
+
+
+def choose_dtype(precision: Precision) -> str:
+    """For the hardware that this process can use."""
     if precision == "float32":
         return "float32"
-    if gpu:
+    if torch.cuda.is_available():
         return "float16"
     return "bfloat16" if has_bfloat16("cpu") else "float32"
 
@@ -69,11 +81,12 @@ class Network:
     def __init__(self, model: Any, recipe: Recipe) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.batch_size = 128 if self.device.type == "cuda" else 8
-        self._recipe, self._dtype = recipe, getattr(torch, recipe.dtype)
-        self._mean, self._spread = (
-            255 * torch.tensor(model.pretrained_cfg[name], device=self.device) for name in ("mean", "std")
-        )
-        if isinstance(model.eval(), ResNet):
+        self._recipe = recipe
+        self._dtype = getattr(torch, recipe.dtype)
+        self._mean = 255 * torch.tensor(model.pretrained_cfg["mean"], device=self.device)
+        self._std = 255 * torch.tensor(model.pretrained_cfg["std"], device=self.device)
+        model.eval()
+        if isinstance(model, ResNet):
             _fold_batch_norms(model)
         self._model = model.to(self.device, self._dtype, memory_format=torch.channels_last)
 
@@ -97,7 +110,7 @@ class Network:
         pixels = torch.from_numpy(frames)
         if self.device.type == "cuda":
             pixels = pixels.pin_memory().to(self.device, non_blocking=True)
-        images = ((pixels - self._mean) / self._spread).to(self._dtype).permute(0, 3, 1, 2)  # so, channels last
+        images = ((pixels - self._mean) / self._std).to(self._dtype).permute(0, 3, 1, 2)  # so, channels last
         return [output.half().cpu().numpy() for output in self._layers(images, self._recipe.layers)]
 
     def _layers(self, images: Tensor, layers: Sequence[Layer]) -> list[Tensor]:
@@ -117,7 +130,9 @@ def _places(model: Any, spatial: Tensor) -> Tensor:
     """Frames x places x dims, row by row."""
     if spatial.ndim == 3:  # a transformer's tokens
         return spatial[:, getattr(model, "num_prefix_tokens", 0) :]
-    return (spatial if getattr(model, "output_fmt", "NCHW") == "NHWC" else spatial.permute(0, 2, 3, 1)).flatten(1, 2)
+    if getattr(model, "output_fmt", "NCHW") != "NHWC":
+        spatial = spatial.permute(0, 2, 3, 1)
+    return spatial.flatten(1, 2)
 
 
 def _fold_batch_norms(resnet: nn.Module) -> None:

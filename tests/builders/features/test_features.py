@@ -14,7 +14,7 @@ from ctxcap.benchmark.video.spans import Span
 from ctxcap.builders.features import local
 from ctxcap.builders.features.compute import Clip, compute
 from ctxcap.builders.features.network import Network, Recipe
-from ctxcap.builders.features.options import feature_options
+from ctxcap.builders.features.options import SIGLIP, feature_options
 from ctxcap.builders.features.store import Store
 from ctxcap.builders.sample.films import write_film_sample
 from safetensors.torch import save_file
@@ -58,6 +58,22 @@ def test_features_are_timms_own_and_reduced_precision_is_close(hub, videos, tmp_
             assert torch.cosine_similarity(torch.from_numpy(found).float(), wanted).min() > least
 
 
+def test_siglip_features_are_transformers_own(hub, videos, tmp_path):
+    from transformers import AutoImageProcessor, SiglipVisionModel
+
+    pixels = AutoImageProcessor.from_pretrained(SIGLIP)(ctxcap.frames(videos[1], size=224), return_tensors="pt")
+    with torch.no_grad():
+        wanted = SiglipVisionModel.from_pretrained(SIGLIP)(**pixels)
+    for precision, least in (("float32", 0.9999), ("auto", 0.99)):
+        ctxcap.extract_features(videos[1], "siglip,siglip-map", tmp_path, precision=precision)
+        pooled = torch.from_numpy(np.load(tmp_path / "siglip" / "1.npy")).float()
+        places = torch.from_numpy(np.load(tmp_path / "siglip-map" / "1.npy")).float()
+        assert (pooled.shape, places.shape) == ((3, 768), (3, 196, 768))
+        assert torch.cosine_similarity(pooled, wanted.pooler_output).min() > least
+        assert torch.cosine_similarity(places, wanted.last_hidden_state, dim=2).mean() > least
+
+
+@pytest.mark.slow
 def test_the_papers_layers():
     frames = np.random.default_rng(0).integers(0, 255, (1, 224, 224, 3), np.uint8)
     conv, fc2, pooled = feature_options("vgg16-conv,vgg16-fc2,resnet152").sets
@@ -75,13 +91,17 @@ def test_the_papers_layers():
     ]
 
 
+@pytest.mark.slow
 def test_weights_are_never_random(videos, weights, tmp_path):
     with pytest.raises(ctxcap.InputError, match="could not be loaded"):
         ctxcap.extract_features(videos[0], "resnet34", tmp_path, weights=weights)
+    with pytest.raises(ctxcap.InputError, match="could not be loaded"):
+        ctxcap.extract_features(videos[0], "siglip", tmp_path, weights=weights)
     with pytest.raises(ctxcap.InputError, match="no feature set"):
         ctxcap.extract_features(videos[0], "resnet-19", tmp_path)
 
 
+@pytest.mark.slow
 def test_reuse_goes_by_content_and_options_and_a_bad_file_stops_no_other(videos, weights, tmp_path):
     paths, out = [tmp_path / f"{name}.mp4" for name in "abc"], tmp_path / "out"
 
@@ -98,6 +118,7 @@ def test_reuse_goes_by_content_and_options_and_a_bad_file_stops_no_other(videos,
     assert run(videos[2], videos[1], videos[1], fps=2).reused == []
 
 
+@pytest.mark.slow
 def test_spans_and_copies_of_a_video_are_decoded_once(videos, weights, tmp_path, monkeypatch):
     decoded = []
     decode = local.decode
@@ -118,6 +139,7 @@ def test_spans_and_copies_of_a_video_are_decoded_once(videos, weights, tmp_path,
     assert compute([Clip(video, Span(3.0, 5.0))], options, Store(tmp_path)).reused
 
 
+@pytest.mark.slow
 def test_after_a_kill_only_unfinished_videos_are_done_again(videos, weights, tmp_path):
     arguments = [videos[0].parent, "--model", MODEL, "--weights", weights, "--fps", 3, "--out", tmp_path / "killed"]
     with subprocess.Popen([sys.executable, "-m", "ctxcap", "features", *map(str, arguments)]) as process:
@@ -155,6 +177,7 @@ with cluster("ray"):
 """
 
 
+@pytest.mark.slow
 def test_ray_gives_equal_results_though_a_worker_is_killed(videos, weights, tmp_path):
     command = [sys.executable, "-c", KILLING_A_WORKER, videos[0].parent, MODEL, weights, tmp_path / "ray"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=400)
@@ -164,6 +187,38 @@ def test_ray_gives_equal_results_though_a_worker_is_killed(videos, weights, tmp_
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
 
 
+WITH_A_DECLARED_GPU = """
+import sys
+from functools import partial
+import ctxcap
+from ctxcap.builders import cluster
+
+videos, model, weights, out = sys.argv[1:]
+start = cluster._start
+
+def start_with_a_gpu(*arguments):
+    import ray  # only now, when `cluster` has set the environment that keeps it on loopback
+    ray.init = partial(ray.init, num_gpus=1)
+    start(*arguments)
+
+cluster._start = start_with_a_gpu
+with cluster.cluster("ray") as resources:
+    assert resources.gpus == 1
+    print(ctxcap.extract_features(videos, model, out, weights=weights, engine="ray").settings[model]["precision"])
+"""
+
+
+@pytest.mark.slow
+def test_ray_runs_with_a_gpu_resource_in_the_precision_that_its_worker_can_use(videos, weights, tmp_path):
+    command = [sys.executable, "-c", WITH_A_DECLARED_GPU, videos[0], MODEL, weights, tmp_path / "ray"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stderr
+    here = ctxcap.extract_features(videos[0], MODEL, tmp_path / "local", weights=weights)
+    assert done.stdout.split()[-1] == here.settings[MODEL]["precision"]
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
+@pytest.mark.slow
 def test_a_build_extracts_from_clips_and_imports_released_features(videos, weights, tmp_path):
     raw, out = tmp_path / "raw", tmp_path / "out"
     clocks = dict.fromkeys(write_film_sample(raw), (1, 0))
