@@ -15,7 +15,7 @@ from av.stream import Disposition
 from .errors import VideoError
 from .spans import SLACK
 
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".tga", ".jp2", ".ppm", ".pgm")
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".tga", ".jp2", ".ppm", ".avif", ".heic")
 
 _SHORTFALL = 0.5  # seconds by which a whole file's packets may end before its stated duration
 _KEPT_BYTES = 64_000_000  # a track up to this size stays in memory, and a larger one is read a second time
@@ -134,6 +134,16 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         raise VideoError(
             "unreadable", f"{path.name} is truncated, damaged or not a video ({error.strerror}). Get the file again."
         ) from error
+
+
+def has_video_stream(path: Path) -> bool:
+    """Whatever the file is called. A sound file with a cover has none."""
+    try:
+        with open_container(path) as container:
+            _video_streams(container, path)
+    except VideoError:
+        return False
+    return True
 
 
 def _video_streams(container: InputContainer, path: Path) -> list[av.VideoStream]:

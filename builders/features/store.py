@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...benchmark.files import file_hash, replacing, write_text
 
-_NOTES = ".ctxcap-features-1"  # the format's version
+NOTES = ".ctxcap-features-1"  # the format's version
 
 
 class Store:
@@ -21,7 +21,7 @@ class Store:
 
     def find(self, key: str) -> Path | None:
         try:
-            note = json.loads((self.folder / _NOTES / key).read_bytes())
+            note = json.loads((self.folder / NOTES / key).read_bytes())
             path: Path = self.folder / note["file"]
             return path if file_hash(path) == note["sha256"] else None  # it may have been replaced since
         except (OSError, ValueError):
@@ -32,7 +32,7 @@ class Store:
             with partial.open("wb") as file:
                 np.save(file, features)
             # The note comes first: without its file it means nothing, but a file without its note is work lost.
-            write_text(self.folder / _NOTES / key, json.dumps({"file": name, "sha256": file_hash(partial)}))
+            write_text(self.folder / NOTES / key, json.dumps({"file": name, "sha256": file_hash(partial)}))
         return self.folder / name
 
     def copy(self, finished: Path, name: str) -> Path:
