@@ -15,6 +15,7 @@ _hardware.let_idle_threads_sleep()
 __all__ = [
     "EVALUATE_SCRIPT",
     "Baseline",
+    "Column",
     "Columns",
     "Comparison",
     "Corpus",
@@ -24,10 +25,14 @@ __all__ = [
     "InputError",
     "Metric",
     "NoCaption",
+    "Paper",
     "Predictor",
+    "PublishedResults",
     "Scores",
+    "Task",
     "add_entry",
     "align",
+    "build_custom",
     "build_from_manifest",
     "build_leaderboard",
     "build_lsmdc_context",
@@ -71,6 +76,8 @@ if TYPE_CHECKING:
     from .benchmark.scoring.manual import export_manual_sample, score_manual
     from .benchmark.scoring.results import Scores
     from .benchmark.scoring.scorer import score
+    from .benchmark.tasks.base import Column, Paper, PublishedResults, Task
+    from .builders.custom.build import build_custom
     from .builders.features.extraction import extract_features
     from .builders.lsmdc.alignment.timeline import align
     from .builders.lsmdc.build import build_lsmdc_context
@@ -89,6 +96,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         "Baseline": ".baselines.runs.run",
+        "Column": ".benchmark.tasks.base",
         "Columns": ".benchmark.formats.options",
         "Comparison": ".benchmark.scoring.comparison",
         "Corpus": ".benchmark.metrics.base",
@@ -99,10 +107,14 @@ else:
         "InputError": ".benchmark.errors",
         "Metric": ".benchmark.metrics.base",
         "NoCaption": ".baselines.prediction.predictor",
+        "Paper": ".benchmark.tasks.base",
         "Predictor": ".baselines.prediction.predictor",
+        "PublishedResults": ".benchmark.tasks.base",
         "Scores": ".benchmark.scoring.results",
+        "Task": ".benchmark.tasks.base",
         "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment.timeline",
+        "build_custom": ".builders.custom.build",
         "build_from_manifest": ".builders.sharing.replay",
         "build_leaderboard": ".leaderboard.build",
         "build_lsmdc_context": ".builders.lsmdc.build",

@@ -1,0 +1,1 @@
+"""A dataset from the user's own table of ids and captions."""

@@ -1,0 +1,137 @@
+"""The value in one cell of the table. The caller adds the file, line and column to an error."""
+
+import json
+import math
+import os
+import re
+from pathlib import Path, PureWindowsPath
+
+from ...benchmark.errors import InputError
+from ...benchmark.formats.cells import id_or_none, list_in_cell
+from ...benchmark.tasks.base import ColumnType, SplitName
+
+_SPLITS: dict[str, SplitName] = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "validate", "valid", "val", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_GROUPED_DIGITS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?\d*,\d+")
+_INT32_LIMIT = 2**31
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isnan(value)  # pandas' empty cell
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def text(value: object) -> str:
+    """A number is spelled as an id would be, so that 7 in JSON and 7 in CSV give the same dataset."""
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    spelled = id_or_none(value) or str(value)
+    try:
+        spelled.encode()
+    except UnicodeEncodeError as error:
+        raise InputError("it holds half of a character (a lone surrogate). Take that out.") from error
+    return spelled
+
+
+def texts(value: object) -> list[str]:
+    """One text, or a list of them."""
+    listed = list_in_cell(value, "its text")
+    items = [value] if listed is None else listed
+    if any(isinstance(item, list | dict | bytes | bool) for item in items):
+        raise InputError(f"{value!r:.60} is neither a text nor a list of texts. Give one of those.")
+    return [text(item) for item in items if not is_blank(item)]
+
+
+def short_texts(value: object, separators: str = ";|\n,") -> list[str]:
+    """A list of names or paths, which people also type with the first of these separators that they use."""
+    if not isinstance(value, str) or list_in_cell(value, "its text") is not None:
+        return texts(value)
+    separator = next((sign for sign in separators if sign in value), None)
+    parts = value.split(separator) if separator else [value]
+    return [text(part) for part in parts if not is_blank(part)]
+
+
+def split_name(value: object) -> SplitName:
+    name = text(value).lower()
+    if name not in _SPLITS:
+        raise InputError(f"{name!r:.40} is not a split. Give train, validation or test.")
+    return _SPLITS[name]
+
+
+def shows_decimal_comma(value: object) -> bool:
+    """True for `1,5`, and not for `1,500`, whose comma may part thousands."""
+    spelled = str(value).strip()
+    return bool(_DECIMAL_COMMA.fullmatch(spelled)) and not _GROUPED_DIGITS.fullmatch(spelled)
+
+
+def number(value: object, *, decimal_comma: bool) -> float:
+    """`decimal_comma` says that other numbers of the table show one."""
+    spelled = text(value)
+    if _DECIMAL_COMMA.fullmatch(spelled):
+        if not decimal_comma and not shows_decimal_comma(spelled):
+            raise InputError(f"the comma in {spelled} could part thousands or decimals. Write decimals with a point.")
+        spelled = spelled.replace(",", ".")
+    elif _GROUPED_DIGITS.fullmatch(spelled):
+        spelled = spelled.replace(",", "")
+    try:
+        found = float(spelled)
+    except ValueError:
+        found = math.nan
+    if not math.isfinite(found):
+        raise InputError(f"{value!r:.40} is not a number. Write it like 83.5.")
+    return found
+
+
+def seconds(value: object, *, decimal_comma: bool) -> float:
+    """From seconds, or from a clock's minutes:seconds or hours:minutes:seconds."""
+    spelled = text(value)
+    if clock := _CLOCK.fullmatch(spelled):
+        hours, minutes, rest = clock.groups("0")
+        return round(3600 * int(hours) + 60 * int(minutes) + float(rest.replace(",", ".")), 6)
+    if not re.fullmatch(r"\d[\d.,]*(?:[eE][-+]?\d+)? ?s?|[.,]\d+", spelled):
+        raise InputError(f"{spelled!r:.40} is not a time. Give seconds from the video's start, like 83.5 or 0:01:23.5.")
+    return number(spelled.rstrip(" s"), decimal_comma=decimal_comma)
+
+
+def path_within(raw: Path, value: object) -> str:
+    """The path from the raw folder, with forward slashes."""
+    spelled = text(value)
+    if "://" in spelled:
+        raise InputError(
+            f"{spelled!r:.80} is an address. Save the file in {raw} and give its path, or name the column video_url."
+        )
+    root = raw.resolve()
+    path = Path(os.path.normpath(root / spelled.replace("\\", "/")))
+    is_on_other_drive = PureWindowsPath(spelled).drive not in ("", root.drive)
+    if is_on_other_drive or "\0" in spelled or not path.is_relative_to(root):
+        raise InputError(f"{spelled!r:.80} leaves {raw}. Put the file in that folder, and give its path from there.")
+    return path.relative_to(root).as_posix()
+
+
+def typed(value: object, column_type: ColumnType, *, decimal_comma: bool) -> object:
+    """The value of a column that the user's task declares."""
+    match column_type:
+        case "strings":
+            return short_texts(value, separators=";|")
+        case "float64":
+            return number(value, decimal_comma=decimal_comma)
+        case "int32":
+            return _integer(value)
+        case "int32s":
+            listed = short_texts(value.strip("[] ") if isinstance(value, str) else value)
+            return [_integer(item) for item in listed]
+        case _:
+            return text(value)
+
+
+def _integer(value: object) -> int:
+    found = number(value, decimal_comma=False)
+    if not found.is_integer() or abs(found) >= _INT32_LIMIT:
+        raise InputError(f"{value!r:.40} is not a whole number of 32 bits. Declare the column as float64.")
+    return int(found)

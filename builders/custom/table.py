@@ -1,0 +1,109 @@
+"""The raw folder's table, and what each of its columns is."""
+
+import difflib
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...benchmark.errors import InputError, first_few
+from ...benchmark.files import MEGABYTE
+from ...benchmark.formats.objects import Row, read_rows, refuse_workbook
+from ...benchmark.tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
+
+_SIZE_LIMIT = 1000 * MEGABYTE
+
+# A table has one column for each of these fields. The first spelling that it has is taken.
+_SPELLINGS = {
+    "id": ("id", "clip_id", "video_id", "image_id"),
+    "split": ("split",),
+    "group": ("group",),
+    "names": ("names",),
+    "video": ("video", "video_path", "video_file", "image", "image_path", "image_file", "picture", "file_name"),
+    "video_url": ("video_url",),
+    "start": ("start", "start_time", "video_start"),
+    "end": ("end", "end_time", "video_end"),
+}
+# These fields may take several columns, such as `caption_1` and `caption_2`.
+_NUMBER = r"(?:[_.]?#?\d+)?"
+_PATTERNS = {
+    "captions": re.compile(rf"(?:captions?|references?){_NUMBER}|ref_?\d+"),
+    "contexts": re.compile(rf"contexts?{_NUMBER}"),
+    "context_files": re.compile(rf"context_?files?{_NUMBER}"),
+}
+_HEADER_NAMES = ("id", "caption", "captions", "caption_1", "contexts", "context", "context_files")
+_USUAL_NAMES = {"caption": "captions", "context": "contexts"} | {name: name for name in (*_SPELLINGS, *_PATTERNS)}
+_ROW_COUNTER = re.compile(r"unnamed:_\d+|__index_level_\d__|")  # as pandas and R write them
+_RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_COLUMNS)}
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    rows: list[Row]
+    columns: dict[str, list[str]]  # the table's own names, for each field that it has
+    extra_columns: list[str]  # those that are no field of ours
+
+
+def read_table(raw: Path, declared: Collection[str]) -> Table:
+    """`declared` are the columns that the user's task adds."""
+    path = _find_table(raw)
+    header_names = {*_HEADER_NAMES, *(name for names in _SPELLINGS.values() for name in names)}
+    sentences = ("caption", "captions", "context", "contexts")
+    rows = list(read_rows(path, sorted(header_names), sentences=sentences, limit=_SIZE_LIMIT))
+    if not rows:
+        raise InputError(f"{path} has no rows. Give it one row for each caption.")
+    names = list({name: None for _, fields in rows for name in fields if not _ROW_COUNTER.fullmatch(name)})
+    columns = _field_columns([name for name in names if name not in declared])
+    used = {name for group in columns.values() for name in group}
+    extra_columns = [name for name in names if name not in used]
+    for name in extra_columns:
+        if name not in declared:
+            _check_extra_column(name, columns, path)
+    for field, name in (("id", "id"), ("captions", "caption")):
+        if field not in columns:
+            raise InputError(f"{path} has no column {name!r}, only {first_few(names, 10)}. Add or rename one.")
+    for name in declared:
+        if name not in names:
+            raise InputError(f"{path} lacks the column {name!r}, which the task declares. Add it to the table.")
+    return Table(path, rows, columns, extra_columns)
+
+
+def _find_table(raw: Path) -> Path:
+    if not raw.is_dir():
+        raise InputError(f"{raw} is not a folder. Give the folder that holds captions.csv and the videos.")
+    named = sorted(path for path in raw.iterdir() if path.stem.lower() == "captions" and path.is_file())
+    tables = [path for path in named if path.suffix.lower() in SUFFIXES]
+    if len(tables) > 1:
+        raise InputError(f"{raw} has {' and '.join(path.name for path in tables)}. Keep only the one to build from.")
+    if not tables:
+        for path in named:
+            refuse_workbook(path)
+        raise InputError(f"{raw} has no table of captions. Name it captions{', captions'.join(SUFFIXES)}.")
+    return tables[0]
+
+
+def _field_columns(names: Sequence[str]) -> dict[str, list[str]]:
+    columns = {field: [name for name in spellings if name in names][:1] for field, spellings in _SPELLINGS.items()}
+    for field, pattern in _PATTERNS.items():
+        columns[field] = sorted(filter(pattern.fullmatch, names), key=_by_number)
+    return {field: found for field, found in columns.items() if found}
+
+
+def _by_number(name: str) -> tuple[int, str]:
+    return int(re.sub(r"\D", "", name) or 0), name
+
+
+def _check_extra_column(name: str, columns: Collection[str], path: Path) -> None:
+    """A misspelt `contexts` or `split` would pass for a note, and the dataset would silently be another."""
+    if name in _RESERVED:
+        raise InputError(f"{path} has a column {name!r}, which is a name that the build writes itself. Rename it.")
+    lacking = [usual for usual, field in _USUAL_NAMES.items() if field not in columns]
+    stem = re.sub(r"_?\(.*\)$", "", name)  # "Start (ms)" has a unit that we would have to guess
+    if similar := difflib.get_close_matches(stem, lacking, n=1, cutoff=0.8):
+        raise InputError(
+            f"{path} has a column {name!r:.60}, which may be meant as {similar[0]!r}. "
+            f"Rename it to {similar[0]}, or to something quite different if it is not."
+        )
