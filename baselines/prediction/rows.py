@@ -10,6 +10,7 @@ from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import Source
+from ...benchmark.video.files import VideoFiles
 
 if TYPE_CHECKING:
     from ...benchmark.dataset.frames import Frames
@@ -31,7 +32,7 @@ class Video:
     @property
     def path(self) -> Path | None:
         relative = self._location.get("video_path")
-        return self._raw / relative if relative else None
+        return VideoFiles(self._raw).locate(relative) if relative else None
 
     def frames(self, *, fps: float | None = None, count: int | None = None, size: int | None = None) -> "Frames":
         """As `ctxcap.frames` gives them: frames x height x width x RGB, in uint8."""

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..files import StrPath
 from ..video.decoding import decode_images
 from ..video.errors import VideoError
+from ..video.files import VideoFiles
 from ..video.spans import WHOLE, Span, frame_times
 from ..video.track import Track, open_container, open_track
 
@@ -53,7 +54,7 @@ def frames(
     elif span != WHOLE:
         raise InputError("start and end are for a file. For a row, set its video_start and video_end.")
     else:
-        path = Path(raw, _video_path(row))
+        path = VideoFiles(Path(raw)).locate(_video_path(row).as_posix())
         span = Span.of_row(row)
     sampled = sample_spans(path, [span], fps=fps or 1, count=count, size=size)
     if span in sampled.errors:

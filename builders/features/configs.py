@@ -17,6 +17,7 @@ from ...benchmark.files import StrPath
 from ...benchmark.tasks.base import Task
 from ...benchmark.tasks.columns import FEATURES
 from ...benchmark.video.errors import VideoError
+from ...benchmark.video.files import VideoFiles
 from ...benchmark.video.spans import Span
 from ..writer.base import Report, TaskBuilder
 from ..writer.workspace import Workspace
@@ -136,15 +137,16 @@ def _extracted(
 ) -> dict[str, _Source]:
     from .compute import Clip, compute
 
+    files = VideoFiles(raw)
     clips = {}
     missing = {}
     for row_id, place in places.items():
         if not place.path:
             missing[row_id] = VideoError("no video", missing_video.format(id=row_id))
-        elif not (raw / place.path).is_file():
+        elif not files.locate(place.path).is_file():
             missing[row_id] = VideoError("no video", f"Save its video in the raw folder as {place.path}.")
         else:
-            clips[row_id] = Clip(raw / place.path, place.span)
+            clips[row_id] = Clip(files.locate(place.path), place.span)
     result = compute(clips.values(), options, store)
     sources = {name: _Source(settings, dropped=dict(missing)) for name, settings in result.settings.items()}
     for name, source in sources.items():

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
+from ...benchmark.video.files import VIDEO_SUFFIXES
 from ...benchmark.video.track import PICTURE_SUFFIXES, has_video_stream
-from .options import VIDEO_SUFFIXES
 from .store import NOTES
 
 

@@ -13,12 +13,6 @@ Precision = Literal["auto", "float32"]
 Engine = Literal["local", "ray"]
 Layer = Literal["pooled", "map"]
 
-# The usual names of videos. FFmpeg goes by content, and reads more.
-VIDEO_SUFFIXES = (
-    *(".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".f4v"),
-    *(".webm", ".mkv", ".ogv", ".flv", ".avi", ".divx", ".wmv", ".asf", ".rm", ".rmvb"),
-    *(".mpg", ".mpeg", ".m2v", ".vob", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".y4m"),
-)
 SIGLIP = "google/siglip-base-patch16-224"
 _PAPERS: dict[str, tuple[str, Layer]] = {
     "vgg16-conv": ("vgg16.tv_in1k", "map"),

@@ -12,7 +12,7 @@ from typing import Any
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
 from ...benchmark.formats.records import as_id, read_objects
-from ..features.options import VIDEO_SUFFIXES
+from ...benchmark.video.files import VIDEO_SUFFIXES
 from .cleaning import clean_caption, clean_tags, clean_title, is_graphic
 from .dates import read_day
 
