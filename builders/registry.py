@@ -3,12 +3,13 @@
 from ..benchmark.dataset.manifest import Manifest, read_manifest
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
+from .cmd_ad.registration import CMD_AD
 from .custom.registration import CUSTOM
 from .lsmdc.registration import LSMDC_CONTEXT
 from .news.registration import NEWS_VIDEO
 from .seam import Builder
 
-BUILDERS = {builder.name: builder for builder in (NEWS_VIDEO, LSMDC_CONTEXT, CUSTOM)}
+BUILDERS = {builder.name: builder for builder in (CMD_AD, NEWS_VIDEO, LSMDC_CONTEXT, CUSTOM)}
 
 
 def builder_of(manifest: Manifest) -> Builder:

@@ -32,6 +32,7 @@ __all__ = [
     "Task",
     "add_entry",
     "align",
+    "build_cmd_ad",
     "build_custom",
     "build_from_manifest",
     "build_leaderboard",
@@ -43,6 +44,7 @@ __all__ = [
     "extract",
     "extract_features",
     "fetch_articles",
+    "fetch_cmd_ad",
     "fetch_from_manifest",
     "fetch_scripts",
     "fetch_videos",
@@ -77,6 +79,8 @@ if TYPE_CHECKING:
     from .benchmark.scoring.results import Scores
     from .benchmark.scoring.scorer import score
     from .benchmark.tasks.base import Column, Paper, PublishedResults, Task
+    from .builders.cmd_ad.build import build_cmd_ad
+    from .builders.cmd_ad.fetch import fetch_cmd_ad
     from .builders.custom.build import build_custom
     from .builders.features.extraction import extract_features
     from .builders.lsmdc.alignment.timeline import align
@@ -114,6 +118,7 @@ else:
         "Task": ".benchmark.tasks.base",
         "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment.timeline",
+        "build_cmd_ad": ".builders.cmd_ad.build",
         "build_custom": ".builders.custom.build",
         "build_from_manifest": ".builders.sharing.replay",
         "build_leaderboard": ".leaderboard.build",
@@ -125,6 +130,7 @@ else:
         "extract": ".benchmark.knowledge.extraction",
         "extract_features": ".builders.features.extraction",
         "fetch_articles": ".builders.news.fetch.articles",
+        "fetch_cmd_ad": ".builders.cmd_ad.fetch",
         "fetch_from_manifest": ".builders.sharing.replay",
         "fetch_scripts": ".builders.lsmdc.fetch",
         "fetch_videos": ".builders.news.fetch.videos",

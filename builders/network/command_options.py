@@ -8,10 +8,12 @@ from ...benchmark.output.display import printable
 from .defaults import RESOLUTION, VIDEO_PAUSE
 
 retry_option = click.option("--retry-gone", is_flag=True, help="Also ask for what was recorded as gone or refused.")
+metadata_option = click.option(
+    "--metadata-only", is_flag=True, help="Save descriptions, tags and dates, but no pictures."
+)
 video_pause_option = click.option("--pause", default=VIDEO_PAUSE, show_default=True, help="Seconds between two videos.")
 video_options = option_group(
     click.option("--limit", type=int, help="Stop after this many videos, and project the rest."),
-    click.option("--metadata-only", is_flag=True, help="Save descriptions, tags and dates, but no pictures."),
     retry_option,
     click.option("--cookies", type=PATH, help="A browser's cookies, in Netscape's format."),
     click.option("--resolution", default=RESOLUTION, show_default=True, help="The most lines to ask for."),

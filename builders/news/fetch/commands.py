@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ....benchmark.options import PATH
-from ...network.command_options import fail_on, retry_option, video_options, video_pause_option
+from ...network.command_options import fail_on, metadata_option, retry_option, video_options, video_pause_option
 from ...network.defaults import ARTICLE_PAUSE
 from ..options import retrieval_options
 
@@ -14,6 +14,7 @@ from ..options import retrieval_options
 @click.command("videos")
 @click.argument("raw", type=PATH)
 @click.option("--urls", type=PATH, help="A list of addresses, one a line.  [default: RAW/urls.txt, or the paper's]")
+@metadata_option
 @video_options
 @video_pause_option
 def videos_command(raw: Path, **options: Any) -> None:
