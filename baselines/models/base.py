@@ -32,11 +32,21 @@ class Sample:
         return len(self.tensors["source"]), len(self.tensors["target"])
 
 
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word of a caption, and where it came from. For KaVD a whole entity is one word."""
+
+    text: str
+    p_gen: float  # of the step: the weight of the vocabulary, whichever word was then chosen
+    copy_share: float  # of this word: the part of its probability that came from the pointer, from 0 to 1
+    source: int | None  # its most attended mention, as an index into `Caption.coverage`; None if the context lacks it
+
+
 @dataclass(frozen=True)
 class Caption:
     text: str
     confidence: float = 0  # the mean log probability of a word
-    p_gen: Sequence[tuple[str, float]] = ()  # for each of its words
+    words: Sequence[Word] = ()
     coverage: Sequence[tuple[str, float]] = ()  # for each word or entity of the context, the sum of its attention
 
 

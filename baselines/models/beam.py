@@ -10,6 +10,7 @@ from ..data.vocabulary import END, PAD, START, UNKNOWN
 from ..settings import Settings
 from .base import Tensors
 
+NOT_IN_SOURCE = -1
 _IMPOSSIBLE = -1e30
 
 
@@ -22,7 +23,7 @@ class Choices(NamedTuple):
 class Hypothesis(NamedTuple):
     ids: list[int]
     confidence: float
-    p_gen: list[float]
+    trace: list[list[float]]  # for each step: p_gen, the word's copy share, and its position in the source
     coverage: list[float]
 
 
@@ -33,35 +34,70 @@ def beam_search(
     settings: Settings,
 ) -> list[Hypothesis]:
     """Hypotheses are ranked by mean log probability, so one that has ended competes fairly with those that go on."""
-    rows, beam, device = len(memory["source"]), settings.beam, memory["source"].device
-    memory, state = ({name: t.repeat_interleave(beam, 0) for name, t in part.items()} for part in (memory, state))
+    rows = len(memory["source"])
+    beam = settings.beam
+    memory = {name: value.repeat_interleave(beam, 0) for name, value in memory.items()}
+    state = {name: value.repeat_interleave(beam, 0) for name, value in state.items()}
+    source = memory["source"]
+    device = source.device
+
     ids = torch.full((rows * beam, 1), START, device=device)
-    p_gen, coverage = torch.zeros(rows * beam, 0, device=device), torch.zeros_like(memory["source"]).float()
+    trace = torch.zeros(rows * beam, 0, 3, device=device)
+    coverage = torch.zeros_like(source).float()
     totals = torch.tensor([0] + [_IMPOSSIBLE] * (beam - 1), device=device).repeat(rows)  # the beams start as one
-    lengths, ended = torch.zeros_like(totals), torch.zeros_like(totals, dtype=torch.bool)
+    lengths = torch.zeros_like(totals)
+    ended = torch.zeros_like(totals, dtype=torch.bool)
 
     for number in range(settings.caption_words):
         choices, state = choose(ids[:, -1], number, memory, state)
-        probabilities = choices.probabilities
-        probabilities.scatter_(1, ids, probabilities.gather(1, ids) * settings.repetition_penalty)  # Rimle III.B
-        probabilities[:, [PAD, UNKNOWN, START] if number else [PAD, UNKNOWN, START, END]] = 0
-        probabilities[ended] = 0
-        probabilities[ended, PAD] = 1
+        probabilities = _allowed(choices.probabilities, ids, ended, settings.repetition_penalty)
         best, words = probabilities.topk(min(beam, probabilities.shape[1]))
-        lengths = lengths + ~ended
+        lengths = torch.where(ended, lengths, lengths + 1)
         candidates = totals[:, None] + best.log().clamp(min=_IMPOSSIBLE)
 
         picked = (candidates / lengths[:, None]).view(rows, -1).topk(beam).indices
         picked = (picked + torch.arange(rows, device=device)[:, None] * beam * best.shape[1]).flatten()
-        parents, words = picked // best.shape[1], words.flatten()[picked]
-        totals, lengths = candidates.flatten()[picked], lengths[parents]
+        parents = picked // best.shape[1]
+        words = words.flatten()[picked]
+        totals = candidates.flatten()[picked]
+        lengths = lengths[parents]
         ids = torch.cat([ids[parents], words[:, None]], 1)
-        p_gen = torch.cat([p_gen, choices.p_gen], 1)[parents]
-        coverage = (coverage + choices.attention * ~ended[:, None])[parents]
+        trace = torch.cat([trace[parents], _trace(choices, source, parents, words)[:, None]], 1)
+        coverage = (coverage + choices.attention.masked_fill(ended[:, None], 0))[parents]
         state = {name: value[parents] for name, value in state.items()}
         ended = (words == END) | (words == PAD)
         if ended.all():
             break
 
-    winners = (values[::beam].tolist() for values in (ids, totals / lengths, p_gen, coverage))
-    return [Hypothesis([word for word in row if word > END], *rest) for row, *rest in zip(*winners, strict=True)]
+    confidences = totals / lengths
+    return [
+        Hypothesis(
+            ids=[word for word in ids[winner].tolist() if word > END],
+            confidence=confidences[winner].item(),
+            trace=trace[winner].tolist(),
+            coverage=coverage[winner].tolist(),
+        )
+        for winner in range(0, rows * beam, beam)
+    ]
+
+
+def _allowed(probabilities: Tensor, ids: Tensor, ended: Tensor, repetition_penalty: float) -> Tensor:
+    """With repeated words penalised (Rimle III.B), no special word, and only padding after the end."""
+    allowed = probabilities.scatter(1, ids, probabilities.gather(1, ids) * repetition_penalty)
+    allowed[:, [PAD, UNKNOWN, START]] = 0
+    if ids.shape[1] == 1:  # no empty caption
+        allowed[:, END] = 0
+    allowed[ended] = 0
+    allowed[ended, PAD] = 1
+    return allowed
+
+
+def _trace(choices: Choices, source: Tensor, parents: Tensor, words: Tensor) -> Tensor:
+    """B x 3, as in `Hypothesis.trace`, for the words that were chosen."""
+    is_mention = source[parents] == words[:, None]
+    attention = choices.attention[parents]
+    p_gen = choices.p_gen[parents, 0]
+    copied = (1 - p_gen) * attention.masked_fill(~is_mention, 0).sum(1)
+    copy_share = copied / choices.probabilities[parents, words].clamp(min=1e-30)
+    position = attention.masked_fill(~is_mention, -1).argmax(1).masked_fill(~is_mention.any(1), NOT_IN_SOURCE)
+    return torch.stack([p_gen, copy_share.clamp(max=1), position.float()], 1)

@@ -15,8 +15,8 @@ from ..data.examples import Example, Inputs
 from ..data.text import words_of
 from ..data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from ..settings import Settings
-from .base import WEIGHTS, Caption, Captioner, Sample, Tensors
-from .beam import Choices, beam_search
+from .base import WEIGHTS, Caption, Captioner, Sample, Tensors, Word
+from .beam import NOT_IN_SOURCE, Choices, Hypothesis, beam_search
 
 _VOCABULARY = "vocabulary.json"
 
@@ -93,13 +93,18 @@ class WordModel(Captioner):
 
     def decode(self, samples: Sequence[Sample]) -> list[Caption]:
         found = beam_search(self.choices, *self.encode(self.collate(samples)), self.settings)
-        captions = []
-        for sample, (ids, confidence, p_gen, coverage) in zip(samples, found, strict=True):
-            words = self.vocabulary.spell(ids, sample.extension)
-            source = self.vocabulary.spell(filter(None, sample.tensors["source"].tolist()), sample.extension)
-            traces = list(zip(words, p_gen, strict=False)), list(zip(source, coverage, strict=False))
-            captions.append(Caption(" ".join(words), confidence, *traces))
-        return captions
+        return [self._caption(sample, hypothesis) for sample, hypothesis in zip(samples, found, strict=True)]
+
+    def _caption(self, sample: Sample, hypothesis: Hypothesis) -> Caption:
+        texts = self.vocabulary.spell(hypothesis.ids, sample.extension)
+        words = [
+            Word(text, p_gen, copy_share, source=None if position == NOT_IN_SOURCE else int(position))
+            for text, (p_gen, copy_share, position) in zip(texts, hypothesis.trace, strict=False)
+        ]
+        source_ids = [word for word in sample.tensors["source"].tolist() if word != PAD]
+        source = self.vocabulary.spell(source_ids, sample.extension)
+        coverage = list(zip(source, hypothesis.coverage, strict=False))
+        return Caption(" ".join(texts), hypothesis.confidence, words, coverage)
 
     def save(self, folder: Path) -> None:
         write_text(folder / _VOCABULARY, json.dumps(self.vocabulary.words, indent=0))

@@ -37,8 +37,9 @@ def _section(key: str, caption: Caption) -> str:
         for word, weight in caption.coverage
     )
     words = " ".join(
-        f'<span style="background:rgb(255 215 0/{0.7 * p_gen:.2f})">{escape(word)}<small>{p_gen:.3f}</small></span>'
-        for word, p_gen in caption.p_gen
+        f'<span style="background:rgb(255 215 0/{0.7 * word.p_gen:.2f})">{escape(word.text)}'
+        f"<small>{word.p_gen:.3f}</small></span>"
+        for word in caption.words
     )
     return (
         f'<section><h2>{escape(key)}</h2>\n<p>{context or "No context."}</p>\n<p class="caption">{words}</p></section>'

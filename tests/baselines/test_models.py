@@ -114,12 +114,29 @@ def test_a_beam_reports_the_probability_of_the_words_that_it_gives(name):
     sample = samples_of(model)[1]
     with torch.no_grad():
         (caption,) = model.decode([sample])
-    ids = [*WORDS.ids([word for word, _ in caption.p_gen], sample.extension), END][: model.settings.caption_words]
+    ids = [*WORDS.ids([word.text for word in caption.words], sample.extension), END][: model.settings.caption_words]
     again = replace(sample, tensors=sample.tensors | {"target": torch.tensor(ids)})
     assert -model([again]).item() == pytest.approx(caption.confidence, abs=1e-4)
     p_gen = [choices.p_gen.item() for choices, _ in forced(model, [again])]
-    assert [p for _, p in caption.p_gen] == pytest.approx(p_gen[: len(caption.p_gen)], abs=1e-4)
+    assert [word.p_gen for word in caption.words] == pytest.approx(p_gen[: len(caption.words)], abs=1e-4)
     assert sum(weight for _, weight in caption.coverage) == pytest.approx(len(ids), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", POINTERS)
+@torch.no_grad()
+def test_a_word_has_its_own_share_of_copy_probability_and_its_source(name):
+    model = build(name, beam=3, repetition_penalty=0.5)
+    sample = samples_of(model)[1]
+    (caption,) = model.decode([sample])
+    ids = WORDS.ids([word.text for word in caption.words], sample.extension)
+    steps = forced(model, [replace(sample, tensors=sample.tensors | {"target": torch.tensor(ids)})])
+    source = [text for text, _ in caption.coverage]
+    assert {word.text for word in caption.words} & set(source)
+    for word, word_id, (choices, _) in zip(caption.words, ids, steps, strict=True):
+        mentions = {at: choices.attention[0, at].item() for at, text in enumerate(source) if text == word.text}
+        copied = (1 - choices.p_gen.item()) * sum(mentions.values())
+        assert word.copy_share == pytest.approx(copied / choices.probabilities[0, word_id].item(), abs=1e-4)
+        assert word.source == max(mentions, key=mentions.get, default=None)
 
 
 @pytest.mark.parametrize("name", ["kavd", "vd-gate", "kavd-no-video"])

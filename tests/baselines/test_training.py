@@ -14,7 +14,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 import torch
-from ctxcap.baselines.models.base import Caption
+from ctxcap.baselines.models.base import Caption, Word
 from ctxcap.baselines.runs.explanation import write_explanation
 from ctxcap.baselines.training import loop
 from ctxcap.baselines.training.checkpoint import Checkpoint, weights_of
@@ -277,7 +277,7 @@ def test_explain_writes_a_page_in_which_text_stays_text(cli, whole_demo, news, t
     cli("predict", whole_demo / "runs/s2vt-pointer", news, "--out", tmp_path / "p.jsonl", "--explain")
     words = sum(len(json.loads(line)["caption"].split()) for line in (tmp_path / "p.jsonl").read_text().splitlines())
     assert (tmp_path / "p.html").read_text().count("<small>") == words
-    write_explanation(tmp_path / "p.html", "<i>", {"<i>": Caption("", 0, [("<i>", 1)], [("<i>", 1)])})
+    write_explanation(tmp_path / "p.html", "<i>", {"<i>": Caption("", 0, [Word("<i>", 1, 0, None)], [("<i>", 1)])})
     assert "<i>" not in (tmp_path / "p.html").read_text()
 
 
