@@ -12,6 +12,8 @@ from ctxcap.benchmark.files import cache_folder
 from ctxcap.benchmark.metrics.meteor.index import INDEX_FOLDER
 from hypothesis import settings
 
+pytest_plugins = ["browsing"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 

@@ -1,15 +1,26 @@
 """Tables for the terminal and for Markdown, in which users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
-_FIGURE = re.compile(r"[-+]?[\d,.]+%?(?: .*)?|-?")
+_FIGURE = re.compile(r"(?:< )?[-+]?[\d,.]+%?(?: .*)?|-?")
 
 
 def printable(text: object) -> str:
     """One line, without the control characters that a terminal would act on."""
     return "".join(character if character.isprintable() else " " for character in str(text))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 item" or "2,000 items"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
+
+
+def paragraph(text: str) -> str:
+    """Sentences in lines that fit a terminal."""
+    return textwrap.fill(printable(text), 100, break_long_words=False, break_on_hyphens=False)
 
 
 def markdown_text(text: object) -> str:
