@@ -10,9 +10,10 @@ from pathlib import Path
 import click
 
 from ..benchmark.dataset.folder import Split
-from ..benchmark.dataset.manifest import Manifest, Row, RowEntry
+from ..benchmark.dataset.manifest import Manifest, RowEntry
 from ..benchmark.files import StrPath
 from .additions import Additions
+from .inspection_parts import Inspection
 
 
 @dataclass(frozen=True)
@@ -42,27 +43,6 @@ class Fetched:
 
 
 @dataclass(frozen=True)
-class Figure:
-    title: str
-    note: str
-    alt: str
-    png: bytes
-
-
-@dataclass(frozen=True)
-class Gallery:
-    """A builder's own section of the page that `inspect` writes."""
-
-    title: str
-    explanation: str
-    figures: list[Figure]
-
-
-def _numbered_contexts(row: Row) -> list[str]:
-    return [f"Context {number}" for number in range(1, len(row["contexts"]) + 1)]
-
-
-@dataclass(frozen=True)
 class Builder:
     name: str  # the manifest's `dataset`
     build_command: click.Command
@@ -78,5 +58,5 @@ class Builder:
 
     # Why a row (the first) differs from another build's (the second), in more detail than the hashes give.
     changes: Callable[[RowEntry, RowEntry], Iterable[str]] | None = None
-    gallery: Callable[[Manifest, Sequence[Split]], Gallery] | None = None
-    context_titles: Callable[[Row], Sequence[str]] = _numbered_contexts
+    # Its own part of the page that `inspect` writes, from the manifest and the splits of the text configs.
+    inspection: Callable[[Manifest, Sequence[Split]], Inspection] | None = None

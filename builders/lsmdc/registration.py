@@ -6,7 +6,7 @@ from ...benchmark.dataset.manifest import Manifest
 from ..additions import Additions
 from ..seam import Builder, Fetched, FetchOptions
 from .commands import build_command, scripts_command
-from .plots import alignment_gallery
+from .inspection import inspect_films
 
 
 def _check(manifest: Manifest) -> None:
@@ -37,6 +37,5 @@ LSMDC_CONTEXT = Builder(
     sources=("scripts",),
     fetch=_fetch,
     preparation="Put LSMDC's annotation files in `RAW/annotations` first. Subtitles are not needed.",
-    gallery=alignment_gallery,
-    context_titles=lambda row: ["Screenplay"],
+    inspection=inspect_films,
 )

@@ -8,6 +8,7 @@ from ..additions import Additions
 from ..seam import Builder, Fetched, FetchOptions
 from .commands import build_command
 from .fetch.commands import articles_command, videos_command
+from .inspection import inspect_news
 from .manifest_parts import article_changes, read_parts
 
 
@@ -32,5 +33,5 @@ NEWS_VIDEO = Builder(
     sources=("videos", "articles"),
     fetch=_fetch,
     changes=article_changes,
-    context_titles=lambda row: row["article_urls"],
+    inspection=inspect_news,
 )

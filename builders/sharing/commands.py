@@ -69,14 +69,17 @@ def build_replay(raw: Path, out: Path, manifest: Path, only: str | None, **optio
 @click.command("inspect")
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, help="The page to write.  [default: DATASET's name + -inspection.html]")
-def inspect_command(dataset: Path, out: Path | None) -> None:
-    """Print a dataset's statistics and drop reasons, and write a page with sample rows."""
+@click.option("--raw", type=PATH, help="The raw folder, to show frames of its videos.")
+@click.option("--rows-with-frames", default=1000, show_default=True, help="How many of the worst rows get frames.")
+def inspect_command(dataset: Path, out: Path | None, raw: Path | None, rows_with_frames: int) -> None:
+    """Print a dataset's statistics and what it left out, and write a page on which to check any row."""
     from .inspection import inspect_dataset
 
     page = out or Path(f"{dataset.resolve().name}-inspection.html")
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{page} is no name for a page. End it with .html.")
-    click.echo(f"{inspect_dataset(dataset, page)}\n\nPage: {page}")
+    summary = inspect_dataset(dataset, page, raw=raw, rows_with_frames=rows_with_frames)
+    click.echo(f"{summary}\n\nPage: {page}")
 
 
 @click.command("verify")

@@ -2,9 +2,8 @@ import json
 import random
 import shutil
 
-import lxml.html
 import pytest
-from invented import annotations, invent, load, write_raw
+from invented import load
 
 import ctxcap
 from ctxcap import InputError, inspect_dataset, publish_dataset, verify_dataset
@@ -36,20 +35,6 @@ def test_a_card_or_row_hash_that_is_not_the_shards_is_caught(folder):
     row = json.loads(manifest)["rows"][0]
     (folder / "manifest.json").write_text(manifest.replace(row["caption"], "0" * 16))
     assert row["id"] in verify_dataset(folder).faults[0]
-
-
-def test_inspect_gives_drop_reasons_and_a_plot_for_every_aligned_film(command, tmp_path, monkeypatch):
-    kept, dropped = invent("1801_Kept"), invent("1802_Dropped", seed=1)
-    raw = write_raw(tmp_path / "raw", kept, dropped)
-    (raw / "annotations/1801_Kept.csv").write_text(annotations(kept, [f"<script>{c[3]}" for c in kept.clips]))
-    (raw / "annotations/1802_Dropped.csv").write_text(annotations(dropped, ["Orla waits there."] * len(dropped.clips)))
-    monkeypatch.chdir(tmp_path)
-    printed = command("inspect", ctxcap.build_lsmdc_context(raw, "out", min_overlap=0.6))
-    assert "low overlap" in printed and "1802_Dropped" in printed
-    page = lxml.html.parse("out-inspection.html")
-    assert page.xpath("//figure[img]//b/text()") == ["1801_Kept", "1802_Dropped"]
-    assert [text[:8] for text in page.xpath("//article//b/text()")] == ["<script>"] * 3
-    assert not page.xpath("//script")
 
 
 @pytest.mark.parametrize(("name", "config"), [("lsmdc-context", "lsmdc-context-ad"), ("news-video", "news-video")])

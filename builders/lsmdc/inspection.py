@@ -1,0 +1,144 @@
+"""LSMDC-Context's part of the page that `inspect` writes: each film's alignment, and each clip's place."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ...benchmark.dataset.folder import Split
+from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.output.pages import clock_time
+from ..inspection_parts import ContextSource, Gallery, Inspection, Plot, Point, RowNotes, Stretch
+
+_WEAK = 0.5  # confidence
+
+_EXPLANATION = (
+    "The build places each clip in the screenplay by matching the subtitles with the screenplay's dialogue. A dot is "
+    "a clip, and a film that follows its screenplay makes a rising line. A jump may be a scene that was cut or "
+    "moved, or it may be a wrong match: open a clip there, and compare its caption with its context."
+)
+_TERMS = {
+    "Correspondence": (
+        "The share of the subtitles' three-word phrases that follow the screenplay's dialogue in order. True pairs "
+        "have had from 5% (a much rewritten draft) to 82%. Unrelated films stay under 1%."
+    ),
+    "Film overlap": (
+        "The mean overlap of a film's clips. Films with audio description have had from 32% to 49%. The paper keeps "
+        "those from 33.3%, and films with script captions from 90%."
+    ),
+    "Alignment confidence": (
+        "How near a clip is to dialogue that was surely matched. It is 1 at such dialogue, 0.5 half a minute from it "
+        "and 0.2 two minutes from it. Most clips of a well aligned film are over 0.5, and long scenes without "
+        "speech are lower. It is not a probability."
+    ),
+    "Doubtful stretch": "A part of a film whose place in the screenplay the dialogue does not support.",
+}
+
+
+@dataclass(frozen=True)
+class _Doubt:
+    start: float
+    end: float
+    reason: str
+
+    @property
+    def times(self) -> str:
+        return f"{clock_time(self.start)} to {clock_time(self.end)}"
+
+
+@dataclass(frozen=True)
+class _SomeClips:
+    start: list[float]
+    screenplay_position: list[int]
+
+
+@dataclass(frozen=True)
+class _Film:
+    film: str
+    config: str
+    split: str
+    kept: bool
+    correspondence: float
+    overlap: float
+    doubtful: list[_Doubt] | None = None  # version 0.1.0 did not look for any
+    alignment: _SomeClips | None = None  # of a film that was left out, and so has no rows
+
+
+def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
+    films = manifest.as_shape(manifest.details.get("films"), list[_Film], "details.films")
+    points = _points_by_film(splits)
+    gallery = Gallery(
+        title="Alignment",
+        explanation=_EXPLANATION,
+        x_label="Time in the film, in minutes",
+        y_label="Sentence of the screenplay",
+        strong_label=f"confidence of {_WEAK} or more",
+        weak_label=f"confidence under {_WEAK}",
+        plots=[_plot(film, points[film.film]) for film in films],
+    )
+    doubts = {film.film: film.doubtful or [] for film in films}
+    return Inspection(
+        group_name="Film",
+        notes=partial(_notes, doubts),
+        confidence_name="alignment confidence",
+        terms=_TERMS,
+        gallery=gallery,
+    )
+
+
+def _notes(doubts: dict[str, list[_Doubt]], row: Row) -> RowNotes:
+    facts = {"Time in the film": f"{clock_time(row['start'])} to {clock_time(row['end'])}"}
+    if "alignment_confidence" not in row:
+        return RowNotes(group=row["film"], facts=facts)
+    facts["Alignment confidence"] = f"{row['alignment_confidence']:.2f}"
+    middle = (row["start"] + row["end"]) / 2
+    return RowNotes(
+        group=row["film"],
+        sources=[ContextSource("Screenplay", row["scene_heading"], place=row["context_position"])],
+        facts=facts,
+        warnings=[
+            f"The clip is in the doubtful stretch from {doubt.times}. {doubt.reason}"
+            for doubt in doubts.get(row["film"], [])
+            if doubt.start <= middle <= doubt.end
+        ],
+        confidence=row["alignment_confidence"],
+        may_quote_context=True,  # script captions always do, and describers often follow the script
+    )
+
+
+def _points_by_film(splits: Sequence[Split]) -> dict[str, list[Point]]:
+    points = defaultdict(list)
+    for split in splits:
+        if split.task.has_contexts:
+            for row in split.rows("id", "film", "start", "screenplay_position", "alignment_confidence"):
+                confidence = row["alignment_confidence"]
+                point = Point(
+                    x=row["start"] / 60,
+                    y=row["screenplay_position"],
+                    row=row["id"],
+                    label=f"{clock_time(row['start'])}, confidence {confidence:.2f}",
+                    is_weak=confidence < _WEAK,
+                )
+                points[row["film"]].append(point)
+    return points
+
+
+def _plot(film: _Film, points: list[Point]) -> Plot:
+    note = f"In the {film.split} split." if film.kept else "Left out, so its dots lead to no rows."
+    note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
+    if film.doubtful is None:
+        note += " This build did not look for doubtful stretches; build it again to see them."
+    elif not film.doubtful:
+        note += " No stretch is doubtful."
+    if film.alignment:
+        clips = zip(film.alignment.start, film.alignment.screenplay_position, strict=False)
+        points = [Point(x=start / 60, y=place, row=None, label=clock_time(start)) for start, place in clips]
+    return Plot(
+        group=film.film,
+        config=film.config,
+        note=note,
+        points=sorted(points, key=lambda point: point.x),
+        stretches=[
+            Stretch(doubt.start / 60, doubt.end / 60, doubt.times, doubt.reason) for doubt in film.doubtful or []
+        ],
+    )

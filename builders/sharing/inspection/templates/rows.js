@@ -1,0 +1,114 @@
+// Finding rows, and drawing one.
+
+const { rows, lines } = JSON.parse(byId("data").textContent);
+const MOST_OPEN_CAPTIONS = 3;
+
+let foldedLines; // made by the first search of the contexts
+
+function selectRows() {
+  const matches = matcher(byId("search").value);
+  const inContexts = byId("in-contexts").checked;
+  if (inContexts) foldedLines ??= lines.map(fold);
+
+  function isFound(row) {
+    row.folded ??= [row.id, row.group, ...row.captions, ...row.facts.map(([, text]) => text)].map(fold);
+    if (row.folded.some(matches)) return true;
+    return inContexts && row.contexts.some((context) => context.lines.some((line) => matches(foldedLines[line])));
+  }
+
+  const filters = { config: byId("config").value, split: byId("split").value, group: address.get("group") };
+  let chosen = rows;
+  for (const [name, value] of Object.entries(filters)) {
+    if (value) chosen = chosen.filter((row) => row[name] === value);
+  }
+  if (byId("search").value.trim()) chosen = chosen.filter(isFound);
+  if (byId("order").value === "best") return chosen.toReversed();
+  if (byId("order").value === "dataset") return chosen.toSorted((one, other) => one.number - other.number);
+  return chosen;
+}
+
+// A search for a row that is not there is most often for one that was left out.
+function explainNone() {
+  const search = byId("search").value.trim();
+  const matches = matcher(search);
+  const dropped = [...document.querySelectorAll("#left-out tbody tr")].find((line) => matches(fold(line.cells[0].textContent)));
+  if (search && dropped) return note(`${dropped.cells[0].textContent} was left out. ${dropped.cells[2].textContent}`);
+  return note("No row fits both the search and the choices above.");
+}
+
+function withSharedWords(text, row) {
+  const shared = new Set(row.sharedWords.map(fold));
+  return text.split(/([\p{L}\p{N}\p{Mn}]+)/u).map((piece) => (shared.has(fold(piece)) ? mark("good", piece) : piece));
+}
+
+function drawCaptions(row) {
+  const captions = row.captions.map((text) => element("p", { class: "caption", dir: "auto" }, withSharedWords(text, row)));
+  const more = captions.splice(MOST_OPEN_CAPTIONS);
+  const summary = element("summary", {}, counted(more.length, "more caption"));
+  return [
+    element("h4", {}, row.captions.length > 1 ? "Captions" : "Caption"),
+    captions,
+    more.length > 0 && element("details", {}, summary, more),
+  ];
+}
+
+function drawFacts(facts) {
+  const pairs = facts.map(([label, text]) => [element("dt", {}, label), element("dd", {}, text)]);
+  return element("dl", { class: "facts" }, pairs);
+}
+
+function drawVideo({ frames, url, file, path, error }) {
+  const links = [url && outsideLink(url, "Watch the video"), url && file && " · ", file && outsideLink(file, "Open its file")];
+  let missing = error;
+  if (!url && !file && !error) {
+    missing = path ? "To see its frames, run ctxcap inspect with --raw." : "The row has no video.";
+  }
+  return [
+    frames && element("img", { src: frames, alt: "Frames of the row's video, from its start to its end" }),
+    (url || file) && note(links),
+    missing && note(missing),
+  ];
+}
+
+function drawContext(context, index, row) {
+  // Python counts code points, where JavaScript's strings count halves of some.
+  const characters = [...context.lines.map((line) => lines[line]).join("\n")];
+  const part = (start, end) => withSharedWords(characters.slice(start, end).join(""), row);
+  let text = part(0);
+  if (context.place) {
+    const [start, end] = context.place;
+    text = [part(0, start), element("span", { class: "place" }, part(start, end)), part(end)];
+  }
+  const source = context.link ? outsideLink(context.link, context.source) : context.source;
+  const facts = [["Source", source], ["Names", context.names], ["Events", context.events]];
+  return element(
+    "details",
+    index === 0 ? { class: "panel", open: "" } : { class: "panel" },
+    element("summary", {}, element("b", {}, context.title), " ", element("small", {}, context.note)),
+    element("div", { class: "context", dir: "auto", tabindex: 0, role: "region", "aria-label": context.title }, text),
+    drawFacts(facts.filter(([, value]) => value)),
+  );
+}
+
+function drawRow(row) {
+  const facts = [["Split", row.split], ...row.facts];
+  if (row.group !== row.id) facts.unshift([byId("group-filter").dataset.name, row.group]);
+  const contexts = row.contexts.map((context, index) => drawContext(context, index, row));
+  const video = drawVideo(row.video);
+  const captions = [drawCaptions(row), drawFacts(facts)];
+  // Without contexts, the video has the second column.
+  const columns = contexts.length ? [[captions, video], contexts] : [captions, video];
+  return [
+    row.warnings.map((warning) => element("p", { class: "notice" }, warning)),
+    element("div", { class: "row" }, columns.map((column) => element("div", {}, column))),
+  ];
+}
+
+showItems({ select: selectRows, draw: drawRow, noun: "row", explainNone });
+
+address.watch(() => {
+  for (const place of document.querySelectorAll(".place")) {
+    const context = place.parentElement;
+    context.scrollTop = place.offsetTop - context.clientHeight / 2;
+  }
+});

@@ -1,0 +1,66 @@
+"""Each row's video as the page shows it: a few frames, and links to where it was published and to its file."""
+
+import base64
+import io
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from ....benchmark.dataset.manifest import Row
+from ....benchmark.errors import InputError
+from ....benchmark.output.pages import web_link
+from .rows import JudgedRow
+
+log = logging.getLogger(__name__)
+
+_FRAMES = 3
+_STRIP_SIZE = (660, 220)  # pixels that a row's frames fit within, side by side
+
+
+def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_frames: int) -> list[dict[str, str]]:
+    """For each row, whichever it has of `url`, `path`, `file`, `frames` and `error`."""
+    videos = [_links(judged.row, raw) for judged in rows]
+    if raw is None:
+        return videos
+    found = [(judged.row, video) for judged, video in zip(rows, videos, strict=True) if "file" in video]
+    if rows and not found:
+        log.warning("%s has none of the rows' videos, so the page has no frames. Check that it is the raw folder.", raw)
+    for row, video in tqdm(found[:rows_with_frames], "Frames", unit="row", disable=None, leave=False):
+        try:
+            video["frames"] = _strip(row, raw)
+        except InputError as error:
+            video["error"] = str(error)
+    return videos
+
+
+def _links(row: Row, raw: Path | None) -> dict[str, str]:
+    links = {}
+    start = f"#t={int(row['video_start'])}" if row.get("video_start") else ""
+    if url := web_link(row.get("video_url")):
+        links["url"] = url.partition("#")[0] + start
+    if path := row.get("video_path"):
+        links["path"] = path
+        is_within_raw = not Path(path).is_absolute() and ".." not in Path(path).parts
+        if raw is not None and is_within_raw and (raw / path).is_file():
+            links["file"] = (raw / path).absolute().as_uri() + start
+        elif raw is not None:
+            links["error"] = f"The raw folder has no {path}."
+    return links
+
+
+def _strip(row: Row, raw: Path) -> str:
+    """Evenly spaced frames side by side, as the address of a JPEG image."""
+    from PIL import Image
+
+    from ....benchmark.dataset.frames import frames
+
+    sampled = frames(row, raw, count=_FRAMES)
+    is_still = bool((sampled == sampled[0]).all())
+    image = Image.fromarray(sampled[0] if is_still else np.hstack(list(sampled)))
+    image.thumbnail(_STRIP_SIZE)
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=70)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

@@ -1,0 +1,207 @@
+"""`ctxcap inspect`, and its page in a browser."""
+
+import json
+import shutil
+
+import pytest
+from browsing import HOSTILE, check_shared_style, shown_ids, tab_to
+from invented import annotations, invent, load, write_raw
+from locations import DATA
+
+import ctxcap
+from ctxcap import InputError, inspect_dataset
+
+pytestmark = pytest.mark.slow
+
+KEPT, OTHER, LOW = "1801_Kept", "1802_Other", "1803_Low"
+WITHOUT_SCREENPLAY = [f"18{number}_Absent_{number}" for number in range(10, 35)]
+REASON = "No dialogue here follows the screenplay."
+
+
+@pytest.fixture(scope="module")
+def films(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("films é")
+    kept, other, low = invent(KEPT), invent(OTHER, seed=1, rewritten=0.5), invent(LOW, seed=2)
+    raw = write_raw(folder / "raw", kept, other, low)
+    captions = [clip[3] for clip in kept.clips]
+    captions[40] += f" {HOSTILE}"
+    (raw / f"annotations/{KEPT}.csv").write_text(annotations(kept, captions))
+    (raw / f"annotations/{LOW}.csv").write_text(annotations(low, ["Orla waits there."] * len(low.clips)))
+    for film in WITHOUT_SCREENPLAY:
+        (raw / f"annotations/{film}.csv").write_text(annotations(invent(film, scenes=1)))
+    dataset = ctxcap.build_lsmdc_context(raw, folder / "films", min_overlap=0.6)
+
+    manifest = json.loads((dataset / "manifest.json").read_text())
+    for film in manifest["details"]["films"]:
+        film["doubtful"] = [{"start": 600, "end": 660, "reason": REASON}] if film["film"] == OTHER else []
+    (dataset / "manifest.json").write_text(json.dumps(manifest))
+    return dataset
+
+
+@pytest.fixture(scope="module")
+def rows(films):
+    return load(films)
+
+
+@pytest.fixture(scope="module")
+def film_page(films):
+    inspect_dataset(films, page := films.parent / "page.html")
+    return page
+
+
+def clips_of(rows, film):
+    return sorted((row for row in rows.values() if row["film"] == film), key=lambda row: row["start"])
+
+
+def facts_of(article):
+    facts = article.locator(".facts").first
+    return dict(zip(facts.locator("dt").all_inner_texts(), facts.locator("dd").all_inner_texts(), strict=True))
+
+
+def test_the_command_prints_what_was_left_out_and_names_its_page(command, films, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    printed = command("inspect", films)
+    assert "low overlap" in printed and "the page and the manifest list every item" in printed
+    assert (tmp_path / "films-inspection.html").is_file()
+    with pytest.raises(InputError, match="is not a folder"):
+        inspect_dataset(films, raw=tmp_path / "absent")
+
+
+def test_the_page_has_the_shared_style_and_says_that_its_text_is_restricted(open_page, film_page):
+    page = open_page(film_page)
+    assert "may not be allowed to pass on" in page.inner_text("#terms")
+    assert "available by agreement" in page.inner_text("#terms")
+    check_shared_style(page)
+
+
+def test_a_row_is_found_by_its_id_its_words_or_its_film(open_page, film_page, rows):
+    page = open_page(film_page)
+    assert page.inner_text("#place") == f"1–5 of {len(rows)} rows"
+    row = clips_of(rows, KEPT)[-1]
+    for search in (row["id"], " ".join(reversed(row["caption"].upper().split()))):
+        page.fill("#search", search)
+        assert shown_ids(page) == [row["id"]]
+
+    page.fill("#search", row["scene_heading"])
+    assert page.inner_text("#place") == "Nothing found"
+    page.check("#in-contexts")
+    assert shown_ids(page)
+
+    page.fill("#search", "")
+    page.select_option("#group", KEPT)
+    page.select_option("#order", "dataset")
+    page.click("#next")
+    page.reload()
+    assert shown_ids(page) == [row["id"] for row in clips_of(rows, KEPT)[5:10]]
+
+
+def test_a_point_of_the_plot_leads_to_its_row_and_back_returns(open_page, film_page, rows):
+    page = open_page(film_page)
+    worst = shown_ids(page)
+    row = clips_of(rows, OTHER)[50]
+    page.locator(f"[data-row='{row['id']}']").click(force=True)
+    assert shown_ids(page)[0] == row["id"]
+    page.go_back()
+    assert shown_ids(page) == worst
+
+
+def test_a_point_is_chosen_and_opened_by_keyboard(open_page, film_page, rows):
+    page = open_page(film_page)
+    tab_to(page, ".plot")
+    page.keyboard.press("ArrowRight")
+    second = clips_of(rows, KEPT)[1]
+    assert second["caption"] in page.locator("figure output").first.inner_text()
+    page.keyboard.press("Enter")
+    assert shown_ids(page)[0] == second["id"]
+    tab_to(page, "#next")
+    page.keyboard.press("Enter")
+    assert shown_ids(page)[0] == clips_of(rows, KEPT)[6]["id"]
+
+
+def test_doubtful_stretches_are_named_and_their_rows_come_first(open_page, film_page, rows):
+    page = open_page(film_page)
+    assert page.locator(".doubt").all_inner_texts() == [f"Doubtful from 0:10:00 to 0:11:00. {REASON}"]
+    doubted = [row for row in clips_of(rows, OTHER) if 600 <= (row["start"] + row["end"]) / 2 <= 660]
+    first = shown_ids(page)[0]
+    assert rows[first]["alignment_confidence"] == min(row["alignment_confidence"] for row in doubted)
+    assert rows[first] in doubted
+    assert "0:10:00 to 0:11:00" in page.locator("article .notice").first.inner_text()
+
+    page.click(".doubt a")
+    assert 600 <= rows[shown_ids(page)[0]]["start"] < 630
+
+
+def test_a_row_shows_its_context_with_its_place_and_the_shared_words(open_page, film_page, rows):
+    row = clips_of(rows, KEPT)[20]
+    article = open_page(film_page, f"#item={row['id']}").locator("article").first
+    assert article.locator(".caption").text_content() == row["caption"]
+    assert article.locator(".context").text_content() == row["contexts"][0]
+    place = article.locator(".place").text_content()
+    assert place.endswith(".") and row["contexts"][0][row["context_position"] :].startswith(place)
+    assert set(article.locator(".context mark").all_text_contents()) == set(row["caption"].rstrip(".").split())
+    facts = facts_of(article)
+    assert facts["Alignment confidence"] == f"{row['alignment_confidence']:.2f}"
+    assert (facts["Overlap"], facts["Names"]) == ("100%", row["names"][0])
+
+
+def test_figures_are_defined_with_what_is_usual(open_page, film_page):
+    page = open_page(film_page)
+    meanings = dict(zip(*(page.locator(f"#meanings {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
+    assert "half of the rows have between" in meanings["Overlap"]
+    assert "Unrelated films stay under" in meanings["Correspondence"]
+    assert "Most clips" in meanings["Alignment confidence"]
+
+
+def test_every_dropped_item_is_listed_with_its_detail_and_printed(open_page, film_page, films):
+    page = open_page(film_page)
+    dropped = json.loads((films / "manifest.json").read_text())["dropped"]
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    listed = page.inner_text("#left-out")
+    assert len(dropped) > len(WITHOUT_SCREENPLAY)
+    assert all(each["item"] in listed and each["detail"] in listed for each in dropped)
+    assert page.locator("figure", has_text=LOW).locator("circle").count() > 50
+
+    page.fill("#search", LOW)
+    assert f"{LOW} was left out. Mean caption/context overlap" in page.inner_text("#items")
+
+
+def test_text_stays_text(open_page, film_page):
+    page = open_page(film_page)
+    page.fill("#search", "onerror")
+    assert page.inner_text(".caption").endswith(HOSTILE)
+    assert page.locator("img").count() == 0
+
+
+def test_news_rows_show_their_retrieval_scores_and_frames(open_page, demo, tmp_path):
+    inspect_dataset(demo / "news-video", tmp_path / "page.html", raw=demo / "news-raw", rows_with_frames=2)
+    page = open_page(tmp_path / "page.html")
+    scores = json.loads((demo / "news-video/manifest.json").read_text())["details"]["retrieval_scores"]
+    page.select_option("#order", "best")
+    best = scores[shown_ids(page)[0]]
+    assert best == sorted(best, reverse=True)
+    assert f"retrieval score {best[0]:.1f}" in page.locator("article summary").first.inner_text()
+
+    page.select_option("#order", "")
+    assert page.eval_on_selector_all("article img", "all => all.map(image => image.naturalWidth > 0)") == [True] * 2
+    third = page.locator("article").nth(2).get_by_role("link", name="Open its file")
+    assert third.get_attribute("href").startswith((demo / "news-raw").as_uri())
+
+
+def test_a_released_dataset_shows_its_names_and_events(open_page, tmp_path):
+    inspect_dataset(DATA / "news-format-1", tmp_path / "page.html")
+    row = next(row for row in load(DATA / "news-format-1", "news-video").values() if row["caption_events"])
+    article = open_page(tmp_path / "page.html", f"#item={row['id']}").locator("article").first
+    facts = facts_of(article)
+    assert row["caption_entities"][0]["text"] in facts["Names"]
+    assert row["caption_events"][0]["trigger"] in facts["Events"]
+    assert row["context_entities"][0]["text"] in article.locator("details .facts").first.inner_text()
+
+
+def test_a_broken_video_is_named_in_its_row(open_page, demo, tmp_path):
+    raw = shutil.copytree(demo / "news-raw", tmp_path / "raw")
+    row = next(iter(load(demo / "news-video", "news-video").values()))
+    (raw / row["video_path"]).write_bytes(b"no video")
+    inspect_dataset(demo / "news-video", tmp_path / "page.html", raw=raw)
+    article = open_page(tmp_path / "page.html", f"#item={row['id']}").locator("article").first
+    assert row["video_path"].rpartition("/")[2] in article.inner_text()
+    assert article.locator("img").count() == 0
