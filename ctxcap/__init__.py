@@ -83,7 +83,7 @@ if TYPE_CHECKING:
     from .builders.cmd_ad.fetch import fetch_cmd_ad
     from .builders.custom.build import build_custom
     from .builders.features.extraction import extract_features
-    from .builders.lsmdc.alignment.timeline import align
+    from .builders.lsmdc.alignment.scene_times import align
     from .builders.lsmdc.build import build_lsmdc_context
     from .builders.lsmdc.fetch import fetch_scripts
     from .builders.news.build import build_news_video
@@ -117,7 +117,7 @@ else:
         "Scores": ".benchmark.scoring.results",
         "Task": ".benchmark.tasks.base",
         "add_entry": ".leaderboard.entries",
-        "align": ".builders.lsmdc.alignment.timeline",
+        "align": ".builders.lsmdc.alignment.scene_times",
         "build_cmd_ad": ".builders.cmd_ad.build",
         "build_custom": ".builders.custom.build",
         "build_from_manifest": ".builders.sharing.replay",

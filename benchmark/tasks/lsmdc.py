@@ -14,7 +14,7 @@ _CLIP_COLUMNS = (
         "contexts",
         "strings",
         "input",
-        "Headings and action from the screenplay: one text, or none in lsmdc-star",
+        "Headings and action from the screenplay: one text; none in lsmdc-star, or if the place is unknown",
         source="contexts",
     ),
     Column("group", "string", "metadata", "The film; ids of the upstream list that share a screenplay are one group"),
@@ -35,7 +35,7 @@ _CONTEXT_COLUMNS = (
     Column(
         "scene_heading", "string", "input", "Heading of the scene at the clip's place; may be empty", source="contexts"
     ),
-    Column("screenplay_position", "int32", "metadata", "Index of that sentence among all headings and action"),
+    Column("screenplay_position", "int32", "metadata", "Index of that sentence among all headings and action, or -1"),
     Column("alignment_confidence", "float64", "metadata", "1 at surely matched dialogue, 0.5 half a minute from it"),
     Column("someone_caption", "string", "target", "The caption with SOMEONE for names; null where unknown"),
     Column("names", "strings", "target", "The character names in the caption"),

@@ -20,9 +20,10 @@ from .alignment.clock import Clock
 from .annotations import Clip, read_films
 from .context import ContextKind
 from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
-from .film import FilmJob, process_film, star_rows
+from .film import FilmJob, process_film
 from .raw import RawFolder, how_to_get_screenplay, how_to_get_subtitles
 from .report import films_section, log_outcome
+from .rows import RULES_VERSION, star_rows
 from .splits import split_of
 
 _PLOTTED_CLIPS = 150
@@ -83,7 +84,8 @@ class _Build:
             "min_script_overlap": self.min_overlap[SCRIPT],
             "clocks": {film: asdict(clock) for film, clock in self.clocks.items()},
         }
-        self.report = Report("lsmdc-context", options, details={"films": []}, notice=read_notice(self.raw.path))
+        details = {"rules_version": RULES_VERSION, "films": []}
+        self.report = Report("lsmdc-context", options, details=details, notice=read_notice(self.raw.path))
 
     def run(self, out: Path) -> None:
         films = self._read_annotations()
@@ -114,7 +116,8 @@ class _Build:
 
     def _add_to_context(self, film: str, clips: list[Clip], work: Workspace) -> None:
         config = SCRIPT if film.startswith("0") else AD
-        screenplay, subtitles = self.raw.screenplay(film), self.raw.subtitles(film)
+        screenplay = self.raw.screenplay(film)
+        subtitles = self.raw.subtitles(film)
         drop = partial(self._drop, film, config, len(clips))
         if not any(clip.named or clip.someone for clip in clips):
             return drop("no captions", "The annotation files give no sentences for this film.")
@@ -125,21 +128,33 @@ class _Build:
         if subtitles is None:
             return drop("no subtitles", how_to_get_subtitles(film))
 
-        job = FilmJob(film, clips, screenplay, subtitles, self.clocks.get(film), self.context, CONTEXT_TOKENS[config])
+        job = FilmJob(
+            film,
+            clips,
+            screenplay=screenplay,
+            subtitles=subtitles,
+            clock=self.clocks.get(film),
+            context=self.context,
+            tokens=CONTEXT_TOKENS[config],
+            is_described=config == AD,
+        )
         hashes = [self._record_input(path) for path in (screenplay, subtitles)]
-        key = [film, hashes, [astuple(clip) for clip in clips], repr(job.clock), job.context, job.tokens]
+        key = [RULES_VERSION, film, hashes, [astuple(clip) for clip in clips], repr(job.clock), job.context, job.tokens]
         step = work.step(key, partial(process_film, job))
         result = read_step(step)
         if "reason" in result:
             return drop(result["reason"], result["detail"])
 
-        overlap, needed = result["figures"]["overlap"], self.min_overlap[config]
+        overlap = result["figures"]["overlap"]
+        needed = self.min_overlap[config]
         about = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
         about |= {"screenplay": self.raw.name(screenplay), "url": self.raw.addresses().get(hashes[0])}
-        self.report.details["films"].append(about := about | result["figures"])
+        about |= result["figures"]
+        self.report.details["films"].append(about)
         if overlap < needed:
             # It will have no rows, and its alignment is the first thing to look at.
-            some = result["rows"][:: 1 + len(result["rows"]) // _PLOTTED_CLIPS]
+            placed = [row for row in result["rows"] if row["contexts"]]
+            some = placed[:: 1 + len(placed) // _PLOTTED_CLIPS]
             about["alignment"] = {name: [row[name] for row in some] for name in ("start", "screenplay_position")}
             option = "--min-overlap" if config == AD else "--min-script-overlap"
             return drop("low overlap", f"Mean caption/context overlap is {overlap:.2%}; {option} asks {needed:.2%}.")

@@ -76,7 +76,8 @@ def build_command(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], 
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each scene's location and action.")
 def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float, as_json: bool) -> None:
     """Print a screenplay's scenes, their times in the film, and how well the two files correspond."""
-    from .alignment.timeline import MIN_CORRESPONDENCE, align
+    from .alignment.scene_times import align
+    from .alignment.timeline import MIN_CORRESPONDENCE
 
     alignment = align(screenplay, subtitles, scale=scale, offset=offset)
     if as_json:
@@ -85,7 +86,11 @@ def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float
             | {name: getattr(timed.scene, name) for name in ("heading", "location", "speakers", "action")}
             for timed in alignment.scenes
         ]
-        click.echo(json.dumps({"correspondence": alignment.correspondence, "scenes": scenes}))
+        doubtful = [
+            {"start": round(stretch.start, 2), "end": round(stretch.end, 2), "reason": stretch.reason}
+            for stretch in alignment.doubtful
+        ]
+        click.echo(json.dumps({"correspondence": alignment.correspondence, "scenes": scenes, "doubtful": doubtful}))
         return
     rows = [
         (number, _time(timed.start), _time(timed.end), timed.matched_words, timed.scene.heading or "(no heading)")
@@ -96,6 +101,8 @@ def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float
         f"\n{len(rows)} scenes, {sum(timed.matched_words > 0 for timed in alignment.scenes)} with matched dialogue. "
         f"Correspondence {alignment.correspondence:.1%}; a build needs {MIN_CORRESPONDENCE:.0%}."
     )
+    for stretch in alignment.doubtful:
+        click.echo(f"Doubtful from {_time(stretch.start)} to {_time(stretch.end)}. {stretch.reason}")
 
 
 def _time(seconds: float) -> str:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from ...benchmark.text.words import sentences
@@ -16,6 +17,8 @@ ContextKind = Literal["window", "scene"]
 # spaces or at punctuation.
 _TOKEN = re.compile(r"[^\W_]+|(?<!\S)(?:[^\w\s]|_)++(?!\S)")
 _LONGEST_SENTENCE = 100  # tokens; a longer one has lost its full stops, and is taken in pieces
+_FAR = 0.75  # of the limit; a window reaches half of it to each side
+_FIRST_SHARE = 2 / 3  # of the limit, for the likelier of two places
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,14 @@ class Narration:
             texts = [(scene.heading, False), *((p.text, p.speaker is not None) for p in scene.passages)]
             for index, (text, is_spoken) in enumerate(texts):
                 for place, piece in enumerate([text] if is_spoken else _pieces(text, whole=index == 0)):
-                    start, position = position, position + len(spoken_words(piece))
+                    start = position
+                    position += len(spoken_words(piece))
                     if not is_spoken and position > start:
                         tokens = len(_TOKEN.findall(piece))
                         self.sentences.append(Sentence(piece, tokens, number, start, position, index == 0, place == 0))
             self._scene_ends.append(position)
             self._scene_sentences.append(range(first, len(self.sentences)))
+        self._token_ends = list(accumulate(sentence.tokens for sentence in self.sentences))
 
     def place(self, position: float) -> int:
         """The sentence nearest to a position: within the same scene, and action rather than heading, if it can be."""
@@ -67,15 +72,33 @@ class Narration:
             key=lambda index: max(self.sentences[index].start - position, position - self.sentences[index].end),
         )
 
-    def context(self, place: int, kind: ContextKind, limit: int) -> Context:
-        span = self._window(place, limit) if kind == "window" else self._cropped_scene(place, limit)
-        place = min(max(place, span[0]), span[-1])
-        parts = [("\n" if self.sentences[i].starts_line else " ") + self.sentences[i].text for i in span]
-        return Context("".join(parts)[1:], sum(map(len, parts[: place - span.start])))
+    def far_place(self, place: int, others: Sequence[int], limit: int) -> int | None:
+        """The furthest of the other places, if a window of `limit` tokens would be well short of it."""
+        distances = {other: abs(self._token_ends[other] - self._token_ends[place]) for other in others}
+        furthest = max(distances, key=distances.__getitem__)
+        return furthest if distances[furthest] > _FAR * limit else None
+
+    def context(self, place: int, kind: ContextKind, limit: int, second_place: int | None = None) -> Context:
+        """With a second place, the context is two windows, in the screenplay's order."""
+        if second_place is not None:
+            first = self._window(place, round(limit * _FIRST_SHARE))
+            room = limit - sum(self.sentences[index].tokens for index in first)
+            chosen = sorted({*first, *self._window(second_place, room)})
+        elif kind == "window":
+            chosen = list(self._window(place, limit))
+        else:
+            chosen = list(self._cropped_scene(place, limit))
+        parts = []
+        for number, index in enumerate(chosen):
+            goes_on = chosen[number - 1] == index - 1 and not self.sentences[index].starts_line
+            parts.append((" " if goes_on else "\n") + self.sentences[index].text)
+        at = bisect_left(chosen, place, hi=len(chosen) - 1)
+        return Context("".join(parts)[1:], sum(map(len, parts[:at])))
 
     def _window(self, place: int, limit: int) -> range:
         """Grow by whole sentences, on the side that has fewer tokens so far."""
-        first, last, before, after = place, place, 0, 0
+        first = last = place
+        before = after = 0
         while True:
             room = limit - before - after - self.sentences[place].tokens
             fits_before = first > 0 and self.sentences[first - 1].tokens <= room
@@ -92,10 +115,12 @@ class Narration:
     def _cropped_scene(self, place: int, limit: int) -> range:
         """Rimle V.B: the scene, losing whole sentences from its beginning and its end in turn until it fits."""
         span = self._scene_sentences[self.sentences[place].scene]
-        tokens, from_end = sum(self.sentences[index].tokens for index in span), True
+        tokens = sum(self.sentences[index].tokens for index in span)
+        from_end = True
         while tokens > limit:
             tokens -= self.sentences[span[-1 if from_end else 0]].tokens
-            span, from_end = (span[:-1] if from_end else span[1:]), not from_end
+            span = span[:-1] if from_end else span[1:]
+            from_end = not from_end
         return span
 
 

@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import InputError
-from .alignment.clock import Clock, estimate_clock
+from .alignment.clock import Clock, drift, estimate_clock
 from .alignment.subtitles import read_subtitles
-from .alignment.timeline import Mismatch, trace
+from .alignment.support import DOUBTFUL, Stretch
+from .alignment.timeline import Mismatch, Timeline, trace
 from .annotations import Clip
-from .context import Context, ContextKind, Narration
+from .context import ContextKind, Narration
 from .overlap import mean_overlap
-from .screenplay.characters import Cast, names_from_twin
-from .screenplay.scenes import Scene, read_screenplay
-from .splits import group_of
+from .rows import NOWHERE, Placement, RowMaker
+from .screenplay.scenes import read_screenplay
+
+_NEAR_JUMP = 20.0  # seconds; a clip this close to a jump in the screenplay could be on either side of it
+_ENOUGH_CLIPS = 200  # of audio description, for the clip times to show the right subtitles' clock
+_LARGE_DRIFT = 30.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -29,46 +32,7 @@ class FilmJob:
     clock: Clock | None  # as the user set it
     context: ContextKind
     tokens: int
-
-
-def _clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
-    return {
-        "id": clip.id,
-        "caption": caption,
-        "contexts": contexts,
-        "group": group_of(film),
-        "film": film,
-        "start": clip.start,
-        "end": clip.end,
-        "video_url": None,
-        "video_path": f"clips/{film}/{clip.id}.avi",
-    }
-
-
-def star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
-    return [_clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]
-
-
-class RowMaker:
-    """A film's rows, once the clips' places in its screenplay are known."""
-
-    def __init__(self, film: str, scenes: Sequence[Scene], kind: ContextKind, tokens: int) -> None:
-        self._film, self._scenes, self._kind, self._tokens = film, scenes, kind, tokens
-        self.narration, self._cast = Narration(scenes), Cast(scenes)
-
-    def context(self, place: int) -> Context:
-        return self.narration.context(place, self._kind, self._tokens)
-
-    def row(self, clip: Clip, caption: str, place: int, confidence: float) -> Row:
-        context = self.context(place)
-        return _clip_row(self._film, clip, caption, [context.text]) | {
-            "context_position": context.offset,
-            "scene_heading": self._scenes[self.narration.sentences[place].scene].heading,
-            "screenplay_position": place,
-            "alignment_confidence": confidence,
-            "someone_caption": clip.someone,
-            "names": names_from_twin(caption, clip.someone) if clip.someone else self._cast.names_in(caption),
-        }
+    is_described: bool  # its captions are audio description, and not sentences of the script
 
 
 def process_film(job: FilmJob) -> dict[str, Any]:
@@ -93,20 +57,63 @@ def process_film(job: FilmJob) -> dict[str, Any]:
     except Mismatch as error:
         return {"reason": "mismatch", "detail": f"Screenplay and subtitles don't correspond: {error}"}
 
-    rows = [
-        maker.row(clip, clip.named, maker.narration.place(float(position)), timeline.confidence(clip.start, clip.end))
-        for clip, position in zip(job.clips, timeline.position(np.mean(times, axis=1)), strict=True)
-        if clip.named is not None
-    ]
+    clips = [clip for clip in job.clips if clip.named is not None]
+    placed = [(clip, _placement(clip, timeline, maker.narration, job)) for clip in clips]
+    rows = [maker.row(clip, clip.named or "", placement) for clip, placement in placed]
+    clock_source = "given" if job.clock else "estimated" if estimate else "unclear"
     figures = {
         "clips": len(rows),
         "scenes": len(scenes),
         "correspondence": round(timeline.correspondence, 4),
-        "clock": "given" if job.clock else "estimated" if estimate else "unclear",
+        "clock": clock_source,
         "scale": clock.scale,
         "offset": clock.offset,
         "subtitles_end": round(cues[-1].end),
         "clips_end": round(film_end),
-        "overlap": mean_overlap((row["caption"], row["contexts"][0]) for row in rows),
+        "overlap": mean_overlap((row["caption"], " ".join(row["contexts"])) for row in rows),
+        "warning": _warning(job, timeline.weakness, clock_source, drift(cues, times)),
+        "doubtful": _doubtful(timeline.support.stretches, placed),
+        "without_context": sum(placement.place == NOWHERE for _, placement in placed),
+        "second_places": {clip.id: at.second_place for clip, at in placed if at.second_place is not None},
     }
     return {"rows": rows, "figures": figures}
+
+
+def _placement(clip: Clip, timeline: Timeline, narration: Narration, job: FilmJob) -> Placement:
+    confidence = timeline.support.confidence(clip.start, clip.end)
+    if confidence == 0:
+        return Placement(NOWHERE, confidence, is_doubtful=True)
+    times = (clip.start + clip.end) / 2 + np.array([0, -_NEAR_JUMP, _NEAR_JUMP])
+    place, *nearby = (narration.place(float(position)) for position in timeline.position(times))
+    second_place = narration.far_place(place, nearby, job.tokens) if job.context == "window" else None
+    return Placement(place, confidence, confidence < DOUBTFUL, second_place)
+
+
+def _doubtful(stretches: Sequence[Stretch], placed: Sequence[tuple[Clip, Placement]]) -> list[dict[str, Any]]:
+    """The stretches that have clips, for the manifest."""
+    middles = [(clip.start + clip.end) / 2 for clip, placement in placed if placement.is_doubtful]
+    listed = []
+    for stretch in stretches:
+        if clips := sum(stretch.start <= middle < stretch.end for middle in middles):
+            times = {"start": round(stretch.start, 1), "end": round(stretch.end, 1)}
+            listed.append(times | {"clips": clips, "has_context": stretch.is_placed, "reason": stretch.reason})
+    return listed
+
+
+def _warning(job: FilmJob, weakness: str | None, clock_source: str, seconds_of_drift: float) -> str | None:
+    """A remake shares lines with the screenplay, but its dialogue does not fall between this film's clips."""
+    if abs(seconds_of_drift) > _LARGE_DRIFT:
+        return (
+            f"The subtitles slip by {abs(seconds_of_drift):.0f} s against the clips between the film's halves. They "
+            "may be of another cut, or of two discs. Get subtitles of the release that LSMDC used."
+        )
+    if clock_source == "unclear" and job.is_described and len(job.clips) >= _ENOUGH_CLIPS:
+        return (
+            "The subtitles do not fall between the clips on any clock, as this film's own would. They may be of a "
+            "remake, of another film with the same title or of another cut. Check them."
+        )
+    if weakness is None:
+        return None
+    if clock_source == "estimated":
+        return f"{weakness} They fit the clips, so the screenplay may be an early draft or of a remake. Check it."
+    return f"{weakness} Either may be of a remake or another film with the same title. Check both."

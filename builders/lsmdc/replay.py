@@ -1,7 +1,9 @@
 """LSMDC-Context from a manifest: each clip's place is given, so it needs no subtitles."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +17,13 @@ from ..finishing import finish_build
 from ..writer.base import Report, read_notice
 from ..writer.summary import warn_of_drops
 from ..writer.workspace import Workspace, read_step, workspace
+from .alignment.support import DOUBTFUL
 from .annotations import read_films
 from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
-from .film import RowMaker, star_rows
 from .manifest_parts import ListedClip, PlacedClip, read_parts
 from .raw import RawFolder
 from .report import films_section
+from .rows import NOWHERE, Placement, RowMaker, star_rows
 from .screenplay.scenes import read_screenplay
 
 
@@ -44,6 +47,9 @@ class _Replay:
         self._folder = folder
         options = manifest.options | {"features": additions.features.names}
         self.report = Report(manifest.dataset, options, notice=read_notice(folder.path))
+        if "rules_version" in manifest.details:
+            self.report.details["rules_version"] = self._listed.rules_version
+        self._second_places = {key: place for film in self._listed.films for key, place in film.second_places.items()}
         self.kept: dict[str, dict[str, FilmRows]] = {AD: {}, SCRIPT: {}, STAR: {}}
         paths = folder.annotation_files()
         self.report.inputs |= {folder.name(path): file_hash(path) for path in paths}
@@ -93,33 +99,57 @@ class _Replay:
             # The manifest must not depend on where the raw folder is.
             return drop("unreadable", str(error).replace(str(path), name))
         maker = RowMaker(film, scenes, self._listed.context, CONTEXT_TOKENS[config])
-        places = _places(maker, clips)
-        if places is None:
+        placements = _moved(maker, [self._placement(clip) for clip in clips], [clip.contexts for clip in clips])
+        if placements is None:
             return drop("another screenplay", f"{name} is not the draft that the manifest's places are in. Get that.")
         rows = []
-        for listed, place in zip(clips, places, strict=True):
+        for listed, placement in zip(clips, placements, strict=True):
             clip = self._clips[listed.id]
-            rows.append(maker.row(clip, clip.named or "", place, listed.alignment_confidence))
+            rows.append(maker.row(clip, clip.named or "", placement))
         return rows
+
+    def _placement(self, clip: PlacedClip) -> Placement:
+        is_doubtful = self._listed.rules_version > 1 and clip.alignment_confidence < DOUBTFUL
+        return Placement(
+            clip.screenplay_position, clip.alignment_confidence, is_doubtful, self._second_places.get(clip.id)
+        )
 
     def _drop_clip(self, clip: ListedClip, reason: str) -> None:
         self.report.dropped.append(Dropped(clip.id, clip.config, 1, reason, "Add the annotation file that has it."))
 
 
-def _places(maker: RowMaker, clips: Sequence[PlacedClip]) -> list[int] | None:
+def _moved(maker: RowMaker, given: Sequence[Placement], hashes: Sequence[str]) -> list[Placement] | None:
     """The given places, moved with their contexts where the screenplay was edited; None if most contexts are gone."""
     size = len(maker.narration.sentences)
     places_by_context = defaultdict(list)
     for place in range(size):
-        places_by_context[value_hash([maker.context(place).text])].append(place)
-    found = [clip for clip in clips if clip.contexts in places_by_context]
-    if len(found) < len(clips) / 2:
+        places_by_context[value_hash([maker.context(Placement(place, 1.0)).text])].append(place)
+    # Only contexts of the usual kind can be looked up. The others move as their neighbours do.
+    usual = [
+        (placement.place, context)
+        for placement, context in zip(given, hashes, strict=True)
+        if placement.second_place is None and not placement.is_doubtful
+    ]
+    if not size or sum(context in places_by_context for _, context in usual) < len(usual) / 2:
         return None
-    moved = {}
+    shifts = {0: 0}  # by the given place
     shift = 0  # by which the last place moved, and so the next is likely to
-    for given, context in sorted({(clip.screenplay_position, clip.contexts) for clip in clips}):
-        likely = min(max(given + shift, 0), size - 1)
+    for place, context in sorted(set(usual)):
+        likely = place + shift
         candidates = places_by_context.get(context, [likely])
-        moved[given] = min(candidates, key=lambda place: abs(place - likely))
-        shift = moved[given] - given
-    return [moved[clip.screenplay_position] for clip in clips]
+        shift = min(candidates, key=lambda candidate: abs(candidate - likely)) - place
+        shifts[place] = shift
+    known = sorted(shifts)
+
+    def move(place: int) -> int:
+        before = known[bisect_right(known, place) - 1]
+        return min(max(place + shifts[before], 0), size - 1)
+
+    return [
+        replace(
+            placement,
+            place=NOWHERE if placement.place == NOWHERE else move(placement.place),
+            second_place=None if placement.second_place is None else move(placement.second_place),
+        )
+        for placement in given
+    ]

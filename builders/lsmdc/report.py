@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 Film = Mapping[str, Any]  # an entry of the manifest's details.films
 
 _PAPER = {"lsmdc-context-ad": (23, 14_464), "lsmdc-context-script": (26, 17_954)}  # films and clips: Rimle, Table I
-_HEADER = ("Film", "Split", "Kept", "Clips", "Correspondence", "Overlap", "Scale", "Offset", "Clock")
+_HEADER = ("Film", "Split", "Kept", "Clips", "Doubtful", "Correspondence", "Overlap", "Scale", "Offset", "Clock")
 _OWN_FIGURES = ("mismatch", "low overlap", "unreadable")  # reasons whose detail differs from film to film
 _EARLY_END = 0.8  # of the clips' span; closing credits have neither subtitles nor many clips
 
@@ -29,6 +29,10 @@ def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
     warn_of_drops(dropped for dropped in report.dropped if dropped.reason not in _OWN_FIGURES)
 
     films = [film for film in report.details["films"] if film["kept"]]
+    for film in report.details["films"]:
+        if film["warning"]:
+            log.warning("%s: %s", film["film"], film["warning"])
+    _warn_of_doubtful_clips(films)
     if unclear := [film["film"] for film in films if film["clock"] == "unclear"]:
         log.warning(
             "The clip times don't show the subtitles' clock for %s, so it is taken as it is. "
@@ -36,7 +40,7 @@ def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
             first_few(unclear),
         )
     if short := [film["film"] for film in films if film["subtitles_end"] < _EARLY_END * film["clips_end"]]:
-        log.warning("The subtitles of %s stop early, so later contexts are guesses. Get whole ones.", first_few(short))
+        log.warning("The subtitles of %s stop early, so later clips are doubtful. Get whole ones.", first_few(short))
     _warn_of_shared_screenplays(films, report.inputs)
     for config, filled in splits.items():
         warn_of_empty_splits(config, filled, "films")
@@ -50,6 +54,21 @@ def summary(manifest: Manifest) -> str:
     films = manifest.details["films"]
     tables = [text_table(_HEADER, map(_cells, films))] if films else []
     return "\n\n".join([*tables, text_table(*sizes_table(manifest)), "\n".join(_beside_paper(films))])
+
+
+def _doubtful_clips(film: Film) -> int:
+    return sum(stretch["clips"] for stretch in film["doubtful"])
+
+
+def _warn_of_doubtful_clips(films: Sequence[Film]) -> None:
+    if doubtful := {film["film"]: _doubtful_clips(film) for film in films if film["doubtful"]}:
+        log.warning(
+            "Clips that are far from any matched dialogue: %d, in %s. Their places are estimates, and %d of them "
+            "get no context. The manifest lists the stretches, and `ctxcap inspect` shows them.",
+            sum(doubtful.values()),
+            first_few(doubtful),
+            sum(film["without_context"] for film in films),
+        )
 
 
 def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]) -> None:
@@ -71,8 +90,9 @@ def _beside_paper(films: Sequence[Film]) -> list[str]:
     lines = []
     for config, (paper_films, paper_clips) in _PAPER.items():
         clips = [film["clips"] for film in films if film["config"] == config and film["kept"]]
+        noun = "film" if len(clips) == 1 else "films"
         lines.append(
-            f"{config}: {len(clips)} film(s) kept, {sum(clips):,} clips; "
+            f"{config}: {len(clips)} {noun} kept, {sum(clips):,} clips; "
             f"the paper has {paper_films} films, {paper_clips:,} clips."
         )
     return lines
@@ -84,6 +104,7 @@ def _cells(film: Film) -> list[str]:
         film["split"],
         "yes" if film["kept"] else "no",
         f"{film['clips']:,}",
+        f"{_doubtful_clips(film):,}" if "doubtful" in film else "not recorded",
         f"{film['correspondence']:.1%}",
         f"{film['overlap']:.1%}",
         f"{film['scale']:.4f}",

@@ -62,6 +62,19 @@ def estimate_clock(cues: Sequence[Cue], clip_times: Sequence[tuple[float, float]
     return best if best_fit - unchanged_fit >= _WORTH_CHANGING else Clock()
 
 
+def drift(cues: Sequence[Cue], clip_times: Sequence[tuple[float, float]]) -> float:
+    """The seconds by which the clocks of the film's halves differ; 0 unless both are clear."""
+    half = len(clip_times) // 2
+    if not half:
+        return 0.0
+    first = estimate_clock(cues, clip_times[:half])
+    second = estimate_clock(cues, clip_times[half:])
+    if first is None or second is None:
+        return 0.0
+    middle = clip_times[half][0]
+    return (second.scale - first.scale) * middle + second.offset - first.offset
+
+
 def _activity(intervals: Sequence[tuple[float, float]]) -> NDArray[np.float64]:
     """1 inside the intervals and 0 outside, less the local mean."""
     window = _TREND_SECONDS * _STEPS_PER_SECOND + 1

@@ -119,7 +119,7 @@ def test_the_clock_is_corrected_or_set_by_the_user(cli, tmp_path):
     assert manifest(tmp_path)["details"]["films"][0]["offset"] == pytest.approx(-21, abs=0.5)
     printed = cli("build", "lsmdc-context", raw, tmp_path / "out", "--clock", FILM.id, "25/23.976", -21).stdout
     assert "given" in printed
-    assert "1 film(s) kept, 160 clips; the paper has 23 films" in printed
+    assert "1 film kept, 160 clips; the paper has 23 films" in printed
     assert [row["context_position"] for row in build(tmp_path, clocks={FILM.id: (1, 0)}).values()] != expected
 
 

@@ -1,0 +1,74 @@
+"""A film's rows, once its clips have their places in the screenplay. A build and a replay make them alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...benchmark.dataset.manifest import Row
+from .annotations import Clip
+from .context import Context, ContextKind, Narration
+from .screenplay.characters import Cast, names_from_twin
+from .screenplay.scenes import Scene
+from .splits import group_of
+
+# Of the rules for reading screenplays and making contexts. A manifest that names none has version 1, which gave
+# doubtful rows a scene like any other, and misread Fountain and unwrapped text.
+RULES_VERSION = 2
+
+NOWHERE = -1
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a clip is in the screenplay. A place is the index of a sentence of the narration."""
+
+    place: int  # or NOWHERE
+    confidence: float
+    is_doubtful: bool = False
+    second_place: int | None = None  # on the other side of a jump that is close to the clip
+
+
+def star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
+    return [_clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]
+
+
+class RowMaker:
+    def __init__(self, film: str, scenes: Sequence[Scene], kind: ContextKind, tokens: int) -> None:
+        self.narration = Narration(scenes)
+        self._film = film
+        self._scenes = scenes
+        self._kind = kind
+        self._tokens = tokens
+        self._cast = Cast(scenes)
+
+    def context(self, placement: Placement) -> Context:
+        # An estimated place is good to a few scenes: enough for a window, and too little to name one scene.
+        kind: ContextKind = "window" if placement.is_doubtful else self._kind
+        return self.narration.context(placement.place, kind, self._tokens, placement.second_place)
+
+    def row(self, clip: Clip, caption: str, placement: Placement) -> Row:
+        context = None if placement.place == NOWHERE else self.context(placement)
+        heading = ""
+        if context and not placement.is_doubtful:
+            heading = self._scenes[self.narration.sentences[placement.place].scene].heading
+        return _clip_row(self._film, clip, caption, [context.text] if context else []) | {
+            "context_position": context.offset if context else 0,
+            "scene_heading": heading,
+            "screenplay_position": placement.place,
+            "alignment_confidence": placement.confidence,
+            "someone_caption": clip.someone,
+            "names": names_from_twin(caption, clip.someone) if clip.someone else self._cast.names_in(caption),
+        }
+
+
+def _clip_row(film: str, clip: Clip, caption: str, contexts: list[str]) -> Row:
+    return {
+        "id": clip.id,
+        "caption": caption,
+        "contexts": contexts,
+        "group": group_of(film),
+        "film": film,
+        "start": clip.start,
+        "end": clip.end,
+        "video_url": None,
+        "video_path": f"clips/{film}/{clip.id}.avi",
+    }
