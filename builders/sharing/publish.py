@@ -1,6 +1,5 @@
 """Uploading a dataset folder to the Hugging Face Hub: its manifest alone, unless the user may pass on the text."""
 
-import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,14 +11,12 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
 from ...benchmark.output.display import markdown_table, markdown_text, text_table
 from ...benchmark.output.pages import render
+from ..network.download import check_address
 from ..registry import builder_of
 from ..writer.card import title_of
 from ..writer.manifest_text import manifest_pieces, row_line
-from ..writer.shards import SHARD_PATTERN
 from ..writer.summary import sizes_table
 from .verify import faults_of, read_built_manifest
-
-log = logging.getLogger(__name__)
 
 Files = dict[str, Path | bytes]  # by path in the repository
 
@@ -55,12 +52,16 @@ def publish_dataset(
     from huggingface_hub.errors import HFValidationError
     from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
+    from .hub import upload
+
     try:
         validate_repo_id(repo)
     except HFValidationError as error:
         raise InputError(f"{error} Give it as OWNER/NAME.") from error
     if "/" not in repo:
         raise InputError(f"{repo} has no owner. Give it as OWNER/NAME.")
+    if endpoint:
+        check_address(endpoint, "--endpoint")
     folder = Path(dataset)
     manifest = read_built_manifest(folder)
     if faults := faults_of(folder, manifest):
@@ -69,8 +70,10 @@ def publish_dataset(
     if not i_hold_the_rights:
         files = _without_text(manifest, repo)
     sizes = {name: len(file) if isinstance(file, bytes) else file.stat().st_size for name, file in files.items()}
-    url, private = (None, not public) if dry_run else _upload(files, repo, public, manifest.hash, endpoint)
-    return Publication(repo, sizes, i_hold_the_rights, private, url)
+    if dry_run:
+        return Publication(repo, sizes, with_text=i_hold_the_rights, private=not public, url=None)
+    url, private = upload(files, repo, public=public, message=f"Publish the build {manifest.hash}", endpoint=endpoint)
+    return Publication(repo, sizes, with_text=i_hold_the_rights, private=private, url=url)
 
 
 def _without_text(manifest: Manifest, repo: str) -> Files:
@@ -89,40 +92,3 @@ def _without_text(manifest: Manifest, repo: str) -> Files:
         citation=markdown_text(manifest.task(manifest.default_config).citation),
     )
     return {CARD: card.encode(), MANIFEST: text.encode()}
-
-
-def _upload(files: Files, repo: str, public: bool, rows_hash: str, endpoint: str | None) -> tuple[str, bool]:
-    """In one commit. Returns the address, and whether the repository is private."""
-    from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
-    from huggingface_hub.errors import HfHubHTTPError
-
-    api = HfApi(endpoint)
-    try:
-        url = api.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
-        # A repository that exists keeps its visibility, whatever was asked for.
-        found = api.dataset_info(repo)
-        if not found.private and not public:
-            raise InputError(f"{repo} exists and is public, so nothing was published. Pass --public, or another name.")
-        if found.private and public:
-            log.warning("%s stays private. Look at its history, then change that in its settings.", repo)
-        stale = [f.rfilename for f in found.siblings or [] if f.rfilename not in files and _is_shard(f.rfilename)]
-        if stale and not any(map(_is_shard, files)):
-            log.warning("The text that %s held is removed, but stays in its history.", repo)
-        operations: list[CommitOperation] = [CommitOperationAdd(*file) for file in files.items()]
-        operations += map(CommitOperationDelete, stale)
-        api.create_commit(repo, operations, commit_message=f"Publish the build {rows_hash}", repo_type="dataset")
-    except HfHubHTTPError as error:
-        raise InputError(
-            f"The Hub answered {error.response.status_code} for {repo}. {error.server_message or ''} "
-            "Log in by `hf auth login` with a token that may write there, and run this again."
-        ) from error
-    except Exception as error:
-        # huggingface-hub 1 raises httpx's errors, and 2 those of httpx2.
-        if not type(error).__module__.startswith("httpx"):
-            raise
-        raise InputError(f"{api.endpoint} could not be reached ({error}). Run this again when it can.") from error
-    return str(url), bool(found.private)
-
-
-def _is_shard(name: str) -> bool:
-    return Path(name).match(SHARD_PATTERN)

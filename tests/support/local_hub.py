@@ -15,6 +15,7 @@ class LocalHub(ThreadingHTTPServer):
         self.repos = {}  # by id: "private", and "files" by path
         self.large_files = {}
         self.received = []  # every request's body
+        self.faults = {}  # by a part of the path: a status and JSON or a page's bytes; or None, to hang up
 
     def download(self, repo, folder):
         for name, content in self.repos[repo]["files"].items():
@@ -26,10 +27,15 @@ class LocalHub(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def respond(self):
         self.server.received.append(body := self.rfile.read(int(self.headers.get("Content-Length", 0))))
-        status, answer = self.answer(self.server, body)
+        faults = [fault for part, fault in self.server.faults.items() if part in self.path]
+        if None in faults:
+            return
+        status, answer = faults[0] if faults else self.answer(self.server, body)
+        is_page = isinstance(answer, bytes)
+        data = answer if is_page else json.dumps(answer).encode()
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", len(data := json.dumps(answer).encode()))
+        self.send_header("Content-Type", "text/html" if is_page else "application/json")
+        self.send_header("Content-Length", len(data))
         self.end_headers()
         self.wfile.write(data)
 
