@@ -14,12 +14,14 @@ _hardware.let_idle_threads_sleep()
 
 __all__ = [
     "EVALUATE_SCRIPT",
+    "Access",
     "Baseline",
     "Column",
     "Columns",
     "Comparison",
     "Corpus",
     "Details",
+    "Example",
     "Extractor",
     "Finding",
     "InputError",
@@ -78,7 +80,7 @@ if TYPE_CHECKING:
     from .benchmark.scoring.manual import export_manual_sample, score_manual
     from .benchmark.scoring.results import Scores
     from .benchmark.scoring.scorer import score
-    from .benchmark.tasks.base import Column, Paper, PublishedResults, Task
+    from .benchmark.tasks.base import Access, Column, Example, Paper, PublishedResults, Task
     from .builders.cmd_ad.build import build_cmd_ad
     from .builders.cmd_ad.fetch import fetch_cmd_ad
     from .builders.custom.build import build_custom
@@ -99,6 +101,7 @@ if TYPE_CHECKING:
     from .leaderboard.entries import add_entry, check_entries
 else:
     _MODULES = {
+        "Access": ".benchmark.tasks.base",
         "Baseline": ".baselines.runs.run",
         "Column": ".benchmark.tasks.base",
         "Columns": ".benchmark.formats.options",
@@ -106,6 +109,7 @@ else:
         "Corpus": ".benchmark.metrics.base",
         "Details": ".benchmark.metrics.base",
         "EVALUATE_SCRIPT": ".benchmark",
+        "Example": ".benchmark.tasks.base",
         "Extractor": ".benchmark.knowledge.schema",
         "Finding": ".benchmark.metrics.base",
         "InputError": ".benchmark.errors",

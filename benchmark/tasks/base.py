@@ -76,6 +76,23 @@ class Paper:
 
 
 @dataclass(frozen=True)
+class Example:
+    """An invented row, which shows readers what the task is. A public site prints it, so it is not from the dataset."""
+
+    video: str  # what can be seen
+    caption: str
+    context: str = ""
+
+
+@dataclass(frozen=True)
+class Access:
+    """How to get a task's dataset."""
+
+    about: str
+    commands: tuple[str, ...] = ()  # they make the folder DATASET
+
+
+@dataclass(frozen=True)
 class ExtraInput:
     """A build option's value that lets something beyond the task's inputs into the contexts."""
 
@@ -104,6 +121,8 @@ class Task:
     pretraining: str | None = None  # the config of the same folder that a model may be pretrained on
     extra_inputs: tuple[ExtraInput, ...] = ()
     prompt: str = ""  # what a video-language model is asked to write; without it, a plain one-sentence caption
+    example: Example | None = None
+    access: Access | None = None
 
     def __post_init__(self) -> None:
         if not _TASK_NAME.fullmatch(self.name):

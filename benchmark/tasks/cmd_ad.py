@@ -1,7 +1,7 @@
 """CMD-AD (Han et al. 2024): film clips from YouTube, to which we add a description and the cast as contexts."""
 
 from . import lsmdc
-from .base import TEXT_METRICS, Column, Paper, Task
+from .base import TEXT_METRICS, Access, Column, Example, Paper, Task
 from .columns import LOCATION_COLUMNS
 
 CMD_AD = Task(
@@ -47,4 +47,13 @@ CMD_AD = Task(
     ),
     genre="films",
     prompt=lsmdc.AD.prompt,
+    example=Example(
+        video="A woman in an oilskin coat carries a lantern up a spiral staircase.",
+        context="Ingrid relights the lighthouse during a storm.\nThe cast's characters are Ingrid and Tobias.",
+        caption="Ingrid climbs the stairs with a lantern.",
+    ),
+    access=Access(
+        "The captions and the contexts are public. Add --videos to the first command to download the clips too.",
+        commands=("ctxcap fetch cmd-ad RAW", "ctxcap build cmd-ad RAW DATASET"),
+    ),
 )

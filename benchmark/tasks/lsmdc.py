@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .base import TEXT_METRICS, Column, Paper, PublishedResults, Task
+from .base import TEXT_METRICS, Access, Column, Example, Paper, PublishedResults, Task
 from .columns import VIDEO_PATH, VIDEO_URL
 
 RIMLE = Paper("Enriching Video Captions With Contextual Text", "https://arxiv.org/abs/2007.14682")
@@ -41,6 +41,11 @@ _CONTEXT_COLUMNS = (
     Column("names", "strings", "target", "The character names in the caption"),
 )
 _PUBLISHED_METRICS = ("Name recovery", "METEOR", "ROUGE-L", "CIDEr")
+_EXAMPLE_VIDEO = "A woman in an oilskin coat carries a lantern up a spiral staircase."
+_EXAMPLE_CONTEXT = (
+    "INT. LIGHTHOUSE - NIGHT\nThe great lamp has gone out. INGRID takes the lantern from Tobias. "
+    "She climbs toward the lamp room."
+)
 
 STAR = Task(
     name="lsmdc-star",
@@ -68,6 +73,12 @@ STAR = Task(
         "Say what happens in this film clip, in one short sentence in the present tense. "
         "Call each person SOMEONE. Answer with the sentence alone."
     ),
+    example=Example(video=_EXAMPLE_VIDEO, caption="SOMEONE climbs the stairs with a lantern."),
+    access=Access(
+        "Ask LSMDC's organisers for access, at sites.google.com/site/describingmovies. Put their annotation files in "
+        "RAW/annotations, and each film's subtitles in RAW/subtitles. ctxcap then fetches the screenplays.",
+        commands=("ctxcap fetch scripts RAW", "ctxcap build lsmdc-context RAW DATASET"),
+    ),
 )
 AD = replace(
     STAR,
@@ -92,6 +103,7 @@ AD = replace(
         "Write the audio description of this film clip: one short sentence in the present tense that says who does "
         "what. Call the characters by their names. Answer with the sentence alone."
     ),
+    example=Example(video=_EXAMPLE_VIDEO, context=_EXAMPLE_CONTEXT, caption="Ingrid climbs the stairs with a lantern."),
 )
 SCRIPT = replace(
     AD,
@@ -113,4 +125,5 @@ SCRIPT = replace(
         "Write the screenplay's sentence for this film clip: one sentence in the present tense that says who does "
         "what. Call the characters by their names. Answer with the sentence alone."
     ),
+    example=Example(video=_EXAMPLE_VIDEO, context=_EXAMPLE_CONTEXT, caption="She climbs toward the lamp room."),
 )

@@ -1,6 +1,6 @@
 """News Video (Whitehead et al. 2018): news videos, with articles on the same story as contexts."""
 
-from .base import TEXT_METRICS, Column, ExtraInput, Paper, PublishedResults, Task
+from .base import TEXT_METRICS, Access, Column, Example, ExtraInput, Paper, PublishedResults, Task
 from .columns import VIDEO_PATH, VIDEO_URL
 from .lsmdc import RIMLE
 
@@ -69,4 +69,17 @@ NEWS_VIDEO = Task(
         "involved, where it is and what happens. Answer with the description alone."
     ),
     extra_inputs=(ExtraInput(option="query", value="tags+title", name="titles"),),
+    example=Example(
+        video="People with banners march along a quay, past idle cranes.",
+        context=(
+            "Velmouth dockers call a strike\nThe Harbour Workers' Union will stop work on Monday, after talks on pay "
+            "with the port of Velmouth broke down."
+        ),
+        caption="Members of the Harbour Workers' Union march through Velmouth as their strike over pay begins.",
+    ),
+    access=Access(
+        "Nobody may pass the videos or the articles on, so ctxcap fetches them from YouTube and from news archives. "
+        "Some will have gone since the board was made.",
+        commands=("ctxcap fetch videos RAW", "ctxcap fetch articles RAW", "ctxcap build news-video RAW DATASET"),
+    ),
 )
