@@ -17,6 +17,7 @@ HEAVY_PACKAGES = {
     "huggingface_hub": "huggingface-hub",
     "lxml": "lxml",
     "matplotlib": "matplotlib",
+    "num2words": "num2words",
     "protego": "protego",
     "pysrt": "pysrt",
     "requests": "requests",

@@ -12,6 +12,7 @@ from ...benchmark.files import StrPath
 from ...benchmark.options import Decorator
 from ...benchmark.plugins import import_object, is_import_name
 from ..settings import recipes
+from ..vlm.settings import flags as vlm_flags
 from .predictor import Predictor
 
 
@@ -30,6 +31,7 @@ class BuiltIn:
 PREDICTORS = {
     "lead": BuiltIn("untrained.extractive:Lead", "the context's first sentence"),
     "nearest": BuiltIn("untrained.extractive:Nearest", "the context's sentence at the clip's place"),
+    "vlm": BuiltIn("vlm.predictor:Vlm", "a video-language model, here or on a server; needs --raw", vlm_flags),
     "constant": BuiltIn("untrained.controls:Constant", "a control: one caption for every row"),
     "template": BuiltIn("untrained.controls:Template", "a control: the context's commonest name, and a fixed phrase"),
     "context": BuiltIn("untrained.controls:PastedContext", "a control: the first context, whole"),
