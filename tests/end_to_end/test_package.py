@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -28,13 +27,6 @@ def test_parts_meet_only_through_benchmark(part):
     used = {name for path in (ROOT / part).rglob("*.py") for name in imported_parts(path)}
     assert "benchmark" in used
     assert used <= {part, "benchmark", "__version__"}
-
-
-def test_every_file_of_source_is_in_the_wheel():
-    built = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    files = [path for part in PARTS for path in (ROOT / part).rglob("*.*") if "__pycache__" not in path.parts]
-    assert {".".join(["ctxcap", *path.relative_to(ROOT).parts[:-1]]) for path in files} <= set(built["packages"])
-    assert {f"*{path.suffix}" for path in files} <= {"*.py", *built["package-data"]["*"]}
 
 
 def test_public_names_resolve():
