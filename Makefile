@@ -1,14 +1,19 @@
 PYTHON ?= python3
-BIN := .venv/bin
-INSTALLED := .venv/installed
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint types
+.PHONY: demo test quick lint types
 
 demo: $(INSTALLED)
 	$(BIN)/ctxcap demo --out build/demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# The tests that download nothing and take little time.
+quick: $(INSTALLED)
+	$(BIN)/pytest -m "not slow"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -23,6 +28,6 @@ types: $(INSTALLED)
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p ctxcap
 
 $(INSTALLED): pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
