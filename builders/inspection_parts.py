@@ -41,6 +41,7 @@ class Stretch:
     end: float
     label: str
     reason: str
+    row: str | None  # the id of its first row
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Plot:
     note: str
     points: Sequence[Point]  # in order of x
     stretches: Sequence[Stretch]
+    warning: str | None = None  # about the whole group
+
+    @property
+    def x_values(self) -> list[float]:
+        return [*(point.x for point in self.points), *(stretch.end for stretch in self.stretches)]
 
 
 @dataclass(frozen=True)

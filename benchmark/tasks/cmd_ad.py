@@ -49,7 +49,7 @@ CMD_AD = Task(
     prompt=lsmdc.AD.prompt,
     example=Example(
         video="A woman in an oilskin coat carries a lantern up a spiral staircase.",
-        context="Ingrid relights the lighthouse during a storm.\nThe cast's characters are Ingrid and Tobias.",
+        context="Ingrid relights the lighthouse during a storm.\nThe cast lists Ingrid and Tobias.",
         caption="Ingrid climbs the stairs with a lantern.",
     ),
     access=Access(

@@ -7,6 +7,7 @@ from ...benchmark.tasks import cmd_ad
 from ..additions import Additions
 from ..seam import Builder, Fetched, FetchOptions
 from .commands import build_command, fetch_command
+from .inspection import inspect_clips
 
 
 def _fetch(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
@@ -30,4 +31,5 @@ CMD_AD = Builder(
     fetch_commands=(fetch_command,),
     sources=("cmd-ad", "videos"),  # the first is the three files, by the name of their command
     fetch=_fetch,
+    inspection=inspect_clips,
 )

@@ -9,6 +9,8 @@ from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.output.pages import clock_time
 from ..inspection_parts import ContextSource, Gallery, Inspection, Plot, Point, RowNotes, Stretch
+from .alignment.support import DOUBTFUL
+from .rows import NOWHERE
 
 _WEAK = 0.5  # confidence
 
@@ -31,7 +33,10 @@ _TERMS = {
         "and 0.2 two minutes from it. Most clips of a well aligned film are over 0.5, and long scenes without "
         "speech are lower. It is not a probability."
     ),
-    "Doubtful stretch": "A part of a film whose place in the screenplay the dialogue does not support.",
+    "Doubtful stretch": (
+        f"A part of a film in which the confidence is under {DOUBTFUL}. Its clips' places are estimates. Where no "
+        "estimate is possible, the confidence is 0, and the clips have no context and no dot."
+    ),
 }
 
 
@@ -44,6 +49,10 @@ class _Doubt:
     @property
     def times(self) -> str:
         return f"{clock_time(self.start)} to {clock_time(self.end)}"
+
+    def holds(self, row: Row) -> bool:
+        middle: float = (row["start"] + row["end"]) / 2
+        return self.start <= middle < self.end and row["alignment_confidence"] < DOUBTFUL
 
 
 @dataclass(frozen=True)
@@ -61,12 +70,13 @@ class _Film:
     correspondence: float
     overlap: float
     doubtful: list[_Doubt] | None = None  # version 0.1.0 did not look for any
+    warning: str | None = None
     alignment: _SomeClips | None = None  # of a film that was left out, and so has no rows
 
 
 def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
     films = manifest.as_shape(manifest.details.get("films"), list[_Film], "details.films")
-    points = _points_by_film(splits)
+    clips = _clips_by_film(splits)
     gallery = Gallery(
         title="Alignment",
         explanation=_EXPLANATION,
@@ -74,7 +84,7 @@ def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
         y_label="Sentence of the screenplay",
         strong_label=f"confidence of {_WEAK} or more",
         weak_label=f"confidence under {_WEAK}",
-        plots=[_plot(film, points[film.film]) for film in films],
+        plots=[_plot(film, clips[film.film]) for film in films],
     )
     doubts = {film.film: film.doubtful or [] for film in films}
     return Inspection(
@@ -91,7 +101,6 @@ def _notes(doubts: dict[str, list[_Doubt]], row: Row) -> RowNotes:
     if "alignment_confidence" not in row:
         return RowNotes(group=row["film"], facts=facts)
     facts["Alignment confidence"] = f"{row['alignment_confidence']:.2f}"
-    middle = (row["start"] + row["end"]) / 2
     return RowNotes(
         group=row["film"],
         sources=[ContextSource("Screenplay", row["scene_heading"], place=row["context_position"])],
@@ -99,46 +108,60 @@ def _notes(doubts: dict[str, list[_Doubt]], row: Row) -> RowNotes:
         warnings=[
             f"The clip is in the doubtful stretch from {doubt.times}. {doubt.reason}"
             for doubt in doubts.get(row["film"], [])
-            if doubt.start <= middle <= doubt.end
+            if doubt.holds(row)
         ],
         confidence=row["alignment_confidence"],
         may_quote_context=True,  # script captions always do, and describers often follow the script
     )
 
 
-def _points_by_film(splits: Sequence[Split]) -> dict[str, list[Point]]:
-    points = defaultdict(list)
-    for split in splits:
-        if split.task.has_contexts:
-            for row in split.rows("id", "film", "start", "screenplay_position", "alignment_confidence"):
-                confidence = row["alignment_confidence"]
-                point = Point(
-                    x=row["start"] / 60,
-                    y=row["screenplay_position"],
-                    row=row["id"],
-                    label=f"{clock_time(row['start'])}, confidence {confidence:.2f}",
-                    is_weak=confidence < _WEAK,
-                )
-                points[row["film"]].append(point)
-    return points
+def _clips_by_film(splits: Sequence[Split]) -> dict[str, list[Row]]:
+    """Each film's clips, in the order in which they are shown."""
+    columns = ("id", "film", "start", "end", "screenplay_position", "alignment_confidence")
+    rows = [row for split in splits if split.task.has_contexts for row in split.rows(*columns)]
+    clips = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row["start"]):
+        clips[row["film"]].append(row)
+    return clips
 
 
-def _plot(film: _Film, points: list[Point]) -> Plot:
+def _plot(film: _Film, clips: Sequence[Row]) -> Plot:
     note = f"In the {film.split} split." if film.kept else "Left out, so its dots lead to no rows."
     note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
     if film.doubtful is None:
         note += " This build did not look for doubtful stretches; build it again to see them."
     elif not film.doubtful:
         note += " No stretch is doubtful."
+    points = [_point(clip) for clip in clips if clip["screenplay_position"] != NOWHERE]
     if film.alignment:
-        clips = zip(film.alignment.start, film.alignment.screenplay_position, strict=False)
-        points = [Point(x=start / 60, y=place, row=None, label=clock_time(start)) for start, place in clips]
+        places = zip(film.alignment.start, film.alignment.screenplay_position, strict=False)
+        points = [Point(x=start / 60, y=place, row=None, label=clock_time(start)) for start, place in places]
     return Plot(
         group=film.film,
         config=film.config,
         note=note,
-        points=sorted(points, key=lambda point: point.x),
-        stretches=[
-            Stretch(doubt.start / 60, doubt.end / 60, doubt.times, doubt.reason) for doubt in film.doubtful or []
-        ],
+        warning=film.warning,
+        points=points,
+        stretches=[_stretch(doubt, clips) for doubt in film.doubtful or []],
+    )
+
+
+def _point(clip: Row) -> Point:
+    confidence = clip["alignment_confidence"]
+    return Point(
+        x=clip["start"] / 60,
+        y=clip["screenplay_position"],
+        row=clip["id"],
+        label=f"{clock_time(clip['start'])}, confidence {confidence:.2f}",
+        is_weak=confidence < _WEAK,
+    )
+
+
+def _stretch(doubt: _Doubt, clips: Sequence[Row]) -> Stretch:
+    return Stretch(
+        start=doubt.start / 60,
+        end=doubt.end / 60,
+        label=doubt.times,
+        reason=doubt.reason,
+        row=next((clip["id"] for clip in clips if doubt.holds(clip)), None),
     )

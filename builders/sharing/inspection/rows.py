@@ -9,7 +9,7 @@ from typing import Any
 
 from ....benchmark.dataset.folder import Split
 from ....benchmark.dataset.manifest import Row, captions_of
-from ....benchmark.output.pages import web_link
+from ....benchmark.output.pages import clock_time, web_link
 from ....benchmark.text.words import content_words, plain_words, sentence_spans
 from ...inspection_parts import ContextSource, Inspection, RowNotes
 
@@ -103,6 +103,7 @@ def _row_for_script(judged: JudgedRow, lines: _Lines) -> dict[str, Any]:
     names = [*(row.get("names") or []), *(entity["text"] for entity in row.get("caption_entities") or [])]
     facts = {
         **judged.notes.facts,
+        "Time in the video": _times(row),
         "Overlap": "" if judged.overlap is None else f"{judged.overlap:.0%}",
         "Names": ", ".join(dict.fromkeys(names)),
         "Events": "; ".join(map(_event_text, row.get("caption_events") or [])),
@@ -124,6 +125,14 @@ def _row_for_script(judged: JudgedRow, lines: _Lines) -> dict[str, Any]:
         "sharedWords": judged.shared_words,
         "contexts": [_context_for_script(judged, index, lines) for index in range(len(row["contexts"]))],
     }
+
+
+def _times(row: Row) -> str:
+    start = row.get("video_start")
+    end = row.get("video_end")
+    if start is None and end is None:
+        return ""
+    return f"{clock_time(start or 0)} to {'its end' if end is None else clock_time(end)}"
 
 
 def _context_for_script(judged: JudgedRow, index: int, lines: _Lines) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ....benchmark.dataset.manifest import Row
 from ....benchmark.errors import InputError
 from ....benchmark.output.pages import web_link
+from ....benchmark.video.files import VideoFiles
 from .rows import JudgedRow
 
 log = logging.getLogger(__name__)
@@ -22,9 +23,12 @@ _STRIP_SIZE = (660, 220)  # pixels that a row's frames fit within, side by side
 
 def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_frames: int) -> list[dict[str, str]]:
     """For each row, whichever it has of `url`, `path`, `file`, `frames` and `error`."""
-    videos = [_links(judged.row, raw) for judged in rows]
+    videos = [_published(judged.row) for judged in rows]
     if raw is None:
         return videos
+    files = VideoFiles(raw)
+    for judged, video in zip(rows, videos, strict=True):
+        video |= _file(judged.row, files)
     found = [(judged.row, video) for judged, video in zip(rows, videos, strict=True) if "file" in video]
     if rows and not found:
         log.warning("%s has none of the rows' videos, so the page has no frames. Check that it is the raw folder.", raw)
@@ -36,19 +40,28 @@ def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_fra
     return videos
 
 
-def _links(row: Row, raw: Path | None) -> dict[str, str]:
+def _published(row: Row) -> dict[str, str]:
     links = {}
-    start = f"#t={int(row['video_start'])}" if row.get("video_start") else ""
     if url := web_link(row.get("video_url")):
-        links["url"] = url.partition("#")[0] + start
-    if path := row.get("video_path"):
-        links["path"] = path
-        is_within_raw = not Path(path).is_absolute() and ".." not in Path(path).parts
-        if raw is not None and is_within_raw and (raw / path).is_file():
-            links["file"] = (raw / path).absolute().as_uri() + start
-        elif raw is not None:
-            links["error"] = f"The raw folder has no {path}."
+        links["url"] = url.partition("#")[0] + _start(row)
+    if row.get("video_path"):
+        links["path"] = row["video_path"]
     return links
+
+
+def _file(row: Row, files: VideoFiles) -> dict[str, str]:
+    if not row.get("video_path"):
+        return {}
+    relative = Path(row["video_path"])
+    is_within_raw = not relative.is_absolute() and ".." not in relative.parts
+    if is_within_raw and (path := files.locate(row["video_path"])).is_file():
+        return {"file": path.absolute().as_uri() + _start(row)}
+    return {"error": f"The raw folder has no {row['video_path']}."}
+
+
+def _start(row: Row) -> str:
+    """The end of an address that makes YouTube, or a browser's own player, start at the clip."""
+    return f"#t={int(row['video_start'])}" if row.get("video_start") else ""
 
 
 def _strip(row: Row, raw: Path) -> str:

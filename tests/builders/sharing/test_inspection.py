@@ -5,8 +5,12 @@ import shutil
 
 import pytest
 from browsing import HOSTILE, check_shared_style, shown_ids, tab_to
+from cmd_ad_files import VIDEOS, write_cmd_ad
+from ctxcap.benchmark.dataset.manifest import read_manifest
+from ctxcap.benchmark.output.pages import clock_time
 from invented import annotations, invent, load, write_raw
 from locations import DATA
+from videos import write_video
 
 import ctxcap
 from ctxcap import InputError, inspect_dataset
@@ -15,7 +19,6 @@ pytestmark = pytest.mark.slow
 
 KEPT, OTHER, LOW = "1801_Kept", "1802_Other", "1803_Low"
 WITHOUT_SCREENPLAY = [f"18{number}_Absent_{number}" for number in range(10, 35)]
-REASON = "No dialogue here follows the screenplay."
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +32,11 @@ def films(tmp_path_factory):
     (raw / f"annotations/{LOW}.csv").write_text(annotations(low, ["Orla waits there."] * len(low.clips)))
     for film in WITHOUT_SCREENPLAY:
         (raw / f"annotations/{film}.csv").write_text(annotations(invent(film, scenes=1)))
-    dataset = ctxcap.build_lsmdc_context(raw, folder / "films", min_overlap=0.6)
-
-    manifest = json.loads((dataset / "manifest.json").read_text())
-    for film in manifest["details"]["films"]:
-        film["doubtful"] = [{"start": 600, "end": 660, "reason": REASON}] if film["film"] == OTHER else []
-    (dataset / "manifest.json").write_text(json.dumps(manifest))
-    return dataset
+    # The second film's subtitles stop early, so its later clips are doubtful, and its last ones have no place.
+    subtitles = raw / f"subtitles/{OTHER}.srt"
+    cues = subtitles.read_text().split("\n\n")
+    subtitles.write_text("\n\n".join(cues[: len(cues) * 2 // 3]) + "\n")
+    return ctxcap.build_lsmdc_context(raw, folder / "films", min_overlap=0.6)
 
 
 @pytest.fixture(scope="module")
@@ -118,17 +119,21 @@ def test_a_point_is_chosen_and_opened_by_keyboard(open_page, film_page, rows):
     assert shown_ids(page)[0] == clips_of(rows, KEPT)[6]["id"]
 
 
-def test_doubtful_stretches_are_named_and_their_rows_come_first(open_page, film_page, rows):
+def test_doubtful_stretches_are_named_and_their_rows_come_first(open_page, film_page, films, rows):
     page = open_page(film_page)
-    assert page.locator(".doubt").all_inner_texts() == [f"Doubtful from 0:10:00 to 0:11:00. {REASON}"]
-    doubted = [row for row in clips_of(rows, OTHER) if 600 <= (row["start"] + row["end"]) / 2 <= 660]
-    first = shown_ids(page)[0]
-    assert rows[first]["alignment_confidence"] == min(row["alignment_confidence"] for row in doubted)
-    assert rows[first] in doubted
-    assert "0:10:00 to 0:11:00" in page.locator("article .notice").first.inner_text()
+    film = next(film for film in read_manifest(films).details["films"] if film["film"] == OTHER)
+    times = [f"{clock_time(stretch['start'])} to {clock_time(stretch['end'])}" for stretch in film["doubtful"]]
+    figure = page.locator("figure", has_text=OTHER)
+    named = figure.locator(".doubt").all_inner_texts()
+    assert times and all(f"Doubtful from {each}." in text for each, text in zip(times, named, strict=True))
+    assert "The subtitles have ended." in named[-1]
+    assert figure.locator("circle").count() == len([row for row in clips_of(rows, OTHER) if row["contexts"]])
 
-    page.click(".doubt a")
-    assert 600 <= rows[shown_ids(page)[0]]["start"] < 630
+    assert rows[shown_ids(page)[0]]["alignment_confidence"] == min(row["alignment_confidence"] for row in rows.values())
+    assert times[-1] in page.locator("article .notice").first.inner_text()
+
+    figure.locator(".doubt a").first.click()
+    assert shown_ids(page)[0] == next(row for row in clips_of(rows, OTHER) if row["alignment_confidence"] < 0.25)["id"]
 
 
 def test_a_row_shows_its_context_with_its_place_and_the_shared_words(open_page, film_page, rows):
@@ -205,3 +210,32 @@ def test_a_broken_video_is_named_in_its_row(open_page, demo, tmp_path):
     article = open_page(tmp_path / "page.html", f"#item={row['id']}").locator("article").first
     assert row["video_path"].rpartition("/")[2] in article.inner_text()
     assert article.locator("img").count() == 0
+
+
+def test_a_cmd_ad_row_has_its_film_and_leads_to_its_moment_in_the_video(open_page, tmp_path):
+    raw = write_cmd_ad(tmp_path / "raw")
+    dataset = ctxcap.build_cmd_ad(raw, tmp_path / "out")
+    write_video(raw / f"videos/2014/{VIDEOS['storm']}.mkv", range(125))
+    inspect_dataset(dataset, tmp_path / "page.html", raw=raw)
+    page = open_page(tmp_path / "page.html", "#q=dogs")
+    assert facts_of(page.locator("article"))["Film"] == "Film tt01 (tt01)"
+    assert facts_of(page.locator("article"))["Time in the video"] == "0:00:02 to 0:00:04"
+    assert page.locator("article summary b").all_inner_texts() == ["Description of the video", "Cast"]
+    assert page.get_by_role("link", name="Watch the video").get_attribute("href").endswith(f"{VIDEOS['storm']}#t=2")
+    assert page.locator("article img").count() == 1
+
+
+def test_a_custom_dataset_shows_all_captions_and_warns_of_a_leak(open_page, tmp_path):
+    leaked = "A ferry leaves the quay at dawn."
+    table = [{"id": "plain", "caption": f"Gull number {number}.", "contexts": ["A gull."]} for number in range(5)]
+    table.append({"id": "leaky", "caption": leaked, "contexts": [f"It is Monday. {leaked}"]})
+    write_video(tmp_path / "raw/clip.mp4", range(25))
+    lines = [json.dumps(row | {"video": "clip.mp4", "split": "test"}) for row in table]
+    (tmp_path / "raw/captions.jsonl").write_text("\n".join(lines))
+    dataset = ctxcap.build_custom(tmp_path / "raw", tmp_path / "out")
+    inspect_dataset(dataset, tmp_path / "page.html", raw=tmp_path / "raw")
+    page = open_page(tmp_path / "page.html")
+    assert shown_ids(page) == ["leaky", "plain"]
+    assert "word for word" in page.inner_text("article .notice")
+    assert page.locator("article").last.locator(".caption").count() == 5
+    assert page.locator("article img").count() == 2

@@ -1,7 +1,6 @@
 // Finding rows, and drawing one.
 
 const { rows, lines } = JSON.parse(byId("data").textContent);
-const MOST_OPEN_CAPTIONS = 3;
 
 let foldedLines; // made by the first search of the contexts
 
@@ -43,13 +42,7 @@ function withSharedWords(text, row) {
 
 function drawCaptions(row) {
   const captions = row.captions.map((text) => element("p", { class: "caption", dir: "auto" }, withSharedWords(text, row)));
-  const more = captions.splice(MOST_OPEN_CAPTIONS);
-  const summary = element("summary", {}, counted(more.length, "more caption"));
-  return [
-    element("h4", {}, row.captions.length > 1 ? "Captions" : "Caption"),
-    captions,
-    more.length > 0 && element("details", {}, summary, more),
-  ];
+  return [element("h4", {}, captions.length > 1 ? "Captions" : "Caption"), firstFew(captions, "caption")];
 }
 
 function drawFacts(facts) {
