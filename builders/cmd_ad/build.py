@@ -15,7 +15,7 @@ from ..additions import Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
 from ..finishing import finish_build
 from ..knowledge import add_knowledge
-from ..network.video_record import WATCH_URL
+from ..network.defaults import WATCH_URL
 from ..writer.base import InMemoryBuilder, Report, read_notice
 from ..writer.workspace import workspace
 from .cast import Characters, cast_context

@@ -7,11 +7,10 @@ from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
 from ...benchmark.video.files import VideoFiles, download_path
-from ..network.defaults import GITHUB_URL, RESOLUTION, VIDEO_PAUSE
+from ..network.defaults import GITHUB_URL, RESOLUTION, VIDEO_PAUSE, WATCH_URL
 from ..network.download import check_address
 from ..network.pinned import download_pinned
 from ..network.video_list import VideoFetch, VideoOptions, save_videos
-from ..network.video_record import WATCH_URL
 from ..seam import Fetched, FetchOptions
 from .published import FILES
 from .tables import read_clips
@@ -61,18 +60,7 @@ def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetche
     wants_videos = options.sources == ("videos",) or ("videos" in options.sources and has_features)
     fetched = Fetched(summaries={"files": str(_save_files(raw, GITHUB_URL))})
     if wants_videos and not options.metadata_only:
-        video_options = VideoOptions(
-            limit=options.limit,
-            retry_gone=options.retry_gone,
-            cookies=options.cookies,
-            resolution=options.resolution,
-            pause=VIDEO_PAUSE if options.pause is None else options.pause,
-        )
-        videos = _save_videos(raw, video_options)
-        fetched.summaries["videos"] = str(videos)
-        fetched.lost = videos.gone
-        fetched.failed = videos.failed
-        fetched.stopped = videos.stopped
+        _save_videos(raw, VideoOptions.for_replay(options)).add_to(fetched)
     return fetched
 
 

@@ -8,6 +8,7 @@ from ...benchmark.output.display import printable
 from .defaults import RESOLUTION, VIDEO_PAUSE
 
 retry_option = click.option("--retry-gone", is_flag=True, help="Also ask for what was recorded as gone or refused.")
+wayback_option = click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
 metadata_option = click.option(
     "--metadata-only", is_flag=True, help="Save descriptions, tags and dates, but no pictures."
 )
@@ -26,4 +27,4 @@ def fail_on(failed: dict[str, str], stopped: str | None) -> None:
         raise InputError(printable(stopped))
     if failed:
         lines = "".join(f"\n  {printable(f'{item}: {reason}')}" for item, reason in list(failed.items())[:10])
-        raise InputError(f"{len(failed):,} failed. Build without them, or run this again later to retry:{lines}")
+        raise InputError(f"{len(failed):,} could not be had. Run this again later, or build with what you have.{lines}")

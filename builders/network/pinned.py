@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, replacing
+from .defaults import PINNED_FILE_PAUSE
 from .download import Downloader, DownloadError
 
-_PAUSE = 1  # seconds before a second attempt
 _SIZE_LIMIT = 50 * MEGABYTE
 
 
 def download_pinned(url: str, path: Path, *, sha256: str, advice: str) -> None:
     """Save the file at `path` only if it is the published one. `advice` is the next step if it cannot be had."""
     try:
-        with closing(Downloader(_PAUSE, _SIZE_LIMIT)) as downloader:
+        with closing(Downloader(PINNED_FILE_PAUSE, _SIZE_LIMIT)) as downloader:
             data = downloader.get(url, obey_robots=False)  # one named file, not a crawl
     except DownloadError as error:
         raise InputError(f"{path.name} could not be downloaded: {error}. {advice}") from error

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
+from ..seam import Fetched, FetchOptions
 from .defaults import RESOLUTION, VIDEO_PAUSE
 from .download import check_pause
 from .video_record import Outcome, append_to_record, blames_the_video, read_record, status_of
@@ -33,6 +34,17 @@ class VideoOptions:
         check_pause(self.pause)
         if self.resolution < 1 or (self.limit is not None and self.limit < 1):
             raise InputError("--limit and --resolution are at least 1. Give larger ones.")
+
+    @classmethod
+    def for_replay(cls, options: FetchOptions) -> "VideoOptions":
+        return cls(
+            limit=options.limit,
+            metadata_only=options.metadata_only,
+            retry_gone=options.retry_gone,
+            cookies=options.cookies,
+            resolution=options.resolution,
+            pause=VIDEO_PAUSE if options.pause is None else options.pause,
+        )
 
 
 @dataclass
@@ -64,6 +76,12 @@ class VideoFetch:
             size = tqdm.format_sizeof(left * self.size / answered, "B")
             lines.append(f"Projected for the rest: {duration} of time, {size} of disk.")
         return "\n".join(lines)
+
+    def add_to(self, fetched: Fetched) -> None:
+        fetched.summaries["videos"] = str(self)
+        fetched.lost |= self.gone
+        fetched.failed |= self.failed
+        fetched.stopped = self.stopped
 
 
 def save_videos(

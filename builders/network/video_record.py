@@ -7,8 +7,9 @@ from typing import Literal
 
 import msgspec
 
+from .defaults import WATCH_URL
+
 RECORD = "fetched-videos.jsonl"
-WATCH_URL = "https://www.youtube.com/watch?v="
 _FORMAT_VERSION = 1
 
 _YOUTUBE_ID = re.compile(r"(?:youtube\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/)|youtu\.be/|^)([\w-]{11})(?:[?&#/]|$)")
@@ -33,6 +34,12 @@ class Outcome(msgspec.Struct):
 def youtube_id(url: str) -> str | None:
     match = _YOUTUBE_ID.search(url)
     return match[1] if match else None
+
+
+def usual_address(url: str) -> str:
+    """So that two spellings of a YouTube video's address are one video."""
+    video_id = youtube_id(url)
+    return WATCH_URL + video_id if video_id else url
 
 
 def status_of(message: str) -> Literal["gone", "throttled", "retry"]:

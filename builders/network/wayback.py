@@ -13,8 +13,6 @@ from urllib.parse import urlencode, urljoin
 
 from .download import MISSING, Answer, Declined, Downloader, DownloadError
 
-WAYBACK_PAUSE = 2.5  # seconds; it allows about 30 requests a minute
-
 _MAX_OTHER_CAPTURES = 5
 _MAX_FAILURES_IN_A_ROW = 10
 _PLAYBACK_ERROR = "X-Archive-Wayback-Runtime-Error"  # the header on an error that concerns one page or capture

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from tqdm import tqdm
 
@@ -22,14 +22,16 @@ from ..writer.base import Report, read_notice
 from ..writer.workspace import workspace
 from .articles import Article, read_articles
 from .dataset import CONFIG
+from .defaults import ARTICLES, MAX_DURATION, WINDOW, Query, SplitBy
 from .listing import unfetched
-from .pages import PageExtractor, check_extractor
-from .retrieval import Query, Retriever
+from .options import check_choice, check_range, check_retrieval
+from .pages import PageExtractor
+from .retrieval import Retriever
 from .rows import gives_away, video_row, write_news
 from .splits import chronological_cuts, split_by_date, split_by_id
 from .videos import Video, read_videos
 
-_CANDIDATES = 200  # articles looked at for one video
+_MAX_CONSIDERED = 200  # articles looked at for one video
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,16 @@ class _Choices:
     articles: int
     window: int
     max_duration: float
-    split_by: Literal["id", "date"]
+    split_by: SplitBy
     split_dates: list[str] | None
     extractor: PageExtractor
 
     def __post_init__(self) -> None:
-        check_extractor(self.extractor)
-        if self.query not in get_args(Query) or self.split_by not in ("id", "date"):
-            raise InputError("The query is tags or tags+title, and the split goes by id or date. Choose from those.")
-        if not (1 <= self.articles <= 50 and 0 <= self.window <= 365 and self.max_duration > 0):
-            raise InputError("Give 1 to 50 articles, a window of 0 to 365 days, and a positive duration.")
+        check_retrieval(self.query, self.window, self.extractor)
+        check_choice("--split-by", self.split_by, get_args(SplitBy))
+        check_range("--articles", self.articles, 1, 50)
+        if not self.max_duration > 0:
+            raise InputError(f"--max-duration is {self.max_duration:g}. Give a positive number of seconds.")
         if self.split_dates and self.split_by != "date":
             raise InputError("--split-dates is for a chronological split. Add --split-by date.")
 
@@ -60,10 +62,10 @@ def build_news_video(
     *,
     knowledge: Extractor | str | None = BuiltIn.version,
     query: Query = "tags",
-    articles: int = 3,
-    window: int = 3,
-    max_duration: float = 120,
-    split_by: Literal["id", "date"] = "id",
+    articles: int = ARTICLES,
+    window: int = WINDOW,
+    max_duration: float = MAX_DURATION,
+    split_by: SplitBy = "id",
     split_dates: tuple[str, str] | None = None,
     extractor: PageExtractor = "trafilatura",
     features: str | Sequence[str] | None = None,
@@ -147,7 +149,7 @@ class _Picker:
         retriever = Retriever([article.day for article in pool], (article.text for article in pool))
         chosen = {}
         for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
-            found = islice(retriever.scored(video, self.choices.query, self.choices.window), _CANDIDATES)
+            found = islice(retriever.scored(video, self.choices.query, self.choices.window), _MAX_CONSIDERED)
             chosen[video.id] = self._best(video, ((pool[number], score) for number, score in found))
         return chosen
 

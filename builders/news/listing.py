@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
-from ..network.video_record import WATCH_URL, read_record, youtube_id
+from ..network.video_record import read_record, usual_address, youtube_id
 
 LIST = "urls.txt"
 _ADDRESS = re.compile(r'(?:https?://|\b(?:www\.)?youtu(?:be\.com|\.be)/)[^\s",;|]+', re.IGNORECASE)
@@ -45,8 +45,7 @@ def unfetched(raw: Path) -> dict[str, tuple[str, str]]:
 
 
 def _address_in(line: str) -> str | None:
-    """A YouTube video gets its usual address, so that two spellings are one video."""
     match = _ADDRESS.search(line)
-    address = match[0] if match else None
-    video_id = youtube_id(address or line)
-    return WATCH_URL + video_id if video_id else address
+    if match:
+        return usual_address(match[0])
+    return usual_address(line) if youtube_id(line) else None

@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
-from typing import Literal
 
 import bm25s
 import numpy as np
@@ -13,9 +12,8 @@ import snowballstemmer
 from bm25s.stopwords import STOPWORDS_EN
 
 from ...benchmark.text.words import fold
+from .defaults import Query
 from .videos import Video
-
-Query = Literal["tags", "tags+title"]
 
 _DAILY_DECAY = 0.8  # of a score, for each day between article and video
 _STOP_WORDS = frozenset(STOPWORDS_EN)

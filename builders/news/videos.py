@@ -13,12 +13,13 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
 from ...benchmark.formats.records import as_id, read_objects
 from ...benchmark.video.files import VIDEO_SUFFIXES
+from ..network.defaults import WATCH_URL
+from ..network.video_record import youtube_id
 from .cleaning import clean_caption, clean_tags, clean_title, is_graphic
 from .dates import read_day
 
 _INFO = ".info.json"
 _DESCRIPTION_LIMIT = 20_000  # characters; YouTube allows 5,000
-_YOUTUBE_ID = re.compile(r"(?:youtube\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/)|youtu\.be/|^)([\w-]{11})(?:[?&#/]|$)")
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,6 @@ def media_files(raw: Path) -> Iterator[tuple[str, str]]:
             yield _stem(path.stem), f"videos/{path.name}"
 
 
-def youtube_id(url: str) -> str | None:
-    match = _YOUTUBE_ID.search(url)
-    return match[1] if match else None
-
-
 def _stem(name: str) -> str:
     return name.removeprefix("vid.")
 
@@ -99,7 +95,7 @@ def _video(fields: Mapping[str, Any], where: str) -> Video:
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     tags = [str(tag).strip() for tag in tags if tag is not None]
-    url = fields.get("webpage_url") or (f"https://www.youtube.com/watch?v={key}" if youtube_id(key) else None)
+    url = fields.get("webpage_url") or (WATCH_URL + key if youtube_id(key) else None)
     own_tags = clean_tags(tags, str(fields.get("uploader") or fields.get("channel") or ""))
     graphic = is_graphic(title, description, tags)
     return Video(

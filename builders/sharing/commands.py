@@ -13,7 +13,7 @@ from ...benchmark.errors import InputError
 from ...benchmark.options import PATH
 from ...benchmark.output.display import printable
 from ..command_options import feature_options, knowledge_option
-from ..network.command_options import fail_on, metadata_option, video_options
+from ..network.command_options import fail_on, metadata_option, video_options, wayback_option
 from ..registry import BUILDERS
 
 _FROM = click.option("--from", "manifest", type=PATH, required=True, metavar="MANIFEST", help="The build to repeat.")
@@ -25,7 +25,7 @@ _SOURCES = list(dict.fromkeys(source for builder in BUILDERS.values() for source
 @_FROM
 @click.option("--only", type=click.Choice(_SOURCES), help="Fetch just these.")
 @click.option("--pause", type=float, help="Seconds between two requests.  [default: as for each kind of source]")
-@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+@wayback_option
 @click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the manifest's.")
 @metadata_option
 @video_options

@@ -8,27 +8,26 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import get_args
 from urllib.parse import unquote, urlsplit
 
 from tqdm import tqdm
 
-from ....benchmark.errors import InputError, first_few
+from ....benchmark.errors import first_few
 from ....benchmark.files import StrPath
-from ...network.defaults import ARTICLE_PAUSE, WAYBACK_URL
+from ...network.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, pause_for
 from ...network.download import Downloader, check_address, check_pause
+from ..defaults import CANDIDATES, WINDOW, Query
+from ..options import check_range, check_retrieval
 from ..outlets import DEFAULT_OUTLETS, article_key, forbidding_datasets, read_outlets
-from ..pages import PageExtractor, check_extractor
-from ..retrieval import Query, Retriever
+from ..pages import PageExtractor
+from ..retrieval import Retriever
 from ..videos import Video, read_videos
 from .catalogue import FILE_LIMIT, Catalogue
-from .gdelt import GDELT_PAUSE, GDELT_URL, Gdelt
-from .nyt import NYT_PAUSE, NYT_URL, NytArchive
+from .gdelt import Gdelt
+from .nyt import NytArchive
 from .saving import CACHE, ArticleFetch, PageSaver, page_saver
 
 log = logging.getLogger(__name__)
-
-_PAUSES = {GDELT_URL: GDELT_PAUSE, NYT_URL: NYT_PAUSE}
 
 
 @dataclass
@@ -42,9 +41,9 @@ def fetch_articles(
     raw: StrPath,
     *,
     outlets: str | Sequence[str] = DEFAULT_OUTLETS,
-    candidates: int = 10,
+    candidates: int = CANDIDATES,
     query: Query = "tags",
-    window: int = 3,
+    window: int = WINDOW,
     extractor: PageExtractor = "trafilatura",
     nyt_key: str | None = None,
     pause: float = ARTICLE_PAUSE,
@@ -59,11 +58,10 @@ def fetch_articles(
     `retry_gone` also asks for what was recorded as dead or refused.
     """
     check_pause(pause)
-    check_extractor(extractor)
+    check_retrieval(query, window, extractor)
+    check_range("--candidates", candidates, 1, 1000)
     check_address(gdelt_url, "--gdelt-url")
     check_address(nyt_url, "--nyt-url")
-    if not (1 <= candidates <= 1000 and 0 <= window <= 365 and query in get_args(Query)):
-        raise InputError("Give 1 to 1000 candidates, a window of 0 to 365 days, and the query tags or tags+title.")
     domains = read_outlets(outlets)
     videos = _searchable(read_videos(Path(raw)).found, query)
     warn_of_terms(domains)
@@ -72,7 +70,7 @@ def fetch_articles(
     with ExitStack() as stack:
 
         def downloader_for(url: str) -> Downloader:
-            return stack.enter_context(closing(Downloader(_PAUSES.get(url.rstrip("/"), pause), FILE_LIMIT)))
+            return stack.enter_context(closing(Downloader(pause_for(url, pause), FILE_LIMIT)))
 
         gdelt = Gdelt(
             url=gdelt_url.rstrip("/"),

@@ -6,8 +6,16 @@ from typing import Any
 import click
 
 from ....benchmark.options import PATH
-from ...network.command_options import fail_on, metadata_option, retry_option, video_options, video_pause_option
+from ...network.command_options import (
+    fail_on,
+    metadata_option,
+    retry_option,
+    video_options,
+    video_pause_option,
+    wayback_option,
+)
 from ...network.defaults import ARTICLE_PAUSE
+from ..defaults import CANDIDATES
 from ..options import retrieval_options
 
 
@@ -29,14 +37,14 @@ def videos_command(raw: Path, **options: Any) -> None:
 @click.command("articles")
 @click.argument("raw", type=PATH)
 @click.option("--outlets", metavar="DOMAIN,DOMAIN", help="The sites to take.  [default: BBC, CNN, New York Times]")
-@click.option("--candidates", default=10, show_default=True, help="The most pages to download for a video.")
+@click.option("--candidates", default=CANDIDATES, show_default=True, help="The most pages to download for a video.")
 @retrieval_options
 @click.option("--nyt-key", envvar="NYT_API_KEY", show_envvar=True, help="Adds the New York Times' Archive API.")
 @click.option("--pause", default=ARTICLE_PAUSE, show_default=True, help="Seconds between two requests to an outlet.")
 @retry_option
 @click.option("--gdelt-url", help="A mirror of GDELT's bulk files.")
 @click.option("--nyt-url", help="A mirror of the Archive API.")
-@click.option("--wayback-url", help="A mirror of the Wayback Machine, or none.")
+@wayback_option
 def articles_command(raw: Path, **options: Any) -> None:
     """Download articles on the stories of RAW's videos into RAW/articles. Run it again to resume.
 

@@ -20,9 +20,6 @@ from ...network.download import Downloader, DownloadError
 from ..outlets import article_address
 from .catalogue import FILE_LIMIT, Damaged, Listing, read_cache, write_cache
 
-GDELT_URL = "http://data.gdeltproject.org/gdeltv2"
-GDELT_PAUSE = 0.1  # seconds
-
 _FORMAT_VERSION = 2
 _FIRST_DAY = date(2015, 2, 18)
 _QUARTER_HOURS = [f"{hour:02d}{minute:02d}00" for hour in range(24) for minute in range(0, 60, 15)]

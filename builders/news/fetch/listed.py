@@ -2,20 +2,20 @@
 
 import logging
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
 from ....benchmark.errors import first_few
-from ....benchmark.files import write_text
-from ...network.defaults import ARTICLE_PAUSE, VIDEO_PAUSE
+from ...network.defaults import ARTICLE_PAUSE
+from ...network.video_list import VideoOptions
+from ...network.video_record import usual_address
 from ...seam import Fetched, FetchOptions
 from ..manifest_parts import NewsParts
 from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
 from .articles import save_articles, warn_of_terms
 from .saving import ArticleFetch
-from .videos import fetch_videos
+from .videos import add_to_list, save_listed
 
 log = logging.getLogger(__name__)
 
@@ -32,26 +32,11 @@ def fetch_listed(listed: NewsParts, raw: Path, options: FetchOptions) -> Fetched
 def _fetch_videos(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
     if unknown := [video.id for video in listed.videos if not _is_address(video.video_url)]:
         log.warning("The manifest has no address for the videos %s. Put them in %s yourself.", first_few(unknown), raw)
-    urls = [str(video.video_url) for video in listed.videos if _is_address(video.video_url)]
-    if not urls:
-        return
-    with TemporaryDirectory() as folder:
-        listing = Path(folder, "urls.txt")
-        write_text(listing, "\n".join(urls))
-        result = fetch_videos(
-            raw,
-            urls=listing,
-            limit=options.limit,
-            metadata_only=options.metadata_only,
-            retry_gone=options.retry_gone,
-            cookies=options.cookies,
-            resolution=options.resolution,
-            pause=VIDEO_PAUSE if options.pause is None else options.pause,
-        )
-    fetched.summaries["videos"] = str(result)
-    fetched.stopped = result.stopped
-    fetched.lost |= result.gone
-    fetched.failed |= result.failed
+    urls = [usual_address(str(video.video_url)) for video in listed.videos if _is_address(video.video_url)]
+    if urls:
+        video_options = VideoOptions.for_replay(options)
+        add_to_list(raw, urls)
+        save_listed(raw, urls, video_options).add_to(fetched)
 
 
 def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:

@@ -17,9 +17,6 @@ from ...network.download import Downloader, DownloadError
 from ..outlets import article_address
 from .catalogue import Damaged, Listing, read_cache, write_cache
 
-NYT_URL = "https://api.nytimes.com/svc/archive/v1"
-NYT_PAUSE = 12.5  # seconds; it allows 5 requests a minute
-
 Month = dict[str, Listing]  # by day
 
 _FORMAT_VERSION = 1

@@ -13,7 +13,7 @@ from typing import Literal
 
 from ....benchmark.files import replacing, value_hash, write_jsonl, write_text
 from ....benchmark.output.display import text_table
-from ...network.defaults import WAYBACK_URL
+from ...network.defaults import pause_for
 from ...network.download import (
     MISSING,
     REFUSING,
@@ -24,7 +24,7 @@ from ...network.download import (
     DownloadError,
     check_address,
 )
-from ...network.wayback import WAYBACK_PAUSE, Wayback
+from ...network.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page
 from .screening import Missing, Refused, check_content, check_destination
@@ -247,7 +247,7 @@ def page_saver(
     outlets: Sequence[str],
     retry_gone: bool,
 ) -> Iterator[PageSaver]:
-    archive_pause = WAYBACK_PAUSE if (wayback_url or "").rstrip("/") == WAYBACK_URL else pause
+    archive_pause = pause_for(wayback_url or "", pause)
     with closing(Downloader(pause)) as for_outlets, closing(Downloader(archive_pause)) as for_archive:
         wayback = None
         if wayback_url and wayback_url != "none":

@@ -1,5 +1,6 @@
 """Downloading the videos in the paper's list, or in the user's."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ....benchmark.files import StrPath, write_text
@@ -40,15 +41,23 @@ def fetch_videos(
         pause=pause,
     )
     folder = Path(raw)
-    listed = _own_list(folder) if urls is None else _given_list(folder, Path(urls))
-    pictures = dict(media_files(folder))
+    if urls is None:
+        listed = _own_list(folder)
+    else:
+        listed = read_list(Path(urls))
+        add_to_list(folder, listed)
+    return save_listed(folder, listed, options)
+
+
+def save_listed(raw: Path, urls: Iterable[str], options: VideoOptions) -> VideoFetch:
+    pictures = dict(media_files(raw))
 
     def is_saved(video_id: str) -> bool:
-        has_description = info_path(folder / "videos", video_id).is_file()
-        return has_description and (metadata_only or file_stem(video_id) in pictures)
+        has_description = info_path(raw / "videos", video_id).is_file()
+        return has_description and (options.metadata_only or file_stem(video_id) in pictures)
 
-    ids = {url: youtube_id(url) or url for url in listed}
-    return save_videos(folder, ids, is_saved, options)
+    ids = {url: youtube_id(url) or url for url in urls}
+    return save_videos(raw, ids, is_saved, options)
 
 
 def _own_list(raw: Path) -> list[str]:
@@ -58,10 +67,8 @@ def _own_list(raw: Path) -> list[str]:
     return read_list(raw / LIST)
 
 
-def _given_list(raw: Path, path: Path) -> list[str]:
+def add_to_list(raw: Path, listed: list[str]) -> None:
     """The raw folder's own list comes to hold all that was ever asked for."""
-    listed = read_list(path)
     before = read_list(raw / LIST) if (raw / LIST).exists() else []
     if not set(listed) <= set(before):
         write_text(raw / LIST, "".join(f"{url}\n" for url in dict.fromkeys(before + listed)))
-    return listed
