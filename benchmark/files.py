@@ -29,6 +29,10 @@ _UTF8_WESTERN = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 
 def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
     """The file's text with LF line ends. A file of over `limit` bytes is refused."""
+    return decode(read_bytes(path, limit), str(path), keep_lone_cr=keep_lone_cr)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             # `read` sets aside as much memory as it is asked for.
@@ -38,7 +42,7 @@ def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
     if data is None or len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit // MEGABYTE} MB. Check that it is the right file.")
-    return decode(data, str(path), keep_lone_cr=keep_lone_cr)
+    return data
 
 
 def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:

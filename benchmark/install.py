@@ -19,7 +19,6 @@ HEAVY_PACKAGES = {
     "matplotlib": "matplotlib",
     "num2words": "num2words",
     "protego": "protego",
-    "pysrt": "pysrt",
     "requests": "requests",
     "safetensors": "safetensors",
     "timm": "timm",

@@ -8,7 +8,8 @@ from ...benchmark.stored import read_stored, stored_text
 from .splits import is_upstream
 
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
-_SCREENPLAY_SUFFIXES = (".txt", ".html", ".htm")  # a user's own text copy outranks the fetched page
+_SCREENPLAY_SUFFIXES = (".txt", ".fountain", ".html", ".htm")  # a user's own text copy outranks the fetched page
+_SUBTITLE_SUFFIXES = tuple(language + form for language in ("", ".en", ".eng", ".english") for form in (".srt", ".vtt"))
 _RECORD, _FORMAT, _FORMAT_VERSION = "fetched-scripts.json", "ctxcap-fetched-scripts", 1
 
 
@@ -38,11 +39,10 @@ class RawFolder:
         return paths
 
     def screenplay(self, film: str) -> Path | None:
-        names = (film.casefold() + suffix for suffix in _SCREENPLAY_SUFFIXES)
-        return next((self._screenplays[name] for name in names if name in self._screenplays), None)
+        return _first(self._screenplays, film, _SCREENPLAY_SUFFIXES)
 
     def subtitles(self, film: str) -> Path | None:
-        return self._subtitles.get(film.casefold() + ".srt")
+        return _first(self._subtitles, film, _SUBTITLE_SUFFIXES)
 
     def addresses(self) -> dict[str, str]:
         """Where the fetched screenplays came from, by their SHA-256."""
@@ -70,8 +70,14 @@ def how_to_get_screenplay(film: str) -> str:
 
 def how_to_get_subtitles(film: str) -> str:
     return (
-        f"Take English subtitles from the disc or a site such as opensubtitles.org; save them as subtitles/{film}.srt."
+        "Take English subtitles from the disc or a site such as opensubtitles.org; "
+        f"save them as subtitles/{film}.srt or .vtt."
     )
+
+
+def _first(files: dict[str, Path], film: str, suffixes: tuple[str, ...]) -> Path | None:
+    names = (film.casefold() + suffix for suffix in suffixes)
+    return next((files[name] for name in names if name in files), None)
 
 
 def _by_name(folder: Path) -> dict[str, Path]:

@@ -1,0 +1,65 @@
+"""The cues of a SubRip or WebVTT file as they are written: in the file's order, with their markup."""
+
+import re
+from dataclasses import dataclass, field
+
+# Hours or the fraction may be missing, and a field may have any number of digits.
+_TIME = r"(?:(\d{1,4})[:.](?=\d+:|\d+\.\d+[,.]))?(\d{1,4})[:.](\d{1,2})(?:[,.:] ?(\d{1,9}))?"
+_ARROW = r"[-–—][-–— ]{0,3}(?:>|&gt;)|→"
+_TIMING = re.compile(rf"(?:\d+\s+)?\[?{_TIME}\s*(?:{_ARROW})\s*{_TIME}\]?(?:\s+(.*))?")
+_LIKE_TIMING = re.compile(r"^\W?\d+:\d+:\d+[,.]\d|^\S{0,20}\d:\S{1,20} ?-+>|-> ?\S{0,20}\d:\d")
+_SETTINGS = re.compile(r"(?:\s*[A-Za-z]+\d?:\S+)*")  # X1:40 in SubRip, align:start in WebVTT
+_NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_INVISIBLE = dict.fromkeys([0, 0x1A, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0xFEFF])
+
+
+@dataclass
+class Block:
+    line: int  # where it begins in the file
+    times: tuple[float, float] | None  # in seconds; None if they cannot be read
+    text: list[str] = field(default_factory=list)
+
+
+def cue_blocks(document: str) -> list[Block]:
+    """A cue begins at its timing line, since blank lines are too often missing or doubled to go by."""
+    lines = [line.strip() for line in document.translate(_INVISIBLE).split("\n")]
+    is_webvtt = document.lstrip().startswith("WEBVTT")
+    is_timing = [bool(_TIMING.fullmatch(line) or _LIKE_TIMING.search(line)) for line in lines]
+    filled = [index for index, line in enumerate(lines) if line]
+    blocks: list[Block] = []
+    in_comment = False
+    for index, following in zip(filled, [*filled[1:], None], strict=False):
+        line = lines[index]
+        after_gap = index == 0 or not lines[index - 1]
+        is_counter = line.isdigit() and following is not None
+        if is_timing[index]:
+            blocks.append(_timed_block(line, index + 1))
+            in_comment = False
+            continue
+        if after_gap:
+            in_comment = is_webvtt and bool(_NO_CUE.match(line))
+        names_next_cue = following is not None and is_timing[following]
+        if names_next_cue and (is_counter or (is_webvtt and after_gap and following == index + 1)):
+            continue
+        if in_comment:
+            continue
+        if is_counter and after_gap and following == index + 1:
+            blocks.append(Block(index + 2, None))  # what should be its timing line is nothing like one
+        elif blocks:
+            blocks[-1].text.append(line)
+    return blocks
+
+
+def _timed_block(line: str, number: int) -> Block:
+    timing = _TIMING.fullmatch(line)
+    if timing is None:
+        return Block(number, None)
+    fields = timing.groups("")
+    times = _seconds(*fields[:4]), _seconds(*fields[4:8])
+    rest = fields[8]
+    return Block(number, times, [] if _SETTINGS.fullmatch(rest) else [rest])
+
+
+def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    whole = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
+    return round(float(f"{whole}.{fraction}"), 3)
