@@ -94,7 +94,7 @@ class _Replay:
         name = self._folder.name(path)
         self.report.inputs[name] = file_hash(path)
         try:
-            scenes = read_screenplay(path)
+            scenes = read_screenplay(path, by_layout_only=self._listed.rules_version == 1)
         except InputError as error:
             # The manifest must not depend on where the raw folder is.
             return drop("unreadable", str(error).replace(str(path), name))

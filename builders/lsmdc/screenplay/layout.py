@@ -74,7 +74,7 @@ def speaker_name(text: str) -> str:
 
 
 def label_lines(lines: Sequence[Line]) -> Iterator[tuple[Kind, Line]]:
-    lines = _split_inline_speakers(lines)
+    lines = split_inline_speakers(lines)
     layout = _measure(lines)
     at, in_dialogue = 0, False
     while at < len(lines):
@@ -85,7 +85,7 @@ def label_lines(lines: Sequence[Line]) -> Iterator[tuple[Kind, Line]]:
             yield from ((Kind.DIALOGUE, spoken) for spoken in lines[at + 1 : end])
             at, in_dialogue = end, True
             continue
-        kind = _marker(line)
+        kind = marker(line)
         if kind is None:
             # A speech or song goes on after a page break, a blank line or some action, without its speaker's name.
             in_column = abs(line.indent - layout.dialogue_indent) <= 2 and not line.text.isupper()
@@ -98,13 +98,13 @@ def label_lines(lines: Sequence[Line]) -> Iterator[tuple[Kind, Line]]:
         at, in_dialogue = at + 1, kind is Kind.DIALOGUE
 
 
-def _marker(line: Line) -> Kind | None:
+def marker(line: Line) -> Kind | None:
     if _TRANSITION.fullmatch(line.text):
         return Kind.TRANSITION
     return Kind.HEADING if _HEADING.match(" ".join(line.text.split())) else None
 
 
-def _looks_like_name(line: Line) -> bool:
+def looks_like_name(line: Line) -> bool:
     name = _EXTENSION.sub("", line.text).strip(' "')
     capitals = re.sub(r"\b(?:Ma?c|De|Di|La|Le)(?=[A-Z])|\band\b", "", name)
     return (
@@ -112,8 +112,13 @@ def _looks_like_name(line: Line) -> bool:
         and len(name.split()) <= 5
         and not name.endswith(("!", "?", ",", "-", "..", ")"))
         and not _SHOT_WORDS.search(name)
-        and _marker(line) is None
+        and marker(line) is None
     )
+
+
+def is_label(line: Line) -> bool:
+    """Whether capitals that could be a name are more likely a shot: THE STAIRCASE."""
+    return bool(re.match(r"(?:THE|AN?|ON|IN|INTO|INSIDE|OUTSIDE|AT|BACK)\b", line.text)) or line.text[-1] in ".:"
 
 
 def _is_name_in_ordinary_case(line: Line, following: Line) -> bool:
@@ -127,12 +132,12 @@ def _is_name_in_ordinary_case(line: Line, following: Line) -> bool:
 def _side_by_side(line: Line) -> list[str]:
     """The names on a line that heads two columns of people speaking at once."""
     names = re.split(" {4,}", line.text)
-    if len(names) < 2 or not all(_looks_like_name(Line(0, name, True)) and not name.isdigit() for name in names):
+    if len(names) < 2 or not all(looks_like_name(Line(0, name, True)) and not name.isdigit() for name in names):
         return []
     return [speaker_name(name) for name in names]
 
 
-def _split_inline_speakers(lines: Sequence[Line]) -> Sequence[Line]:
+def split_inline_speakers(lines: Sequence[Line]) -> Sequence[Line]:
     """Give each name of a transcript ("NAME: words") a line of its own."""
     matches = [_INLINE_SPEAKER.fullmatch(line.text) for line in lines]
     if sum(match is not None for match in matches) < _MIN_INLINE_SHARE * len(lines):
@@ -147,7 +152,7 @@ def _measure(lines: Sequence[Line]) -> _Layout:
     openings = [
         (speaker_name(line.text), following)
         for line, following in pairwise(lines)
-        if (_looks_like_name(line) or _is_name_in_ordinary_case(line, following)) and not following.text.isupper()
+        if (looks_like_name(line) or _is_name_in_ordinary_case(line, following)) and not following.text.isupper()
     ]
     # Unless the whole copy is double-spaced, a gap under a name makes it a shot of that person.
     tight = [(name, line) for name, line in openings if not line.after_gap]
@@ -158,7 +163,7 @@ def _measure(lines: Sequence[Line]) -> _Layout:
     spoken = [line for name, line in openings if name in leads and not line.text.startswith("(")]
     prose = [line for line in lines if not line.text.isupper()]
     widest = sorted(prose, key=lambda line: -len(line.text))[: 1 + len(prose) // 20]
-    after_headings = [after for line, after in pairwise(lines) if _marker(line) and not after.text.isupper()]
+    after_headings = [after for line, after in pairwise(lines) if marker(line) and not after.text.isupper()]
     action = after_headings if len(after_headings) >= 3 else widest
     action_indent = median_low(line.indent for line in action) if action else 0
     if not spoken:
@@ -172,13 +177,13 @@ def _measure(lines: Sequence[Line]) -> _Layout:
 
 
 def _is_speaker(lines: Sequence[Line], at: int, layout: _Layout) -> bool:
-    if at + 1 == len(lines) or _marker(lines[at + 1]):
+    if at + 1 == len(lines) or marker(lines[at + 1]):
         return False
     line, following = lines[at], lines[at + 1]
     centred = line.indent > following.indent and layout.is_indented(following)
     if layout.speakers & set(_side_by_side(line)):
         return True
-    if not _looks_like_name(line):
+    if not looks_like_name(line):
         return centred and _is_name_in_ordinary_case(line, following)
     if layout.is_indented(following):
         return centred or not following.after_gap or speaker_name(line.text) in layout.speakers
@@ -190,8 +195,7 @@ def _is_speaker(lines: Sequence[Line], at: int, layout: _Layout) -> bool:
         return False
     if speaker_name(line.text) in layout.speakers:
         return True
-    is_label = re.match(r"(?:THE|AN?|ON|IN|INTO|INSIDE|OUTSIDE|AT|BACK)\b", line.text) or line.text[-1] in ".:"
-    return line.after_gap and not following.after_gap and not is_label
+    return line.after_gap and not following.after_gap and not is_label(line)
 
 
 def _speech_end(lines: Sequence[Line], start: int, layout: _Layout) -> int:
@@ -201,13 +205,9 @@ def _speech_end(lines: Sequence[Line], start: int, layout: _Layout) -> int:
         line = lines[end]
         if end > start:
             is_direction = line.text.startswith("(")
-            if _marker(line) or (line.after_gap and not direction and not is_direction):
+            if marker(line) or (line.after_gap and not direction and not is_direction):
                 break
-            if (
-                _looks_like_name(line)
-                and speaker_name(line.text) in layout.speakers
-                and _is_speaker(lines, end, layout)
-            ):
+            if looks_like_name(line) and speaker_name(line.text) in layout.speakers and _is_speaker(lines, end, layout):
                 break
         direction = line.text.startswith("(") or line.text.endswith(")")
         end += 1

@@ -7,14 +7,19 @@ from pathlib import Path
 
 from ....benchmark.errors import InputError
 from ....benchmark.files import MEGABYTE, read_text
+from .fountain import is_fountain, label_fountain, without_notes
 from .layout import SETTING, TIME_OF_DAY, Kind, label_lines, speaker_name
 from .pages import NUMBER, Line, clean_lines, screenplay_text
+from .title_page import centred_title_page_length, title_page_length
+from .unwrapped import is_unwrapped, label_unwrapped
 
 SIZE_LIMIT = 5 * MEGABYTE  # real screenplays are under 0.5 MB
 _LINES_PER_HEADING = 200  # with fewer INT./EXT. headings than this, the writer marks scenes in another way
-_TITLE_PAGE_LINES = 30
 _LONG_LINE = 45  # characters; a line of capitals this long is action that shouts, not a shot
-_CREDIT = re.compile(r"(?:(?:written|screenplay|story|revisions?) by\b.*|by)", re.IGNORECASE)
+# A paragraph for the crew. "NOTE:" without brackets may instead be what a note on the screen says.
+_NOTE = re.compile(
+    r"[(\[](?:\w+(?:['’]s)? )?note(?: to \w+)?:|(?:production|writer['’]s|author['’]s) note:", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,34 @@ class Scene:
         return list(dict.fromkeys(passage.speaker for passage in self.passages if passage.speaker))
 
 
-def read_screenplay(path: Path) -> list[Scene]:
-    return parse_screenplay(read_text(path, SIZE_LIMIT), str(path))
+def read_screenplay(path: Path, *, by_layout_only: bool = False) -> list[Scene]:
+    return parse_screenplay(read_text(path, SIZE_LIMIT), str(path), by_layout_only=by_layout_only)
 
 
-def parse_screenplay(document: str, source: str) -> list[Scene]:
-    """The scenes of an IMSDb page or a text copy; `source` names it in errors."""
-    labelled = _without_title_page(list(label_lines(clean_lines(screenplay_text(document, source)))))
+def parse_screenplay(document: str, source: str, *, by_layout_only: bool = False) -> list[Scene]:
+    """The scenes of an IMSDb page, a text copy or a Fountain file; `source` is the file's name.
+
+    `by_layout_only` reads any text as a printed page, as ctxcap 0.1.0 did. Its manifests' places depend on that.
+    """
+    text = screenplay_text(document, source)
+    if by_layout_only:
+        labelled = list(label_lines(clean_lines(text)))
+        return _scenes(labelled[centred_title_page_length(labelled) :], source)
+    if source.lower().endswith(".fountain") or is_fountain(text):
+        labelled = list(label_fountain(text))
+    else:
+        lines = clean_lines(without_notes(text))
+        labelled = list(label_unwrapped(lines) if is_unwrapped(lines) else label_lines(lines))
+    scenes = _scenes(labelled[title_page_length(labelled) :], source)
+    for scene in scenes:
+        scene.passages = [passage for passage in scene.passages if passage.speaker or not _NOTE.match(passage.text)]
+    return [scene for scene in scenes if scene.heading or scene.passages]
+
+
+def _scenes(labelled: Sequence[tuple[Kind, Line]], source: str) -> list[Scene]:
     has_headings = sum(kind is Kind.HEADING for kind, _ in labelled) * _LINES_PER_HEADING >= len(labelled)
-    scenes, speaker = [Scene("")], ""
+    scenes = [Scene("")]
+    speaker = ""
     for kind, text in _paragraphs(labelled):
         if kind is Kind.HEADING or (kind is Kind.SHOT and not has_headings):
             scenes.append(Scene(text))
@@ -73,19 +97,6 @@ def parse_screenplay(document: str, source: str) -> list[Scene]:
     if not any(scene.dialogue for scene in scenes):
         raise InputError(f"{source} holds no screenplay: it has no speaker with dialogue. Replace it.")
     return [scene for scene in scenes if scene.heading or scene.passages]
-
-
-def _without_title_page(labelled: list[tuple[Kind, Line]]) -> list[tuple[Kind, Line]]:
-    opening = labelled[:_TITLE_PAGE_LINES]
-    credits = [number for number, (_, line) in enumerate(opening) if _CREDIT.fullmatch(line.text)]
-    if not credits or any(kind is Kind.HEADING for kind, _ in opening[: credits[0]]):
-        return labelled
-    # The title page is centred, so the screenplay starts at the first line on the action's margin or at a marker.
-    margin = min(line.indent for _, line in opening[credits[0] :])
-    for number, (kind, line) in enumerate(opening[credits[0] + 2 :], start=credits[0] + 2):
-        if kind in (Kind.HEADING, Kind.TRANSITION) or line.indent <= margin + 1:
-            return labelled[number:]
-    return labelled
 
 
 def _paragraphs(labelled: Sequence[tuple[Kind, Line]]) -> Iterator[tuple[Kind, str]]:

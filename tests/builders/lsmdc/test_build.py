@@ -1,11 +1,13 @@
 import json
 import random
 import re
+from functools import partial
 
 import pytest
+from ctxcap.builders.lsmdc.screenplay.scenes import read_screenplay
 from invented import annotations, clip_id, invent, load, write_raw
 
-from ctxcap import InputError, build_lsmdc_context
+from ctxcap import InputError, build_from_manifest, build_lsmdc_context
 
 FILM = invent(scenes=40)
 
@@ -136,6 +138,29 @@ def test_file_names_may_have_another_letter_case(tmp_path):
     for path in list(raw.glob("*/*")):
         path.rename(path.with_name(path.name.upper()))
     assert len(build(tmp_path)) == len(FILM.clips)
+
+
+def test_webvtt_and_fountain_files_are_found(tmp_path):
+    expected = build(tmp_path, FILM)
+    subtitles = tmp_path / f"raw/subtitles/{FILM.id}.srt"
+    subtitles.with_suffix(".en.vtt").write_text("WEBVTT\n\n" + subtitles.read_text().replace(",", "."))
+    subtitles.unlink()
+    screenplay = tmp_path / f"raw/scripts/{FILM.id}.txt"
+    screenplay.rename(screenplay.with_suffix(".fountain"))
+    assert build(tmp_path) == expected
+
+
+def test_a_manifest_of_the_first_release_replays_with_the_screenplay_as_it_was_read_then(tmp_path, monkeypatch):
+    raw = write_raw(tmp_path / "raw", FILM)
+    screenplay = raw / f"scripts/{FILM.id}.txt"
+    screenplay.write_text(screenplay.read_text().replace(" - DAY\n", " - DAY\n\n[[Shorten this.]]\n"))
+    monkeypatch.setattr("ctxcap.builders.lsmdc.film.read_screenplay", partial(read_screenplay, by_layout_only=True))
+    released = build(tmp_path)
+    assert all("[[Shorten this.]]" in row["contexts"][0] for row in released.values())
+    stored = manifest(tmp_path)
+    del stored["details"]["rules_version"]
+    (tmp_path / "released.json").write_text(json.dumps(stored))
+    assert load(build_from_manifest(tmp_path / "released.json", raw, tmp_path / "again")) == released
 
 
 def test_one_screenplay_in_two_splits_is_warned_of(tmp_path, caplog):
