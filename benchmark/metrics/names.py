@@ -1,15 +1,31 @@
 """Character names: the share of the references' names that captions have, and F1, which also counts wrong ones."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import dropwhile, groupby
 
 import numpy as np
 
+from ..formats.references import Reference
 from ..text.words import TITLES, plain_words
-from .base import OUTCOMES, Array, Corpus, Details, Finding, Metric, ratio
+from .base import Array, Corpus, Details, Finding, Metric, ratio
+from .dictionary import is_used_as_name, name_like
 
 Name = tuple[str, ...]
+
+_BETWEEN_NAMES = re.compile(r"[,;:.!?()&/]")
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """On the names of one caption."""
+
+    wanted: dict[Name, str]  # the reference's, each as it is written there
+    recovered: set[Name]
+    wrong: set[Name]
 
 
 class _Cast:
@@ -31,33 +47,73 @@ class _Cast:
         ]
 
 
-def name_outcomes(corpus: Corpus) -> list[dict[str, list[str]]]:
-    """For each item, the names that were matched, missed and invented."""
-    outcomes = []
-    for item, (recovered, _, wrong) in zip(corpus.references, _judged(corpus), strict=True):
-        spelled = {name: text for text in item.names or () if (name := _name(text))}
-        matched, invented = (sorted(map(" ".join, names)) for names in (recovered, wrong))
-        missed = [text for name, text in spelled.items() if name not in recovered]
-        outcomes.append({"matched": matched, "missed": missed, "invented": invented})
-    return outcomes
-
-
-def _counts(corpus: Corpus) -> Array:
-    return np.array([list(map(len, names)) for names in _judged(corpus)], np.float64)
-
-
-def _judged(corpus: Corpus) -> Iterator[tuple[set[Name], set[Name], set[Name]]]:
-    """For each item: names recovered, names in the reference, and wrong names."""
-    wanted = [{name for name in map(_name, item.names or ()) if name} for item in corpus.references]
-    casts: dict[str | None, _Cast] = defaultdict(_Cast)
-    for item, names in zip(corpus.references, wanted, strict=True):
-        casts[item.group].add(names)
-    for caption, item, names in zip(corpus.captions, corpus.references, wanted, strict=True):
-        mentions = casts[item.group].mentions(caption)
+def _by_cast(corpus: Corpus) -> list[_Verdict]:
+    """Version 1: a wrong name is one of the film's cast that the reference does not have."""
+    casts = corpus.once_for_all_systems(_casts)
+    verdicts = []
+    for caption, item in zip(corpus.captions, corpus.references, strict=True):
+        cast = casts[item.group]
+        wanted = _names_of(item)
+        mentions = cast.mentions(caption)
         # A word that the reference has too is no mistake, even if elsewhere it is a name: Jeep, and a jeep.
-        excused = {name for text in item.captions for found in casts[item.group].mentions(text) for name in found}
-        wrong = {name for name in _longest(mentions) - excused if not any(set(right) <= set(name) for right in names)}
-        yield names.intersection(name for found in mentions for name in found), names, wrong
+        excused = {name for text in item.captions for found in cast.mentions(text) for name in found}
+        wrong = {name for name in _longest(mentions) - excused if not any(set(right) <= set(name) for right in wanted)}
+        recovered = {name for found in mentions for name in found if name in wanted}
+        verdicts.append(_Verdict(wanted, recovered, wrong))
+    return verdicts
+
+
+def _by_cast_and_dictionary(corpus: Corpus) -> list[_Verdict]:
+    """Version 2: so is a name that the film's cast does not have at all."""
+    casts = corpus.once_for_all_systems(_casts)
+    written = {word for caption in corpus.captions for word in plain_words(caption)}
+    name_words = name_like(written - corpus.once_for_all_systems(_ordinary_words))
+    verdicts = []
+    for caption, item, verdict in zip(corpus.captions, corpus.references, corpus.once(_by_cast), strict=True):
+        of_references = {word for text in (*item.captions, *(item.names or ())) for word in plain_words(text)}
+        invented = {
+            name
+            for clause in _BETWEEN_NAMES.split(caption)
+            for name in _strangers(clause, casts[item.group], name_words)
+            if of_references.isdisjoint(name)
+        }
+        verdicts.append(replace(verdict, wrong=verdict.wrong | invented))
+    return verdicts
+
+
+def _strangers(clause: str, cast: _Cast, name_words: Collection[str]) -> Iterator[Name]:
+    """The names that are not the cast's. Two name words in a row are one person: a given name and a surname."""
+    words = plain_words(clause)
+    of_cast: set[int] = set()
+    for at, found in enumerate(cast.mentions(clause)):
+        of_cast.update(range(at, at + max(map(len, found), default=0)))
+
+    def is_part_of_name(at: int) -> bool:
+        return at in of_cast or words[at] in name_words or is_used_as_name(words[at], words[at - 1] if at else None)
+
+    for is_name, run in groupby(range(len(words)), is_part_of_name):
+        places = list(run) if is_name else []
+        unknown = [words[at] for at in places if at not in of_cast]
+        if len(places) == 2 and len(unknown) == 1:
+            continue  # the rest of a cast member's name, who has been judged already
+        yield from (tuple(unknown[start : start + 2]) for start in range(0, len(unknown), 2))
+
+
+def _casts(corpus: Corpus) -> dict[str | None, _Cast]:
+    casts: dict[str | None, _Cast] = defaultdict(_Cast)
+    for item in corpus.references:
+        casts[item.group].add(_names_of(item))
+    return casts
+
+
+def _ordinary_words(corpus: Corpus) -> set[str]:
+    """The words that references use, and never as a character's name. A dictionary lacks some, such as "orc"."""
+    used = {word for item in corpus.references for text in item.captions for word in plain_words(text)}
+    return used - {word for item in corpus.references for name in _names_of(item) for word in name}
+
+
+def _names_of(item: Reference) -> dict[Name, str]:
+    return {name: text for text in item.names or () if (name := _name(text))}
 
 
 def _name(text: str) -> Name:
@@ -67,12 +123,19 @@ def _name(text: str) -> Name:
 
 def _longest(mentions: Sequence[Sequence[Name]]) -> set[Name]:
     """The names mentioned, counting "Mara Voss" once and not also as "Mara" and "Voss"."""
-    names, free = set(), 0
+    names = set()
+    end = 0
     for at, found in enumerate(mentions):
-        if found and at >= free:
-            names.add(name := max(found, key=len))
-            free = at + len(name)
+        if found and at >= end:
+            name = max(found, key=len)
+            names.add(name)
+            end = at + len(name)
     return names
+
+
+def _counts(judge: Callable[[Corpus], list[_Verdict]], corpus: Corpus) -> Array:
+    counts = [(len(verdict.recovered), len(verdict.wanted), len(verdict.wrong)) for verdict in corpus.once(judge)]
+    return np.array(counts, np.float64)
 
 
 def _f1(sums: Array) -> Array:
@@ -80,18 +143,23 @@ def _f1(sums: Array) -> Array:
     return ratio(np.stack([2 * recovered, wanted + recovered + wrong], axis=-1))
 
 
-def _findings(corpus: Corpus) -> list[list[Finding]]:
+def _findings(judge: Callable[[Corpus], list[_Verdict]], corpus: Corpus) -> list[list[Finding]]:
     return [
-        [Finding(outcome, text) for outcome in OUTCOMES for text in item[outcome]] for item in name_outcomes(corpus)
+        [
+            *(Finding("matched", text) for text in sorted(map(" ".join, verdict.recovered))),
+            *(Finding("missed", text) for name, text in verdict.wanted.items() if name not in verdict.recovered),
+            *(Finding("invented", text) for text in sorted(map(" ".join, verdict.wrong))),
+        ]
+        for verdict in corpus.once(judge)
     ]
 
 
-_DETAILS = Details("names", _findings)
+_DETAILS = Details("names", partial(_findings, _by_cast_and_dictionary))
 NAME_RECOVERY = Metric(
     "name_recovery",
     "Name recovery",
     "1",
-    _counts,
+    partial(_counts, _by_cast),
     ratio,
     about="The share of the references' character names that the captions have. Wrong names cost nothing.",
     needs_names=True,
@@ -100,11 +168,14 @@ NAME_RECOVERY = Metric(
 NAME_F1 = Metric(
     "name_f1",
     "Name F1",
-    "1",
-    _counts,
+    "2",
+    partial(_counts, _by_cast_and_dictionary),
     _f1,
     about="Whether the caption names the characters that the reference names, and no others.",
     needs_names=True,
     details=_DETAILS,
 )
-METRICS = (NAME_RECOVERY, NAME_F1)
+NAME_F1_1 = replace(
+    NAME_F1, version="1", statistics=partial(_counts, _by_cast), details=Details("names", partial(_findings, _by_cast))
+)
+METRICS = (NAME_RECOVERY, NAME_F1, NAME_F1_1)

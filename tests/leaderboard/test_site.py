@@ -89,7 +89,7 @@ def test_examples_mark_names_and_show_references_only_when_asked(visit, soup, si
     assert page.inner_text("#place") == "6–10 of 36"
     page.fill("#search", soup["id"].upper())
     assert page.locator("article .matched").all_inner_texts() == ["Odile"]
-    assert page.locator("article .invented").count() == 1
+    assert page.locator("article .invented").count() == 4  # the wrong name, and three words of HOSTILE
     assert page.locator("article .missed").all_inner_texts() == [missed] * 2
     assert (soup["caption"] in page.content()) == (site == "private/site")
     page.get_by_role("checkbox", name="nearest").uncheck()

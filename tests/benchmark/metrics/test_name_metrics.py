@@ -45,3 +45,38 @@ def test_part_of_a_word_is_no_name(names):
 def test_references_without_names_cannot_give_name_scores():
     with pytest.raises(InputError, match="character names"):
         score(["a"], ["a"], metrics=["name_f1"])
+
+
+@pytest.mark.parametrize(
+    ("added", "invented"),
+    [
+        ("Zorblax, Quentin, Priyanka and Okonkwo", ["okonkwo", "priyanka", "quentin", "zorblax"]),
+        ("with alice okonkwo", ["alice okonkwo"]),
+        ("Mark, Grace and Bill", ["bill", "grace", "mark"]),
+        ("She pays the bill and drops a rose", []),
+        ("He groggily unlatches the locked doors, whilst they didn't", []),
+    ],
+)
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_names_that_no_reference_has_are_invented(names, added, invented, case):
+    result = names([case(f"{text} {added}") for text, _ in ITEMS])
+    assert result.facts["3"]["names"]["invented"] == invented
+    assert result["name_f1"] == pytest.approx(100 * 10 / (10 + 4 * len(invented)))
+    assert result["name_recovery"] == 100
+
+
+def test_a_right_name_may_be_fuller_than_the_references(names):
+    assert names(["Mara Voss greets Quentin Hale.", "Jeep waves to Mara.", "Zoë Okonkwo", ""])["name_f1"] == 100
+
+
+def test_a_word_that_references_use_and_the_dictionary_lacks_is_no_name(tmp_path):
+    rows = [{"id": 0, "captions": ["Mara runs."], "names": ["Mara"]}, {"id": 1, "captions": ["An orc."], "names": []}]
+    (tmp_path / "orcs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert score(["Mara runs from an orc.", ""], tmp_path / "orcs.jsonl", metrics="name_f1")["name_f1"] == 100
+
+
+def test_version_1_ignores_names_that_no_reference_has(names, tmp_path):
+    captions = [f"{text} Quentin, Hale" for text, _ in ITEMS]
+    result = score(captions, tmp_path / "references.jsonl", metrics="name_f1@1")
+    assert result["name_f1"] == pytest.approx(100 * 10 / (10 + 3))
+    assert result.signature.endswith("name_f1:1")
