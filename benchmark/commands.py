@@ -91,14 +91,23 @@ def export_command(predictions: tuple[Path, ...], out: Path, **options: Any) -> 
 @manual.command("score")
 @click.argument("predictions", type=PATH)
 @click.argument("references", type=PATH)
+@click.option(
+    "--metrics",
+    metavar="A,B",
+    default="entity_f1@exact,event_f1@exact",
+    show_default=True,
+    help="The versions of the two metrics, which differ in what counts as a match.",
+)
 @_JSON
 @_PER_ITEM
-def manual_score_command(predictions: Path, references: Path, per_item: Path | None, as_json: bool) -> None:
+def manual_score_command(
+    predictions: Path, references: Path, metrics: str, per_item: Path | None, as_json: bool
+) -> None:
     """Score a system's annotated file against the references' annotated file."""
     from .scoring.manual import score_manual
 
     _protect_inputs(per_item, predictions, references)
-    _report(score_manual(predictions, references), per_item, as_json=as_json)
+    _report(score_manual(predictions, references, metrics=metrics), per_item, as_json=as_json)
 
 
 def _protect_inputs(per_item: Path | None, *inputs: Path | None) -> None:

@@ -12,10 +12,12 @@ from ..formats.predictions import in_order, load_predictions
 from ..formats.records import as_id, read_objects
 from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.schema import Knowledge, checked
+from ..metrics.registry import MetricChoice, find_metrics
 from .results import Scores
 from .scorer import Scorer
 
 SAMPLE = 50
+PAPER_METRICS = ("entity_f1@exact", "event_f1@exact")
 
 
 def export_manual_sample(
@@ -46,13 +48,18 @@ def export_manual_sample(
     return list(files)
 
 
-def score_manual(predictions: StrPath, references: StrPath) -> Scores:
-    """Entity and event F1 from two files in `ctxcap extract`'s format: a system's annotations and the references'."""
+def score_manual(predictions: StrPath, references: StrPath, *, metrics: MetricChoice = PAPER_METRICS) -> Scores:
+    """Entity and event F1 from two files in `ctxcap extract`'s format: a system's annotations and the references'.
+
+    As in the paper, a name or a triple must match exactly. `metrics` chooses other versions, such as "entity_f1@2".
+    """
+    if of_captions := [key for key, metric in find_metrics(metrics).items() if not metric.needs_extractor]:
+        raise InputError(f"Annotations give only entity_f1 and event_f1. For {of_captions[0]}, run `ctxcap score`.")
     found, wanted = _annotations(Path(predictions)), _annotations(Path(references))
     if odd := sorted(found.keys() ^ wanted.keys()):
         raise InputError(f"Only one of {predictions} and {references} has {first_few(odd)}. Annotate both alike.")
     items = References(tuple(Reference(key, (text,)) for key, text in wanted.items()), str(references))
-    scorer = Scorer(items, ("entity_f1", "event_f1"), None)
+    scorer = Scorer(items, metrics, None)
     scorer.use_annotations(lambda texts: [json.loads(text) for text in texts])
     return scorer.score([found[key] for key in wanted])
 

@@ -93,3 +93,23 @@ def test_manual_mode(tmp_path, cli):
     assert result["scores"] == {"entity_f1": 100, "event_f1": 50}
     assert "extractor:manual" in result["signature"]
     assert "annotations already" in cli(*export, cwd=tmp_path, ok=False).stderr
+
+
+def test_manual_mode_matches_exactly_unless_another_version_is_asked_for(tmp_path):
+    system, references = tmp_path / "system.jsonl", tmp_path / "references.jsonl"
+    system.write_text(json.dumps({"id": 1, **knowledge("oslo/LOC", "Mugabe/PER", "U.S./LOC", "Lima/LOC")}))
+    references.write_text(
+        json.dumps({"id": 1, **knowledge("Oslo/LOC", "Robert Mugabe/PER", "America/LOC", "Rome/LOC")})
+    )
+    assert ctxcap.score_manual(system, references)["entity_f1"] == 25
+    assert ctxcap.score_manual(system, references, metrics="entity_f1@1")["entity_f1"] == 50
+    assert ctxcap.score_manual(system, references, metrics="entity_f1@2")["entity_f1"] == 75
+    with pytest.raises(ctxcap.InputError, match="For meteor"):
+        ctxcap.score_manual(system, references, metrics="meteor")
+
+
+def test_each_version_matches_in_its_own_way_and_is_signed():
+    metrics = "entity_f1,entity_f1@1,entity_f1@exact"
+    result = ctxcap.score(["Kiev and Oslo"], ["Kyiv and Oslo"], metrics=metrics, extractor=Capitals)
+    assert result.scores == {"entity_f1": 100, "entity_f1@1": 50, "entity_f1@exact": 50}
+    assert result.signature.endswith("entity_f1:1|entity_f1:2|entity_f1:exact")
