@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .errors import InputError
+from .formats.options import column_options
 from .options import PATH, option_group
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ scoring_options = option_group(
     click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts."),
     _EXTRACTOR,
     _JSON,
+    column_options,
 )
 
 
@@ -38,6 +40,8 @@ scoring_options = option_group(
 @click.argument("predictions", type=PATH)
 @scoring_options
 @click.option("--allow-missing", is_flag=True, help="Score missing ids as empty captions.")
+@click.option("--subset", is_flag=True, help="Score only the ids that the predictions have. The signature says so.")
+@click.option("--by", metavar="COLUMN", help="Also give the scores for each value of this column, such as film.")
 @_PER_ITEM
 def score_command(predictions: Path, per_item: Path | None, as_json: bool, **options: Any) -> None:
     """Score a file of predictions, on the papers' scale (x 100)."""
@@ -50,10 +54,10 @@ def score_command(predictions: Path, per_item: Path | None, as_json: bool, **opt
 @click.command("compare")
 @click.argument("predictions", type=PATH, nargs=-1, required=True)
 @scoring_options
-@click.option("--resamples", default=1000, show_default=True)
-@click.option("--seed", default=0, show_default=True)
+@click.option("--resamples", default=1000, show_default=True, help="For the test and for the intervals.")
+@click.option("--seed", default=0, show_default=True, help="Of the resampling.")
 def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Test each later file of predictions against the first, by the paired bootstrap."""
+    """Test each later file of predictions against the first, with a paired test."""
     from .scoring.comparison import compare
 
     results = compare(predictions, **options)
@@ -120,8 +124,7 @@ def _report(result: "Scores", per_item: Path | None, *, as_json: bool) -> None:
 
     if per_item:
         write_jsonl(per_item, ({"id": key, **scores, **result.facts[key]} for key, scores in result.per_item.items()))
-    fields = ("scores", "n", "signature", "intervals", "resampling", "precision_recall", "left_out")
-    click.echo(json.dumps({name: getattr(result, name) for name in fields}) if as_json else str(result))
+    click.echo(json.dumps(result.as_dict()) if as_json else str(result))
 
 
 COMMANDS = (score_command, compare_command, extract_command, manual)

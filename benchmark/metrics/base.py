@@ -1,5 +1,6 @@
 """What a metric declares. It gives statistics for each item and a score from their sums, so resampling is cheap."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -74,7 +75,7 @@ class Metric:
     about: str = ""  # a line for readers: what it rewards
     higher_is_better: bool = True
     factor: float = 100  # scores are multiplied by this, as the papers do
-    scale: str = "0 to 100"  # for readers, after that factor
+    bounds: tuple[float, float] = (0, 100)  # the lowest and highest possible score, after that factor; or math.inf
 
     needs_names: bool = False  # each reference's `names`
     needs_contexts: bool = False  # `corpus.contexts`; their hash joins the signature
@@ -105,5 +106,25 @@ class Metric:
         return f"{self.name}@{self.version}"
 
     @property
+    def scale(self) -> str:
+        """The bounds, for readers."""
+        lowest, highest = self.bounds
+        if math.isinf(highest):
+            return "any number" if math.isinf(lowest) else f"{lowest:,g} or more"
+        return f"up to {highest:,g}" if math.isinf(lowest) else f"{lowest:,g} to {highest:,g}"
+
+    @property
     def needs_model(self) -> bool:
         return self.needs_extractor or bool(self.packages) or self.fetch_model is not None
+
+    def scaled_score(self, sums: Array) -> Array:
+        return self.factor * np.asarray(self.score(sums), np.float64)
+
+    def score_of(self, statistics: Array) -> float | None:
+        """The score that is reported for the items whose statistics are given."""
+        return reported(float(self.scaled_score(statistics.sum(axis=0))))
+
+
+def reported(score: float) -> float | None:
+    """None for NaN, and otherwise rounded, so that the order of a sum cannot show in the last digits."""
+    return None if math.isnan(score) else round(score, 10)

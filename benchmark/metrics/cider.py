@@ -34,6 +34,6 @@ CIDER = Metric(
     _statistics,
     ratio,
     about="Runs of one to four words shared with the references, where rare ones count for more.",
-    scale="0 to 1,000",
+    bounds=(0, 1000),
     min_items=30,  # below this, the weights say little about what is rare
 )

@@ -34,6 +34,10 @@ def built_in_metric(text: str) -> Metric | None:
     return next((metric for metric in BUILT_IN if metric.name == name and version in ("", metric.version)), None)
 
 
+def is_built_in(metric: Metric) -> bool:
+    return metric in BUILT_IN
+
+
 def default_versions() -> list[Metric]:
     return [metric for metric in BUILT_IN if built_in_metric(metric.name) is metric]
 
@@ -69,7 +73,7 @@ def _find_metric(asked: object) -> Metric:
     if not isinstance(found, Metric):
         raise InputError(f"{asked!r:.100} is not a metric. Declare yours with ctxcap.Metric(...).")
     is_taken = found.name in _RESERVED_NAMES or built_in_metric(found.name) is not None
-    if is_taken and found not in BUILT_IN:
+    if is_taken and not is_built_in(found):
         raise InputError(f"The metric name {found.name!r} is taken by ctxcap itself. Give your metric another name.")
     return found
 

@@ -1,34 +1,47 @@
-"""Whether systems differ by more than the choice of test items would explain."""
+"""`compare`: each system against a baseline, metric by metric."""
 
 import logging
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..files import StrPath
+from ..formats.options import Columns
 from ..formats.predictions import PredictionSource, load_predictions
 from ..formats.references import References, ReferenceSource, load_references
 from ..knowledge.schema import Extractor
-from ..metrics.base import Array
 from ..metrics.registry import MetricChoice
-from ..output.display import figure, span, text_table
-from .bootstrap import RESAMPLES, Blocks, choose_blocks, interval, p_value, resampled_sums
-from .results import titles_of
+from ..output.display import counted, figure, paragraph, span, text_table
+from .intervals import Interval, IntervalMethod, difference_estimate
+from .resampling import RESAMPLES, Resampling
+from .results import Scores, titles_of
 from .scorer import Scorer
+from .significance import choose_test
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One metric of a system beside the baseline's, x 100. None where the metric has nothing to count."""
+    """One metric of a system beside the baseline's. None where there is nothing to count, or no test is possible."""
 
     baseline: float | None
     score: float | None
     difference: float | None
-    interval: tuple[float, float] | None  # 95%, of the difference
+    interval: Interval | None  # 95%, of the difference
     p_value: float | None
+    is_at_floor: bool = False  # the test cannot give a lower p-value, so the true one may be far lower
+
+    @property
+    def p_text(self) -> str:
+        if self.p_value is None:
+            return "-"
+        if self.is_at_floor:
+            rounded_up = math.ceil(round(self.p_value * 10_000, 6)) / 10_000
+            return f"< {rounded_up:.4f}".rstrip("0")
+        return f"{max(self.p_value, 0.0001):.4f}"
 
 
 @dataclass(frozen=True)
@@ -37,20 +50,19 @@ class Comparison:
     system: str
     metrics: dict[str, Difference]
     n: int  # the ids that both have
-    resampling: str
+    resampling: str  # how the p-values and intervals were found, or why there are none
     signature: str
-    titles: dict[str, str]
+    titles: dict[str, str]  # of the metrics
 
     def __str__(self) -> str:
         header = ("Metric", "Baseline", "System", "Difference", "95% interval", "p")
         rows = [
-            (self.titles[name], figure(d.baseline), figure(d.score), figure(d.difference), span(d.interval), _p(d))
-            for name, d in self.metrics.items()
+            (self.titles[key], *map(figure, (row.baseline, row.score, row.difference)), span(row.interval), row.p_text)
+            for key, row in self.metrics.items()
         ]
         return (
-            f"{self.system} against {self.baseline}, on the {self.n:,} ids that both have\n\n"
-            f"{text_table(header, rows)}\n\nPaired bootstrap, two-sided: {self.resampling}.\n"
-            f"Signature: {self.signature}"
+            f"{self.system} against {self.baseline}, on the {counted(self.n, 'id')} that both have\n\n"
+            f"{text_table(header, rows)}\n\n{paragraph(self.resampling)}\nSignature: {self.signature}"
         )
 
 
@@ -67,45 +79,88 @@ def compare(
     resamples: int = RESAMPLES,
     seed: int = 0,
     extractor: Extractor | str | None = None,
+    columns: Columns | None = None,
 ) -> list[Comparison]:
-    """Test each later system against the first, on the ids that both have. The other arguments are `score`'s."""
+    """Test each later system against the first, on the ids that both have. The other arguments are `score`'s.
+
+    Each p-value stands alone. To rank many systems with 5% held across all pairs, use `build_leaderboard`.
+    """
     if isinstance(predictions, str | os.PathLike) or len(predictions) < 2:
         raise InputError("Give at least two sets of predictions: the baseline, then the systems to compare with it.")
-    whole = load_references(references, dataset, config, split)
-    names = [os.fspath(p) if isinstance(p, str | os.PathLike) else f"system {n}" for n, p in enumerate(predictions)]
-    captions = [load_predictions(source, whole, ids_from) for source in predictions]
+    resampling = Resampling(resamples, seed)
+    whole = load_references(references, dataset, config, split, columns=columns)
+    names = [_name(source, place) for place, source in enumerate(predictions)]
+    baseline, *systems = (load_predictions(source, whole, ids_from, columns=columns) for source in predictions)
+
     comparisons = []
-    for name, system in zip(names[1:], captions[1:], strict=True):
-        shared = _shared(whole, captions[0].keys() & system.keys(), f"{names[0]} and {name}")
-        scorer, blocks = Scorer(shared, metrics, normalise, extractor), choose_blocks(shared.items)
-        first, second = (scorer.score([side[item.id] for item in shared.items]) for side in (captions[0], system))
-        # The same seed draws the same resamples for both, which is what pairs them.
-        sums = [resampled_sums(list(side.statistics.values()), blocks, resamples, seed) for side in (first, second)]
-        differences = {
-            key: _difference(first[key], second[key], (metric.score(b) - metric.score(a)) * metric.factor / 100, blocks)
-            for (key, metric), a, b in zip(scorer.metrics.items(), *sums, strict=True)
-        }
-        resampling = f"{resamples:,} resamples (seed {seed}) of {blocks.description}"
+    scorer = None
+    for name, captions in zip(names[1:], systems, strict=True):
+        shared = _shared_items(whole, baseline.keys() & captions.keys(), f"{names[0]} and {name}")
+        # Systems usually have the same ids, and then the baseline is scored only once.
+        if scorer is None or scorer.references.items != shared.items:
+            scorer = Scorer(shared, metrics, normalise, extractor, subset_of=len(whole.items))
+            baseline_scores = _score(scorer, baseline)
+        differences, method = _differences(baseline_scores, _score(scorer, captions), resampling)
         comparisons.append(
-            Comparison(names[0], name, differences, first.n, resampling, scorer.signature, titles_of(scorer.metrics))
+            Comparison(
+                baseline=names[0],
+                system=name,
+                metrics=differences,
+                n=len(shared.items),
+                resampling=method,
+                signature=scorer.signature,
+                titles=titles_of(scorer.metrics),
+            )
         )
     return comparisons
 
 
-def _shared(references: References, ids: set[str], both: str) -> References:
+def _name(source: PredictionSource, place: int) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else f"system {place}"
+
+
+def _score(scorer: Scorer, captions: Mapping[str, str]) -> Scores:
+    return scorer.score([captions[item.id] for item in scorer.references.items])
+
+
+def _shared_items(references: References, ids: set[str], both: str) -> References:
     if not ids:
         raise InputError(f"{both} have no id in common. Compare predictions for the same items.")
     if len(ids) < len(references.items):
-        log.warning(
-            "%s both have only %d of the %d ids; the scores are on those.", both, len(ids), len(references.items)
-        )
+        total = len(references.items)
+        log.warning("%s have only %d of the %d ids in common, and are scored on those.", both, len(ids), total)
     return replace(references, items=tuple(item for item in references.items if item.id in ids))
 
 
-def _difference(baseline: float | None, score: float | None, resampled: Array, blocks: Blocks) -> Difference:
-    difference = None if baseline is None or score is None else round(score - baseline, 10)
-    return Difference(baseline, score, difference, interval(resampled, blocks), p_value(resampled, blocks))
+def _differences(baseline: Scores, system: Scores, resampling: Resampling) -> tuple[dict[str, Difference], str]:
+    """By metric, and the sentences that say how they were tested."""
+    items = baseline.references.items
+    test = choose_test(items, resampling)
+    method = str(test)
+    intervals: list[Interval | None] = [None] * len(baseline.metrics)
+    # Without a test, an interval that leaves out 0 would be read as one.
+    if test.is_possible:
+        interval_method = IntervalMethod(items, resampling)
+        method += f" {interval_method}"
+        intervals = interval_method.intervals(
+            [
+                difference_estimate(metric, baseline.statistics[key], system.statistics[key])
+                for key, metric in baseline.metrics.items()
+            ]
+        )
 
-
-def _p(difference: Difference) -> str:
-    return "-" if difference.p_value is None else f"{difference.p_value:.4f}"
+    differences = {}
+    for (key, metric), interval in zip(baseline.metrics.items(), intervals, strict=True):
+        statistics = {"baseline": baseline.statistics[key], "system": system.statistics[key]}
+        [p_value] = test.p_values(metric, statistics, [("baseline", "system")])
+        before = baseline[key]
+        after = system[key]
+        differences[key] = Difference(
+            baseline=before,
+            score=after,
+            difference=None if before is None or after is None else round(after - before, 10),
+            interval=interval,
+            p_value=p_value,
+            is_at_floor=p_value is not None and p_value <= test.floor,
+        )
+    return differences, method

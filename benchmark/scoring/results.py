@@ -1,13 +1,15 @@
 """One system's scores, and all that can be worked out from its statistics."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from ..metrics.base import OUTCOMES, Array, Corpus, Details, Finding, Metric
-from ..output.display import figure, span, text_table
-from .bootstrap import RESAMPLES, Blocks, choose_blocks, interval, resampled_sums
+from ..formats.references import References
+from ..metrics.base import OUTCOMES, Array, Corpus, Details, Finding, Metric, reported
+from ..output.display import counted, figure, paragraph, printable, span, text_table
+from .breakdown import Part, items_by_value, scores_by_value
+from .intervals import Interval, IntervalMethod, score_estimate
+from .profile import CaptionProfile, profile_captions
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,10 @@ class Scores:
     signature: str  # equal signatures mean comparable numbers
     metrics: dict[str, Metric] = field(repr=False, compare=False)  # under the same keys as the scores
     statistics: dict[str, Array] = field(repr=False, compare=False)  # for each metric: items x columns
+    references: References = field(repr=False, compare=False)
     corpus: Corpus = field(repr=False, compare=False)
     left_out: dict[str, str] = field(default_factory=dict, repr=False)  # why, for each default metric that did not run
+    by_column: str | None = field(default=None, repr=False)  # the column that the printed scores are broken down by
 
     def __getitem__(self, metric: str) -> float | None:
         """By the key in `scores`, or by name@version."""
@@ -30,40 +34,74 @@ class Scores:
     def __str__(self) -> str:
         titles = titles_of(self.metrics)
         rows = [(titles[key], figure(value), span(self.intervals[key])) for key, value in self.scores.items()]
-        table = text_table(("Metric", "Score", "95% interval"), rows)
-        shares = "".join(
-            f"{titles[key]}: precision {figure(share['precision'])}, recall {figure(share['recall'])}.\n"
-            for key, share in self.precision_recall.items()
-        )
-        return f"{table}\n\n{shares}{self.n:,} items. Intervals: {self.resampling}.\nSignature: {self.signature}"
+        tables = [text_table(("Metric", "Score", "95% interval"), rows)]
+        if self.by_column is not None:
+            parts = self.by(self.by_column)
+            by_value = [(value, f"{part.n:,}", *map(figure, part.scores.values())) for value, part in parts.items()]
+            tables.append(text_table((printable(self.by_column), "Items", *titles.values()), by_value))
+        tables.append(text_table(("", "Captions", "References"), self.profile.rows()))
+        notes = "\n".join([*map(paragraph, self._notes()), f"Signature: {self.signature}"])
+        return "\n\n".join([*tables, notes])
+
+    def _notes(self) -> list[str]:
+        titles = titles_of(self.metrics)
+        notes = [f"Flagged: {flag}" for flag in self.profile.flags.values()]
+        for key, shares in self.precision_recall.items():
+            precision, recall = figure(shares["precision"]), figure(shares["recall"])
+            notes.append(f"{titles[key]} has precision {precision} and recall {recall}.")
+        notes += [f"For {titles[key]}, lower is better." for key in titles if not self.metrics[key].higher_is_better]
+        if self.left_out:
+            notes.append(f"These metrics of the task were left out: {', '.join(self.left_out)}.")
+        return [*notes, f"The scores are on {counted(self.n, 'item')}. {self.resampling}"]
+
+    def as_dict(self) -> dict[str, object]:
+        """What `score --json` prints."""
+        fields: dict[str, object] = {
+            "scores": self.scores,
+            "n": self.n,
+            "signature": self.signature,
+            "intervals": self.intervals,
+            "resampling": self.resampling,
+            "precision_recall": self.precision_recall,
+            "profile": asdict(self.profile),
+            "left_out": self.left_out,
+        }
+        if self.by_column is not None:
+            values = {value: asdict(part) for value, part in self.by(self.by_column).items()}
+            fields["by"] = {"column": self.by_column, "values": values}
+        return fields
+
+    def by(self, column: str) -> dict[str, Part]:
+        """The scores for each value of one of the references' columns, such as "film"."""
+        return scores_by_value(self.metrics, self.statistics, items_by_value(self.references, column))
 
     @cached_property
-    def intervals(self) -> dict[str, tuple[float, float] | None]:
-        """Each score's 95% bootstrap interval, worked out on first use."""
-        sums = resampled_sums(list(self.statistics.values()), self._blocks, RESAMPLES, seed=0)
-        return {
-            key: interval(metric.score(some) * metric.factor / 100, self._blocks)
-            for (key, metric), some in zip(self.metrics.items(), sums, strict=True)
-        }
+    def intervals(self) -> dict[str, Interval | None]:
+        """Each score's 95% interval, worked out on first use."""
+        estimates = [score_estimate(metric, self.statistics[key]) for key, metric in self.metrics.items()]
+        return dict(zip(self.metrics, self._interval_method.intervals(estimates), strict=True))
 
     @property
     def resampling(self) -> str:
         """What the intervals rest on."""
-        return f"{RESAMPLES:,} resamples of {self._blocks.description}"
+        return str(self._interval_method)
 
     @cached_property
-    def _blocks(self) -> Blocks:
-        return choose_blocks(self.corpus.references)
+    def _interval_method(self) -> IntervalMethod:
+        return IntervalMethod(self.references.items)
+
+    @cached_property
+    def profile(self) -> CaptionProfile:
+        """The captions' length, variety and copying beside the references', with a flag for each extreme."""
+        return profile_captions(self.references, {"": self.corpus.captions})[""]
 
     @cached_property
     def per_item(self) -> dict[str, dict[str, float | None]]:
         """Each item's scores, by id."""
-        values = {
-            key: (metric.factor * metric.score(self.statistics[key])).tolist() for key, metric in self.metrics.items()
-        }
+        values = {key: metric.scaled_score(self.statistics[key]).tolist() for key, metric in self.metrics.items()}
         return {
-            item.id: {key: rounded(values[key][number]) for key in values}
-            for number, item in enumerate(self.corpus.references)
+            item.id: {key: reported(values[key][place]) for key in values}
+            for place, item in enumerate(self.references.items)
         }
 
     @property
@@ -73,7 +111,7 @@ class Scores:
         for key, metric in self.metrics.items():
             if metric.precision_and_recall:
                 precision, recall = metric.precision_and_recall(self.statistics[key].sum(axis=0))
-                shares[key] = {"precision": rounded(100 * precision), "recall": rounded(100 * recall)}
+                shares[key] = {"precision": reported(100 * precision), "recall": reported(100 * recall)}
         return shares
 
     @cached_property
@@ -87,7 +125,7 @@ class Scores:
     @cached_property
     def facts(self) -> dict[str, dict[str, dict[str, list[object]]]]:
         """By id, each metric's reasons, such as the `entities` that were matched, missed and invented."""
-        facts: dict[str, dict[str, dict[str, list[object]]]] = {item.id: {} for item in self.corpus.references}
+        facts: dict[str, dict[str, dict[str, list[object]]]] = {item.id: {} for item in self.references.items}
         for key, details in details_of(self.metrics).items():
             for item, findings in zip(facts.values(), self.findings[key], strict=True):
                 item[key] = {
@@ -95,16 +133,6 @@ class Scores:
                     for outcome, name in zip(OUTCOMES, details.outcome_names, strict=True)
                 }
         return facts
-
-
-def score_of(metric: Metric, statistics: Array) -> float | None:
-    """The score of the items whose statistics are given, on the metric's scale."""
-    return rounded(metric.factor * float(metric.score(statistics.sum(axis=0))))
-
-
-def rounded(score: float) -> float | None:
-    # So that the order of a sum cannot show in the last digits.
-    return None if math.isnan(score) else round(score, 10)
 
 
 def titles_of(metrics: Mapping[str, Metric]) -> dict[str, str]:

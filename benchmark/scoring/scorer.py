@@ -3,12 +3,14 @@
 import logging
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
+from ..formats.options import Columns
 from ..formats.predictions import PredictionSource, describe, in_order, load_predictions
 from ..formats.references import References, ReferenceSource, load_references
 from ..knowledge.extraction import extract_with
@@ -17,7 +19,8 @@ from ..metrics.base import Array, Corpus, Metric, with_count
 from ..metrics.registry import MetricChoice
 from ..text import tokenizer
 from ..text.normalisation import NORMALISATIONS
-from .results import Scores, score_of
+from .breakdown import items_by_value
+from .results import Scores
 from .selection import select_metrics
 
 log = logging.getLogger(__name__)
@@ -35,6 +38,9 @@ def score(
     allow_missing: bool = False,
     ids_from: StrPath | None = None,
     extractor: Extractor | str | None = None,
+    subset: bool = False,
+    by: str | None = None,
+    columns: Columns | None = None,
 ) -> Scores:
     """Score predictions against `references`, or against a split of a `dataset` folder.
 
@@ -42,10 +48,20 @@ def score(
     file, a mapping or a sequence, with one caption or a list of them for each item. `metrics` and `normalise`
     ("none" or "news") default to the task's; references have all metrics that need no model, and no normalisation.
     Each metric is a name, name@version, module:name or a `Metric`. `extractor` replaces the built-in one.
+
+    Predictions must have every id, unless `allow_missing` scores the others as empty or `subset` leaves them out.
+    `by` names a column to break the scores down by, and `columns` those to read from the files.
     """
-    scorer = Scorer(load_references(references, dataset, config, split), metrics, normalise, extractor)
-    captions = load_predictions(predictions, scorer.references, ids_from)
-    return scorer.score(in_order(captions, scorer.references, describe(predictions), allow_missing=allow_missing))
+    if subset and allow_missing:
+        raise InputError("--subset leaves missing ids out, and --allow-missing scores them as empty. Give only one.")
+    whole = load_references(references, dataset, config, split, columns=columns)
+    captions = load_predictions(predictions, whole, ids_from, columns=columns)
+    scored = replace(whole, items=tuple(item for item in whole.items if item.id in captions)) if subset else whole
+    if by is not None:
+        items_by_value(scored, by)  # a wrong column is refused before the slow part
+    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=len(whole.items))
+    ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
+    return replace(scorer.score(ordered), by_column=by)
 
 
 class Scorer:
@@ -54,10 +70,13 @@ class Scorer:
     def __init__(
         self,
         references: References,
-        metrics: MetricChoice | None,
+        metrics: MetricChoice | dict[str, Metric] | None,
         normalise: str | None,
         extractor: Extractor | str | None = None,
+        *,
+        subset_of: int = 0,
     ) -> None:
+        """A dict of metrics fixes their keys. `subset_of` is the number of items that these were chosen from."""
         normalise = normalise or (references.task.normalisation if references.task else "none")
         if normalise not in NORMALISATIONS:
             raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
@@ -66,6 +85,7 @@ class Scorer:
         self.normalisation = NORMALISATIONS[normalise]
         self.metrics = selection.metrics
         self.left_out = selection.left_out
+        self._subset_of = subset_of
         self._extractor_version = selection.extractor.version
         self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
         self._reference_cache: dict[object, object] = {}
@@ -88,6 +108,8 @@ class Scorer:
         """All that the scores depend on. Boards compare it exactly, so the order of its parts must never change."""
         metrics = sorted(self.metrics.values(), key=lambda metric: (metric.name, metric.version))
         parts = [f"refs:{self.references.hash}"]
+        if len(self.references.items) < self._subset_of:
+            parts.append(f"subset:{len(self.references.items)}-of-{self._subset_of}")
         if self._reads_contexts:
             parts.append(f"contexts:{self._contexts_hash}")
         parts += [f"norm:{self.normalisation.version}", f"tok:{tokenizer.VERSION}"]
@@ -118,11 +140,12 @@ class Scorer:
         )
         statistics = {key: _statistics(metric, corpus) for key, metric in self.metrics.items()}
         return Scores(
-            scores={key: score_of(metric, statistics[key]) for key, metric in self.metrics.items()},
+            scores={key: metric.score_of(statistics[key]) for key, metric in self.metrics.items()},
             n=len(captions),
             signature=self.signature,
             metrics=self.metrics,
             statistics=statistics,
+            references=self.references,
             corpus=corpus,
             left_out=self.left_out,
         )

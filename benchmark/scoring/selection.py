@@ -25,11 +25,13 @@ class Selection:
     left_out: dict[str, str] = field(default_factory=dict)  # why, for each default metric that cannot run
 
 
-def select_metrics(references: References, asked: MetricChoice | None, extractor: Extractor | str | None) -> Selection:
+def select_metrics(
+    references: References, asked: MetricChoice | dict[str, Metric] | None, extractor: Extractor | str | None
+) -> Selection:
     """A metric that was asked for and cannot run is an error. A default one is left out, with a warning."""
     if asked is None:
         return _defaults(references, extractor)
-    metrics = find_metrics(asked)
+    metrics = asked if isinstance(asked, dict) else find_metrics(asked)
     chosen = _extractor_for(metrics.values(), extractor)
     for key, metric in metrics.items():
         if obstacle := _missing_data(metric, references) or _missing_packages(metric, chosen):

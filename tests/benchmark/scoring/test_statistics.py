@@ -71,13 +71,14 @@ def test_compare_uses_the_ids_that_both_have(cli, tmp_path):
         compare([{0: "a"}, {1: "b"}], truth)
 
 
-def test_few_groups_are_resampled_as_runs_of_neighbours_and_it_says_so(tmp_path):
+def test_one_group_is_resampled_as_runs_of_neighbours_and_it_says_so(tmp_path):
     rng = random.Random(0)
     truth = references(rng, 900)
     luck = [rng.random() for _ in range(30)]
     captions = system(rng, truth, lambda key: luck[key // 30])
-    films, alone = score(captions, grouped(tmp_path / "r.json", truth, 300)), score(captions, truth)
-    assert "30 runs of up to 30 neighbouring item(s), since 3 group(s) are too few" in str(films)
+    films, alone = score(captions, grouped(tmp_path / "r.json", truth, 900)), score(captions, truth)
+    assert "30 runs of neighbouring items" in films.resampling
+    assert "within that group only" in films.resampling
     for name, (low, high) in films.intervals.items():
         assert high - low > 3 * (alone.intervals[name][1] - alone.intervals[name][0])
         assert low < films[name] < high
