@@ -32,6 +32,7 @@ __all__ = [
     "PublishedResults",
     "Scores",
     "Task",
+    "add_controls",
     "add_entry",
     "align",
     "build_cmd_ad",
@@ -95,6 +96,7 @@ if TYPE_CHECKING:
     from .builders.sharing.publish import publish_dataset
     from .builders.sharing.replay import build_from_manifest, fetch_from_manifest
     from .builders.sharing.verify import verify_dataset
+    from .controls import add_controls
     from .demo import run_demo
     from .leaderboard.board import init_leaderboard
     from .leaderboard.build import build_leaderboard
@@ -120,6 +122,7 @@ else:
         "PublishedResults": ".benchmark.tasks.base",
         "Scores": ".benchmark.scoring.results",
         "Task": ".benchmark.tasks.base",
+        "add_controls": ".controls",
         "add_entry": ".leaderboard.entries",
         "align": ".builders.lsmdc.alignment.scene_times",
         "build_cmd_ad": ".builders.cmd_ad.build",

@@ -16,6 +16,7 @@ from .benchmark.options import PATH
 from .benchmark.output.display import printable
 from .builders.commands import COMMANDS as BUILDERS
 from .leaderboard.commands import COMMANDS as LEADERBOARD
+from .leaderboard.commands import leaderboard
 
 
 @click.group(
@@ -35,6 +36,17 @@ def demo(out: Path, offline: bool) -> None:
     from .demo import run_demo
 
     click.echo(run_demo(out, offline=offline))
+
+
+@leaderboard.command()
+@click.argument("board", type=PATH)
+@click.option("--dataset", type=PATH, required=True, help="The dataset folder that the board is pinned to.")
+def controls(board: Path, dataset: Path) -> None:
+    """Put the task's controls on BOARD, which shows them apart and gives them no rank."""
+    from .controls import add_controls
+
+    for folder in add_controls(board, dataset):
+        click.echo(f"Wrote {folder}.")
 
 
 class _Formatter(logging.Formatter):

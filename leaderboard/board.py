@@ -1,24 +1,38 @@
-"""A board: the ids, references and scoring that it is pinned to."""
+"""A board's folder, and the ids, references and scoring that it is pinned to."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..benchmark.dataset.folder import open_split
-from ..benchmark.dataset.manifest import RowEntry, caption_hash, read_manifest
-from ..benchmark.errors import InputError, first_few
-from ..benchmark.files import MEGABYTE, StrPath, write_jsonl, write_text
-from ..benchmark.formats.references import References, ReferenceSource, load_references
+from ..benchmark.dataset.manifest import RowEntry
+from ..benchmark.errors import InputError
+from ..benchmark.files import MEGABYTE, StrPath, write_text
+from ..benchmark.formats.references import load_references
 from ..benchmark.knowledge.schema import Extractor
+from ..benchmark.metrics.registry import MetricChoice
 from ..benchmark.output.pages import render
 from ..benchmark.scoring.scorer import Scorer
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from ..benchmark.tasks.registry import TASKS
+from ..benchmark.tasks.base import Task
+from ..benchmark.tasks.registry import find_task
+from .kept_references import write_kept_references
 
-BOARD, ENTRIES, PRIVATE = "board.json", "entries", "private"
+log = logging.getLogger(__name__)
+
+BOARD = "board.json"
+ENTRIES = "entries"
+PRIVATE = "private"
+KEPT_REFERENCES = f"{PRIVATE}/references.jsonl"
+CONTROLS = f"{PRIVATE}/controls"  # they quote contexts, titles and training captions, which may not be passed on
 WORKFLOW = ".github/workflows/check-entries.yml"
-_REFERENCES = f"{PRIVATE}/references.jsonl"
-_FORMAT, _FORMAT_VERSION = "ctxcap-board", 1
+
+_FORMAT = "ctxcap-board"
+_FORMAT_VERSION = 2
+_SIZE_LIMIT = 200 * MEGABYTE  # an item takes about 150 bytes
+_ADVICE = "Restore it from the board's repository."
 
 
 @dataclass(frozen=True)
@@ -38,11 +52,17 @@ class Board:
     config: str  # a text config, and so a task's name
     split: str
     dataset: str  # the build's hash
-    query: str | None  # the build's, for News Video
-    metrics: list[str]
+    extra_inputs: list[str]  # what the build's options let into the contexts, and so every entry may have seen
+    metrics: list[str]  # the keys of the scores; the first one ranks
+    versions: dict[str, str]  # of each of those
     signature: str
     references: str  # their hash
+    declaration: Task
     items: list[Item]
+
+    @property
+    def task(self) -> Task:
+        return find_task(self.config, self.declaration, BOARD)
 
 
 def init_leaderboard(
@@ -51,7 +71,7 @@ def init_leaderboard(
     *,
     config: str | None = None,
     split: str = "test",
-    metrics: Sequence[str] | None = None,
+    metrics: MetricChoice | None = None,
     extractor: Extractor | str | None = None,
     title: str | None = None,
     notice: str = "",
@@ -59,33 +79,40 @@ def init_leaderboard(
 ) -> Path:
     """Pin a new board in the folder `board` to a split of a dataset, and return its path.
 
-    `notice` heads the site. `install_from` is where the pull request workflow gets ctxcap, as pip takes it.
+    The first of the `metrics` ranks; they default to the task's. `notice` heads the site. `install_from` is where
+    the pull request workflow gets ctxcap, as pip takes it.
     """
-    folder, config = Path(board), open_split(dataset, config, split).task.name
+    folder = Path(board)
+    found = open_split(dataset, config, split)
+    task = found.task
     if (folder / BOARD).exists():
         raise InputError(f"{folder} is a board already, and its pins never change. Give a new folder.")
     if "${{" in install_from:
         raise InputError("GitHub would run the ${{ in --install-from. Give a plain address.")
-    manifest, references = read_manifest(Path(dataset)), load_references(None, dataset, config, split)
+    references = load_references(None, dataset, task.name, split)
     scorer = Scorer(references, metrics, None, extractor)
+    if scorer.left_out:
+        log.warning(
+            "This board will never have %s, because a board's metrics do not change. It ranks by %s.",
+            ", ".join(scorer.left_out),
+            next(iter(scorer.metrics)),
+        )
     pins = Board(
-        title or f"{config}, {split} split",
-        notice,
-        config,
-        split,
-        manifest.hash,
-        manifest.options.get("query"),
-        list(scorer.metrics),
-        scorer.signature,
-        references.hash,
-        items_of(manifest.rows, config, split),
+        title=title or f"{task.name}, {split} split",
+        notice=notice,
+        config=task.name,
+        split=split,
+        dataset=found.manifest.hash,
+        extra_inputs=task.extra_inputs_of(found.manifest.options),
+        metrics=list(scorer.metrics),
+        versions={key: metric.version for key, metric in scorer.metrics.items()},
+        signature=scorer.signature,
+        references=references.hash,
+        declaration=task,
+        items=items_of(found.manifest.rows, task.name, split),
     )
-    lines = (
-        {"id": item.id, "captions": item.captions, "group": item.group}
-        | ({} if item.names is None else {"names": item.names})
-        for item in references.items
-    )
-    write_jsonl(private_folder(folder).parent / _REFERENCES, lines)
+    private_folder(folder)
+    write_kept_references(folder / KEPT_REFERENCES, references)
     write_text(folder / WORKFLOW, render(__package__, "check-entries.yml", source=install_from))
     (folder / ENTRIES).mkdir(exist_ok=True)
     write_text(folder / BOARD, stored_text(_FORMAT, _FORMAT_VERSION, pins))
@@ -106,31 +133,37 @@ def items_of(rows: Sequence[RowEntry], config: str, split: str) -> list[Item]:
 def read_board(folder: Path) -> Board:
     if not (folder / BOARD).is_file():
         raise InputError(f"{folder} has no {BOARD}. Give a board's folder, or make one with `ctxcap leaderboard init`.")
-    advice = "Restore it from the board's repository."
-    fields = read_stored(folder / BOARD, _FORMAT, _FORMAT_VERSION, 100 * MEGABYTE, advice)
-    board = as_shape(fields, Board, folder / BOARD, advice)
-    if board.config not in TASKS:
-        raise InputError(f"{folder} is for the task {board.config!r}, which this ctxcap lacks. Upgrade ctxcap.")
+    path = folder / BOARD
+    fields = read_stored(path, _FORMAT, _FORMAT_VERSION, _SIZE_LIMIT, _ADVICE)
+    if fields["format_version"] == 1:
+        fields |= _added_in_version_2(as_shape(fields, _Version1, path, _ADVICE), path)
+    board = as_shape(fields, Board, path, _ADVICE)
+    if not (board.items and board.metrics) or board.versions.keys() != set(board.metrics):
+        raise InputError(f"{path} lacks its items, its metrics or their versions. {_ADVICE}")
     return board
 
 
-def pinned_references(
-    board: Board, folder: Path, references: ReferenceSource | None, dataset: StrPath | None
-) -> References:
-    """The keeper's copy, or else those given, provided that they are the board's."""
-    if references is None and dataset is None:
-        references = folder / _REFERENCES
-        if not references.is_file():
-            raise InputError(f"Only the board's keeper has {references}. Give --dataset with the same references.")
-    where = (None, "test") if dataset is None else (board.config, board.split)
-    given = load_references(references, dataset, *where)
-    by_id = {item.id: item for item in given.items}
-    advice = "Give the references that the board was pinned to."
-    if missing := [item.id for item in board.items if item.id not in by_id]:
-        raise InputError(f"{given.source} lacks the board's {first_few(missing)}. {advice}")
-    pinned = replace(given, items=tuple(by_id[item.id] for item in board.items), task=TASKS[board.config])
-    if pinned.hash != board.references:
-        changed = [item.id for item in board.items if caption_hash(by_id[item.id].captions) != item.caption]
-        what = first_few(changed) or "names or groups"
-        raise InputError(f"{given.source} differs from the board in {what}. {advice}")
-    return pinned
+def signature_parts(signature: str) -> dict[str, str]:
+    """Such as {"extractor": "bert-ace-1", "meteor": "1.5-1"}."""
+    parts = (part.partition(":") for part in signature.split("|"))
+    return {name: version for name, _, version in parts}
+
+
+@dataclass(frozen=True)
+class _Version1:
+    """What the later fields are worked out from. Such a board has a built-in task and one version of each metric."""
+
+    config: str
+    query: str | None  # the only option of the build that it kept
+    metrics: list[str]
+    signature: str
+
+
+def _added_in_version_2(old: _Version1, path: Path) -> dict[str, Any]:
+    task = find_task(old.config, None, path)
+    versions = signature_parts(old.signature)
+    return {
+        "extra_inputs": task.extra_inputs_of({"query": old.query}),
+        "versions": {name: versions[name] for name in old.metrics if name in versions},
+        "declaration": task,
+    }

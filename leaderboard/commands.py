@@ -1,13 +1,16 @@
 """`ctxcap leaderboard`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..benchmark.commands import scoring_options
+from ..benchmark.formats.options import prediction_column_options
 from ..benchmark.options import PATH
 from ..benchmark.output.display import text_table
+from .tracks import EXTRA_INPUTS
 
 
 @click.group()
@@ -20,7 +23,11 @@ def leaderboard() -> None:
 @click.option("--dataset", type=PATH, required=True, help="The dataset folder to pin the board to.")
 @click.option("--config", help="Its config.  [default: the folder's first]")
 @click.option("--split", default="test", show_default=True, help="Its split.")
-@click.option("--metrics", metavar="A,B", help="The metrics; the first ranks.  [default: the task's]")
+@click.option(
+    "--metrics",
+    metavar="A,B",
+    help="Each a name, name@VERSION or module:name. The first one ranks.  [default: the task's]",
+)
 @click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
 @click.option("--title", help="The site's title.")
 @click.option("--notice", default="", help="A remark to head the site.")
@@ -40,19 +47,20 @@ def init(board: Path, **options: Any) -> None:
 @click.argument("predictions", type=PATH)
 @click.option("--dataset", type=PATH, required=True, help="The dataset folder that the predictions were made on.")
 @click.option("--model", required=True, help="The model's name.")
-@click.option("--authors", required=True)
+@click.option("--authors", required=True, help="Who made it.")
 @click.option("--link", help="The http(s) address of a paper or of code.")
 @click.option(
     "--saw",
     required=True,
     multiple=True,
     metavar="A,B|none",
-    help="What it used beyond the papers' inputs: titles, audio, on-screen-text, web, outside-pretraining, "
-    "lsmdc-pretraining.",
+    help=f"What it used beyond the task's inputs: {', '.join(EXTRA_INPUTS)}.",
 )
 @click.option("--name", help="The entry's folder.  [default: from the model's name]")
 @click.option("--ids-from", type=PATH, help="For LSMDC's challenge format: the file whose rows video_id counts.")
 @click.option("--replace", is_flag=True, help="Replace an entry of that name.")
+@click.option("--control", metavar="SENTENCE", help="Enter it as a control, which takes no rank, and say why.")
+@prediction_column_options
 def add(board: Path, predictions: Path, **options: Any) -> None:
     """Make an entry in BOARD/entries from a file of predictions."""
     from .entries import add_entry
@@ -81,20 +89,22 @@ def check(board: Path, names: tuple[str, ...]) -> None:
 def build(entries: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Rescore a board's entries and write its site, or rank prediction files."""
     from .build import build_leaderboard, site_folder
-    from .site import tables
     from .site.page import PAGE
 
     board = build_leaderboard(entries, **options)
-    click.echo(tables.as_json(board) if as_json else str(board))
+    click.echo(json.dumps(board.as_dict()) if as_json else str(board))
     if folder := site_folder(entries, options["out"], options["show_references"]):
         click.echo(f"Site: {folder / PAGE}", err=as_json)
 
 
 def _checked(board: Path, names: list[str]) -> str:
     from .entries import check_entries
-    from .ranking import share
+    from .standings import share
 
-    rows = [(entry.name, entry.track, share(entry.coverage), entry.made_on) for entry in check_entries(board, names)]
+    rows = [
+        (entry.name, "control" if entry.control_reasons else entry.track, share(entry.coverage), entry.made_on)
+        for entry in check_entries(board, names)
+    ]
     return text_table(("Entry", "Track", "Coverage", "Made on"), rows) if rows else "There are no entries."
 
 

@@ -1,31 +1,36 @@
 """An entry: a folder with predictions and a description. Nothing here reads a board's references."""
 
 import logging
+import os
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
-from ..benchmark.dataset.manifest import read_manifest
+from ..benchmark.dataset.manifest import Manifest, read_manifest
 from ..benchmark.errors import InputError, first_few
 from ..benchmark.files import MEGABYTE, StrPath, value_hash, write_jsonl, write_text
+from ..benchmark.formats.options import Columns
 from ..benchmark.formats.predictions import PredictionSource, load_predictions
-from ..benchmark.formats.records import PREDICTION_KEYS, read_records
+from ..benchmark.formats.records import read_prediction_file
 from ..benchmark.formats.references import Reference, References, load_references
+from ..benchmark.output.display import counted
+from ..benchmark.provenance import read_provenance
 from ..benchmark.stored import as_shape, read_stored, stored_text
 from ..benchmark.text.words import fold
-from .board import ENTRIES, Board, Item, items_of, read_board
+from .board import CONTROLS, ENTRIES, Board, Item, items_of, private_folder, read_board
+from .tracks import Track, extra_inputs_of, read_extra_inputs
 
 log = logging.getLogger(__name__)
 
-SIGHTS = ("titles", "audio", "on-screen-text", "web", "outside-pretraining", "lsmdc-pretraining")
-_DESCRIPTION, _PREDICTIONS = "entry.json", "predictions.jsonl"
-_FORMAT, _FORMAT_VERSION = "ctxcap-entry", 1
+_DESCRIPTION = "entry.json"
+_PREDICTIONS = "predictions.jsonl"
+_FORMAT = "ctxcap-entry"
+_FORMAT_VERSION = 2  # it added `control_reasons`
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,78}[a-z0-9])?")
 _LINK = re.compile(r"https?://[^\s/?#\\]\S{0,2000}", re.IGNORECASE)
 
-Track = Literal["paper", "open"]
 MadeOn = Literal["same inputs", "same references", "other references"]
 
 
@@ -42,9 +47,10 @@ class Build:
 class Description:
     model: str
     authors: str
-    saw: list[str]  # of SIGHTS
+    saw: list[str]  # what it used beyond the task's inputs
     build: Build
     link: str | None = None
+    control_reasons: list[str] = field(default_factory=list)  # sentences; none unless it is a control
 
 
 @dataclass(frozen=True)
@@ -54,14 +60,17 @@ class Entry:
     coverage: float  # the share of the items that it has a caption for; the others score as empty
     description: Description | None = None  # a loose prediction file has none
     made_on: MadeOn | None = None
+    control_reasons: list[str] = field(default_factory=list)
 
     @property
     def track(self) -> Track | None:
-        return None if self.description is None else "open" if self.description.saw else "paper"
+        if self.description is None:
+            return None
+        return "open" if self.description.saw else "paper"
 
 
-def coverage_of(captions: dict[str, str], items: int) -> float:
-    return sum(bool(caption.strip()) for caption in captions.values()) / items
+def coverage_of(captions: Mapping[str, str], items: int) -> float:
+    return len([caption for caption in captions.values() if caption.strip()]) / items
 
 
 def add_entry(
@@ -76,52 +85,130 @@ def add_entry(
     name: str | None = None,
     ids_from: StrPath | None = None,
     replace: bool = False,
+    control: str | None = None,
+    columns: Columns | None = None,
 ) -> Path:
     """Write an entry into a board's folder, and return its path.
 
-    `dataset` is the build that the predictions were made on. `saw` lists what the model used beyond the papers'
+    `dataset` is the build that the predictions were made on. `saw` lists what the model used beyond the task's
     inputs, from titles, audio, on-screen-text, web, outside-pretraining and lsmdc-pretraining, or is "none".
+    `control` is a sentence that says why the entry is a control, which takes no rank. A file from `predict` that
+    holds a control is known as one without it.
     """
-    pins, manifest = read_board(Path(board)), read_manifest(Path(dataset))
+    pins = read_board(Path(board))
+    manifest = read_manifest(dataset)
     name = name or "-".join(re.findall(r"[a-z0-9]+", fold(model)))[:60].strip("-")
     _check_name(name, "Give one with --name.")
     folder = Path(board) / ENTRIES / name
     if (folder / _DESCRIPTION).exists() and not replace:
         raise InputError(f"{folder} exists. Give another --name, or --replace it.")
 
-    known = {item.id for item in pins.items}
-    if seen := {row.id: None for row in manifest.rows if row.id in known and row.split != pins.split}:
-        raise InputError(
-            f"{dataset} has the board's {first_few(seen)} outside its {pins.split} split, so a model may have been "
-            "trained on them. Build with the board's splits, and train again."
-        )
-    own = load_predictions(predictions, load_references(None, dataset, pins.config, pins.split), ids_from)
-    captions = {item.id: own[item.id] for item in pins.items if item.id in own}
-    if not captions:
-        raise InputError(f"None of the predictions' ids ({first_few(own)}) is on the board. Check that it is the one.")
-    if extra := [key for key in own if key not in known]:
-        log.warning("Left out %d id(s) that the board does not have: %s.", len(extra), first_few(extra))
+    _check_splits(pins, manifest, dataset)
+    references = load_references(None, dataset, pins.config, pins.split)
+    captions = _on_the_board(load_predictions(predictions, references, ids_from, columns=columns), pins)
+    description = Description(
+        model=model.strip(),
+        authors=authors.strip(),
+        saw=_with_inputs_of_the_build(read_extra_inputs(saw), pins, manifest),
+        build=_build_of(pins, manifest, captions),
+        link=(link or "").strip() or None,
+        control_reasons=_recorded_reasons(predictions, manifest) if control is None else [control.strip()],
+    )
+    _check_description(description, pins, "The entry")
+    _write_entry(folder, description, captions)
+    return folder
 
-    sights = _read_sights(saw)
-    if manifest.options.get("query") == "tags+title" != pins.query and "titles" not in sights:
-        log.warning("Unlike the board's, this build found its articles by title, so the entry has seen titles.")
-        sights.insert(0, "titles")
-    build = Build(manifest.hash, *_hashes(items_of(manifest.rows, pins.config, pins.split), captions))
-    description = Description(model.strip(), authors.strip(), sights, build, (link or "").strip() or None)
-    _check_description(description, "The entry")
-    write_jsonl(folder / _PREDICTIONS, ({"id": key, "caption": caption} for key, caption in captions.items()))
-    write_text(folder / _DESCRIPTION, stored_text(_FORMAT, _FORMAT_VERSION, description))
+
+def add_control(board: StrPath, dataset: StrPath, name: str, captions: Mapping[str, str], reason: str) -> Path:
+    """Write one of the keeper's controls into the board's private folder, in place of any earlier one."""
+    pins = read_board(Path(board))
+    manifest = read_manifest(dataset)
+    _check_splits(pins, manifest, dataset)
+    captions = _on_the_board(captions, pins)
+    build = _build_of(pins, manifest, captions)
+    description = Description(model=name, authors="ctxcap", saw=[], build=build, control_reasons=[reason])
+    private_folder(Path(board))
+    folder = Path(board) / CONTROLS / f"control-{name}"
+    _write_entry(folder, description, captions)
     return folder
 
 
 def check_entries(board: StrPath, names: Sequence[str] = ()) -> list[Entry]:
     """Read a board's entries, or those named, against its ids. The error lists every entry that has a fault."""
-    pins, folder = read_board(Path(board)), Path(board) / ENTRIES
-    ids = References(tuple(Reference(item.id, ()) for item in pins.items), "the board")
-    entries, faults = [], []
-    for path in [folder / name for name in names] or sorted(folder.glob("[!.]*")):
+    folder = Path(board) / ENTRIES
+    paths = [folder / name for name in names] or sorted(folder.glob("[!.]*"))
+    return _read_entries(paths, read_board(Path(board)))
+
+
+def entries_and_controls(folder: Path, board: Board) -> list[Entry]:
+    """All that a board shows. An entry takes the place of one of the keeper's controls that has its name."""
+    paths = {path.name: path for place in (CONTROLS, ENTRIES) for path in sorted((folder / place).glob("[!.]*"))}
+    return _read_entries(paths.values(), board)
+
+
+def _check_splits(board: Board, manifest: Manifest, dataset: StrPath) -> None:
+    known = {item.id for item in board.items}
+    if elsewhere := {row.id: None for row in manifest.rows if row.id in known and row.split != board.split}:
+        raise InputError(
+            f"{dataset} has the board's {first_few(elsewhere)} outside its {board.split} split, so a model may have "
+            "been trained on them. Build with the board's splits, and train again."
+        )
+
+
+def _on_the_board(given: Mapping[str, str], board: Board) -> dict[str, str]:
+    captions = {item.id: given[item.id] for item in board.items if item.id in given}
+    if not captions:
+        raise InputError(
+            f"None of the predictions' ids ({first_few(given)}) is on the board. Check that it is the right board."
+        )
+    if extra := [key for key in given if key not in captions]:
+        log.warning("Left out %s that the board does not have: %s.", counted(len(extra), "id"), first_few(extra))
+    return captions
+
+
+def _with_inputs_of_the_build(stated: list[str], board: Board, manifest: Manifest) -> list[str]:
+    allowed = (*board.extra_inputs, *stated)
+    unstated = [name for name in board.task.extra_inputs_of(manifest.options) if name not in allowed]
+    if unstated:
+        log.warning(
+            "Unlike the board's build, this one used %s to make its contexts, so the entry is in the open track.",
+            " and ".join(unstated),
+        )
+    return [*unstated, *stated]
+
+
+def _recorded_reasons(predictions: PredictionSource, manifest: Manifest) -> list[str]:
+    provenance = read_provenance(predictions) if isinstance(predictions, str | os.PathLike) else None
+    if provenance is None:
+        return []
+    if provenance.dataset_hash != manifest.hash:
+        log.warning("%s was predicted on another build. Give --dataset the build that the model read.", predictions)
+    return provenance.control_reasons
+
+
+def _build_of(board: Board, manifest: Manifest, ids: Collection[str]) -> Build:
+    references, inputs = _hashes(items_of(manifest.rows, board.config, board.split), ids)
+    return Build(dataset=manifest.hash, references=references, inputs=inputs)
+
+
+def _write_entry(folder: Path, description: Description, captions: Mapping[str, str]) -> None:
+    stated = asdict(description)
+    version = _FORMAT_VERSION
+    # A board's workflow may run an older ctxcap, so an entry that needs nothing of version 2 stays at version 1.
+    if not description.control_reasons:
+        del stated["control_reasons"]
+        version = 1
+    write_jsonl(folder / _PREDICTIONS, ({"id": key, "caption": caption} for key, caption in captions.items()))
+    write_text(folder / _DESCRIPTION, stored_text(_FORMAT, version, stated))
+
+
+def _read_entries(folders: Iterable[Path], board: Board) -> list[Entry]:
+    ids = References(tuple(Reference(item.id, ()) for item in board.items), "the board")
+    entries = []
+    faults = []
+    for folder in folders:
         try:
-            entries.append(_read_entry(path, pins, ids))
+            entries.append(_read_entry(folder, board, ids))
         except InputError as error:
             faults.append(str(error))
     if faults:
@@ -130,41 +217,49 @@ def check_entries(board: StrPath, names: Sequence[str] = ()) -> list[Entry]:
 
 
 def _read_entry(folder: Path, board: Board, ids: References) -> Entry:
-    about, predictions = folder / _DESCRIPTION, folder / _PREDICTIONS
+    about = folder / _DESCRIPTION
+    predictions = folder / _PREDICTIONS
     # On the keeper's machine, a link could lead to the references.
     if links := [path for path in (folder.parent, folder, about, predictions) if path.is_symlink()]:
-        raise InputError(f"{links[0]} is a symbolic link. Put the thing itself there.")
+        raise InputError(f"{links[0]} is a symbolic link. Put the file or folder itself there.")
     advice = "Make the entry with `ctxcap leaderboard add`."
     if not (about.is_file() and predictions.is_file()):
         raise InputError(f"{folder} is not a folder with {_DESCRIPTION} and {_PREDICTIONS}. {advice}")
     _check_name(folder.name, f"Rename {folder}.")
     stated = read_stored(about, _FORMAT, _FORMAT_VERSION, MEGABYTE, advice)
-    if unread := sorted(stated.keys() - {"format", "format_version", *(field.name for field in fields(Description))}):
+    if unread := sorted(stated.keys() - {"format", "format_version", *(each.name for each in fields(Description))}):
         log.warning("%s: ignored %s. Scores come from the predictions alone.", about, first_few(unread))
     description = as_shape(stated, Description, about, advice)
-    _check_description(description, str(about))
+    _check_description(description, board, str(about))
 
     known = {item.id for item in board.items}
-    if unknown := [r.id or r.where for r in read_records(predictions, PREDICTION_KEYS) if r.id not in known]:
+    records = read_prediction_file(predictions).records
+    if unknown := [record.id or record.where for record in records if record.id not in known]:
         raise InputError(f"{predictions}: {first_few(unknown)} is no id of the board. {advice}")
-    captions = load_predictions(predictions, ids, None)
-    references, inputs = _hashes(board.items, captions)
-    made_on: MadeOn = "other references"
-    if description.build.references == references:
-        made_on = "same inputs" if description.build.inputs == inputs else "same references"
-    return Entry(folder.name, captions, coverage_of(captions, len(known)), description, made_on)
+    captions = load_predictions(predictions, ids, None, quiet=True)
+    return Entry(
+        name=folder.name,
+        captions=captions,
+        coverage=coverage_of(captions, len(known)),
+        description=description,
+        made_on=_made_on(description.build, board, captions),
+        control_reasons=description.control_reasons,
+    )
+
+
+def _made_on(build: Build, board: Board, ids: Collection[str]) -> MadeOn:
+    references, inputs = _hashes(board.items, ids)
+    if build.references != references:
+        return "other references"
+    return "same inputs" if build.inputs == inputs else "same references"
 
 
 def _hashes(items: Sequence[Item], ids: Collection[str]) -> tuple[str, str]:
     """Of references and of inputs. Only the given ids count, so a build that has lost videos can still match."""
     chosen = sorted((item for item in items if item.id in ids), key=lambda item: item.id)
-    return value_hash([[i.id, i.caption] for i in chosen]), value_hash([[i.id, i.contexts, i.video] for i in chosen])
-
-
-def _read_sights(saw: str | Sequence[str]) -> list[str]:
-    parts = re.split("[,;]", saw if isinstance(saw, str) else ",".join(saw))
-    given = ["-".join(re.findall(r"[^\W_]+", part.lower())) for part in parts]
-    return [sight for sight in dict.fromkeys(given) if sight not in ("", "none")]
+    references = value_hash([[item.id, item.caption] for item in chosen])
+    inputs = value_hash([[item.id, item.contexts, item.video] for item in chosen])
+    return references, inputs
 
 
 def _check_name(name: str, advice: str) -> None:
@@ -172,10 +267,13 @@ def _check_name(name: str, advice: str) -> None:
         raise InputError(f"An entry's name is up to 80 of a-z, 0-9 and inner . _ -, and not {name!r:.90}. {advice}")
 
 
-def _check_description(description: Description, source: str) -> None:
+def _check_description(description: Description, board: Board, source: str) -> None:
     if not (0 < len(description.model.strip()) <= 200 and 0 < len(description.authors.strip()) <= 2000):
         raise InputError(f"{source} needs a model of up to 200 characters, and authors of up to 2,000. Give both.")
-    if unknown := [sight for sight in description.saw if sight not in SIGHTS]:
-        raise InputError(f"{source}: {unknown[0]!r:.50} is not known. Say what it saw from: {', '.join(SIGHTS)}.")
+    known = extra_inputs_of(board.task)
+    if unknown := [name for name in description.saw if name not in known]:
+        raise InputError(f"{source}: {unknown[0]!r:.50} is not known. Say what it saw from: {', '.join(known)}.")
+    if not all(0 < len(reason.strip()) <= 500 for reason in description.control_reasons):
+        raise InputError(f"{source} is a control, and must say why. Give a sentence of up to 500 characters.")
     if (link := description.link) is not None and not (_LINK.fullmatch(link) and link.isprintable()):
         raise InputError(f"{source}: the link {link!r:.100} is not an address. Begin it with https:// or http://.")

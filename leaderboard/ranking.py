@@ -1,112 +1,150 @@
-"""Systems scored alike, in order, with the ties that the paired bootstrap cannot break."""
+"""Systems scored alike, put in order, with the ties that a paired test cannot break."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from itertools import combinations
 
+from ..benchmark.formats.references import Reference
 from ..benchmark.metrics.base import Metric
-from ..benchmark.output.display import figure, text_table
-from ..benchmark.scoring.bootstrap import RESAMPLES, choose_blocks, interval, p_value, resampled_sums
-from ..benchmark.scoring.results import score_of, titles_of
+from ..benchmark.scoring.breakdown import scores_by_value
+from ..benchmark.scoring.intervals import IntervalMethod, score_estimate
+from ..benchmark.scoring.profile import profile_captions
 from ..benchmark.scoring.scorer import Scorer
-from .entries import Entry, MadeOn, Track
-from .rescoring import Rescored
+from ..benchmark.scoring.significance import SIGNIFICANCE_LEVEL, Pair, PairedTest, choose_test
+from .entries import Entry
+from .rescoring import Output
+from .standings import Control, Leaderboard, Result, Standing
 
-_SIGNIFICANT = 0.05
-_TRACKS: dict[Track | None, str] = {"paper": "The papers' inputs", "open": "Open track", None: "Systems"}
-
-
-@dataclass(frozen=True)
-class Standing:
-    rank: int  # 1 + the systems of its track that are significantly better
-    worst_rank: int  # if it lost every tie
-    tied_with: list[str]
-    system: str
-    scores: dict[str, float | None]
-    intervals: dict[str, tuple[float, float] | None]
-    signature: str
-    coverage: float
-    track: Track | None
-    made_on: MadeOn | None
-    model: str
-    authors: str
-    link: str | None
-    saw: list[str]
-
-    @property
-    def ranks(self) -> str:
-        return str(self.rank) if self.rank == self.worst_rank else f"{self.rank} to {self.worst_rank}"
+_MAX_GROUPS_SHOWN = 200
+_MIN_MEAN_GROUP_SIZE = 5  # the score of a smaller group is mostly noise
 
 
-@dataclass(frozen=True)
-class Leaderboard:
-    title: str
-    notice: str
-    task: str | None
-    standings: list[Standing]  # by track, then by score
-    ranked_by: str
-    n: int
-    resampling: str
-    signature: str
-    declared_metrics: dict[str, Metric]
+def rank(
+    entries: Sequence[Entry], outputs: Mapping[str, Output], scorer: Scorer, *, title: str, notice: str, split: str
+) -> Leaderboard:
+    """By the scorer's first metric."""
+    items = scorer.references.items
+    task = scorer.references.task
+    ranked_by, metric = next(iter(scorer.metrics.items()))
+    groups = _groups_to_show(items)
+    interval_method = IntervalMethod(items)
+    results = _results(entries, outputs, scorer, interval_method, groups)
 
-    @property
-    def metrics(self) -> dict[str, str]:
-        """Titles by name."""
-        return titles_of(self.declared_metrics)
+    sort_keys = {name: _sort_key(metric, result.scores[ranked_by]) for name, result in results.items()}
+    best_first = sorted(entries, key=lambda entry: (sort_keys[entry.name], entry.name))
+    controls = [entry for entry in best_first if entry.control_reasons]
+    systems = [entry for entry in best_first if not entry.control_reasons]
+    systems.sort(key=lambda entry: entry.track == "open")
 
-    @property
-    def tracks(self) -> dict[str, list[Standing]]:
-        """Those with entries, by title."""
-        tracks = {title: [row for row in self.standings if row.track == track] for track, title in _TRACKS.items()}
-        return {title: rows for title, rows in tracks.items() if rows}
-
-    @property
-    def method(self) -> str:
-        return (
-            f"{self.n:,} items, ranked by {self.metrics[self.ranked_by]}. A range of ranks is a tie, which the paired "
-            f"bootstrap does not break at p < {_SIGNIFICANT}. Intervals and ties: {self.resampling}."
-        )
-
-    def __str__(self) -> str:
-        header = ("Rank", "System", *self.metrics.values(), "Coverage")
-        parts = []
-        for title, standings in self.tracks.items():
-            rows = [(s.ranks, s.system, *map(figure, s.scores.values()), share(s.coverage)) for s in standings]
-            parts += [*([title] if standings[0].track else []), text_table(header, rows)]
-        return "\n\n".join([*parts, f"{self.method}\nSignature: {self.signature}"])
-
-
-def share(coverage: float) -> str:
-    """Rounded down, so that only a whole submission shows 100%."""
-    return f"{math.floor(round(1000 * coverage, 6)) / 10}%"
-
-
-def rank(entries: Sequence[Entry], results: Mapping[str, Rescored], scorer: Scorer) -> tuple[list[Standing], str]:
-    """The standings, and what their intervals rest on."""
-    blocks, first = choose_blocks(scorer.references.items), next(iter(scorer.metrics))
-    scores, resampled = {}, {}
-    for name, result in results.items():
-        # The same seed draws the same resamples for every system, which is what pairs them.
-        sums = resampled_sums(result.statistics, blocks, RESAMPLES, seed=0)
-        resampled[name] = {key: m.score(some) for (key, m), some in zip(scorer.metrics.items(), sums, strict=True)}
-        pairs = zip(scorer.metrics.items(), result.statistics, strict=True)
-        scores[name] = {key: score_of(m, statistics) for (key, m), statistics in pairs}
-    merit = {name: values[first] or 0 for name, values in scores.items()}
-    order = sorted(entries, key=lambda entry: (list(_TRACKS).index(entry.track), -merit[entry.name], entry.name))
-
-    def are_tied(one: str, other: str) -> bool:
-        p = p_value(resampled[one][first] - resampled[other][first], blocks)
-        return merit[one] == merit[other] or p is None or p >= _SIGNIFICANT
+    test = choose_test(items)
+    pairs = [(better.name, worse.name) for better, worse in combinations(systems, 2) if better.track == worse.track]
+    p_values = test.p_values(
+        metric, {entry.name: outputs[entry.name].statistics[ranked_by] for entry in systems}, pairs
+    )
+    wins = {pair for pair, p in zip(pairs, p_values, strict=True) if p is not None and p < SIGNIFICANCE_LEVEL}
 
     standings = []
-    for entry in order:
-        name, about = entry.name, entry.description
-        rivals = [other.name for other in order if other.track == entry.track and other is not entry]
-        tied = [rival for rival in rivals if are_tied(name, rival)]
-        best = 1 + sum(merit[rival] > merit[name] for rival in set(rivals) - set(tied))
-        intervals = {metric: interval(values, blocks) for metric, values in resampled[name].items()}
-        figures = (scores[name], intervals, scorer.signature, entry.coverage, entry.track, entry.made_on)
-        told = (about.model, about.authors, about.link, about.saw) if about else (name, "", None, [])
-        standings.append(Standing(best, best + len(tied), tied, name, *figures, *told))
-    return standings, f"{RESAMPLES:,} resamples of {blocks.description}"
+    for entry in systems:
+        not_above = [control.name for control in controls if sort_keys[control.name] <= sort_keys[entry.name]]
+        standings.append(_standing(entry, results[entry.name], systems, wins, not_above))
+    return Leaderboard(
+        title=title,
+        notice=notice,
+        task=task.name if task else None,
+        split=split if task else None,
+        standings=standings,
+        controls=[Control(**vars(results[entry.name]), reasons=entry.control_reasons) for entry in controls],
+        ranked_by=ranked_by,
+        n=len(items),
+        groups={group: len(places) for group, places in groups.items()},
+        resampling=str(interval_method),
+        ties=_about_ties(test),
+        is_tested=test.is_possible,
+        signature=scorer.signature,
+        declared_metrics=scorer.metrics,
+        declared_task=task,
+    )
+
+
+def _results(
+    entries: Sequence[Entry],
+    outputs: Mapping[str, Output],
+    scorer: Scorer,
+    interval_method: IntervalMethod,
+    groups: Mapping[str, list[int]],
+) -> dict[str, Result]:
+    metrics = scorer.metrics
+    profiles = profile_captions(scorer.references, {name: output.captions for name, output in outputs.items()})
+    # All at once, so that the resamples are drawn only once.
+    estimates = {
+        (name, key): score_estimate(metric, output.statistics[key])
+        for name, output in outputs.items()
+        for key, metric in metrics.items()
+    }
+    intervals = dict(zip(estimates, interval_method.intervals(list(estimates.values())), strict=True))
+
+    results = {}
+    for entry in entries:
+        statistics = outputs[entry.name].statistics
+        about = entry.description
+        results[entry.name] = Result(
+            system=entry.name,
+            scores={key: metric.score_of(statistics[key]) for key, metric in metrics.items()},
+            intervals={key: intervals[entry.name, key] for key in metrics},
+            by_group={group: part.scores for group, part in scores_by_value(metrics, statistics, groups).items()},
+            profile=profiles[entry.name],
+            signature=scorer.signature,
+            coverage=entry.coverage,
+            made_on=entry.made_on,
+            model=about.model if about else entry.name,
+            authors=about.authors if about else "",
+            link=about.link if about else None,
+            saw=about.saw if about else [],
+        )
+    return results
+
+
+def _standing(
+    entry: Entry, result: Result, systems: Sequence[Entry], wins: set[Pair], not_above: list[str]
+) -> Standing:
+    rivals = [other.name for other in systems if other.track == entry.track and other is not entry]
+    better = [rival for rival in rivals if (rival, entry.name) in wins]
+    tied = [rival for rival in rivals if (rival, entry.name) not in wins and (entry.name, rival) not in wins]
+    return Standing(
+        **vars(result),
+        track=entry.track,
+        rank=1 + len(better),
+        worst_rank=1 + len(better) + len(tied),
+        tied_with=tied,
+        not_above_controls=not_above,
+    )
+
+
+def _sort_key(metric: Metric, score: float | None) -> float:
+    """Lower is better, and no score at all is worst."""
+    if score is None:
+        return math.inf
+    return -score if metric.higher_is_better else score
+
+
+def _groups_to_show(items: Sequence[Reference]) -> dict[str, list[int]]:
+    """The places of each group's items."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, item in enumerate(items):
+        if item.group is not None:
+            places[item.group].append(place)
+    grouped = sum(map(len, places.values()))
+    if not 2 <= len(places) <= _MAX_GROUPS_SHOWN or grouped < _MIN_MEAN_GROUP_SIZE * len(places):
+        return {}
+    return dict(sorted(places.items()))
+
+
+def _about_ties(test: PairedTest) -> str:
+    if not test.is_possible:
+        return f"{test} All systems of a track therefore tie, and are listed in the order of their scores."
+    return (
+        'A range such as "2 to 4" marks a tie: a system is ranked below another only if it is significantly worse. '
+        f"{test} With {test.correction}, the chance that any two equal systems are ranked apart is "
+        f"{SIGNIFICANCE_LEVEL:.0%} at most."
+    )

@@ -4,38 +4,40 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...benchmark.scoring.scorer import Scorer
+from ...benchmark.formats.references import Reference
+from ...benchmark.metrics.base import OUTCOMES
 from ...benchmark.text.words import fold
-from ..ranking import Standing
-from ..rescoring import Names, Rescored
+from ..rescoring import Output
+from ..standings import Standing
 
 _MOST_ITEMS = 1000
 _LONGEST_CAPTION = 1000  # characters that are shown
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 
+Names = dict[str, list[str]]  # matched, missed and invented
 Pieces = list[tuple[str, str]]  # a text in parts, each "matched", "invented" or ""
 
 
 def examples(
     standings: Sequence[Standing],
-    scorer: Scorer,
-    captions: Mapping[str, Sequence[str]],
-    results: Mapping[str, Rescored],
+    references: Sequence[Reference],
+    results: Mapping[str, Output],
     show_references: bool,
 ) -> dict[str, Any]:
     """Evenly spaced items. Missed names are the references' words, so without those only their number is given."""
-    references, items = scorer.references.items, []
+    items = []
     shown = min(len(references), _MOST_ITEMS)
     for number in (step * len(references) // shown for step in range(shown)):
         outputs = []
         for system in (standing.system for standing in standings):
-            caption, names = captions[system][number], results[system].names
-            own = names[number] if names else {"matched": [], "missed": [], "invented": []}
+            caption = results[system].captions[number]
+            findings = next((found[number] for found in results[system].findings.values()), [])
+            own = {outcome: [one.text for one in findings if one.outcome == outcome] for outcome in OUTCOMES}
             pieces = mark(caption[:_LONGEST_CAPTION] + "…" * (len(caption) > _LONGEST_CAPTION), own)
             outputs.append({"pieces": pieces, "missed": own["missed"] if show_references else len(own["missed"])})
         item = references[number]
         items.append({"id": item.id, "references": item.captions if show_references else [], "outputs": outputs})
-    has_names = any(result.names for result in results.values())
+    has_names = any(result.findings for result in results.values())
     return {"systems": [s.model for s in standings], "items": items, "names": has_names, "references": show_references}
 
 

@@ -1,27 +1,36 @@
 """The site: one page that needs no server or network, and the tables beside it."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from ...benchmark.files import write_text
+from ...benchmark.formats.references import Reference
 from ...benchmark.output.display import figure, span
 from ...benchmark.output.pages import render
-from ..ranking import Leaderboard, share
-from ..reported import CAVEAT, REPORTED
+from ..rescoring import Output
+from ..standings import PUBLISHED_CAVEAT, Leaderboard, share
+from .examples import examples
 from .tables import MADE_ON, as_csv, as_json, as_markdown, safe_link
 
 PAGE = "index.html"
 
 
-def write_site(folder: Path, board: Leaderboard, examples: dict[str, Any]) -> None:
+def write_site(
+    folder: Path,
+    board: Leaderboard,
+    references: Sequence[Reference],
+    outputs: Mapping[str, Output],
+    *,
+    show_references: bool,
+) -> None:
     page = render(
         __package__,
         PAGE,
         board=board,
-        examples=examples,
+        examples=examples(board.standings, references, outputs, show_references),
         ticks={name: _ticks(board, name) for name in board.metrics},
-        reported=REPORTED.get(board.task or "", []),
-        caveat=CAVEAT,
+        reported=board.published,
+        caveat=PUBLISHED_CAVEAT,
         made_on=MADE_ON,
         figure=figure,
         span=span,
@@ -38,5 +47,5 @@ def _ticks(board: Leaderboard, metric: str) -> list[float]:
     """Round values from 0 to past every interval."""
     from matplotlib.ticker import MaxNLocator
 
-    highest = max(max(row.scores[metric] or 0, *(row.intervals[metric] or [0])) for row in board.standings)
+    highest = max(max(row.scores[metric] or 0, *(row.intervals[metric] or [0])) for row in board.results)
     return [round(float(tick), 6) for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, max(highest, 1))]

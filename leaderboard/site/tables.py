@@ -3,12 +3,10 @@
 import csv
 import io
 import json
-from dataclasses import asdict
 from urllib.parse import quote
 
 from ...benchmark.output.display import figure, markdown_table, markdown_text, printable, span
-from ..ranking import Leaderboard, Standing, share
-from ..reported import CAVEAT, REPORTED
+from ..standings import PUBLISHED_CAVEAT, Leaderboard, Standing, share
 
 MADE_ON = (
     "Made on: the same inputs as the board's build; the same references only, with other contexts or video; or a build "
@@ -17,9 +15,7 @@ MADE_ON = (
 
 
 def as_json(board: Leaderboard) -> str:
-    reported = {"note": CAVEAT, "tables": [asdict(table) for table in REPORTED.get(board.task or "", [])]}
-    fields = {name: value for name, value in asdict(board).items() if name != "declared_metrics"}
-    return json.dumps({"format": "ctxcap-leaderboard", "format_version": 1, **fields, "reported": reported})
+    return json.dumps(board.as_dict())
 
 
 def as_markdown(board: Leaderboard) -> str:
@@ -29,8 +25,8 @@ def as_markdown(board: Leaderboard) -> str:
         rows = (f"| {' | '.join(_markdown_cells(standing))} |" for standing in standings)
         parts += [f"## {title}", "\n".join([markdown_table(header, []), *rows])]
     parts += [f"{board.method} In brackets are 95% intervals.", MADE_ON, f"Signature: `{board.signature}`"]
-    if tables := REPORTED.get(board.task or ""):
-        parts += ["## The papers' own figures", CAVEAT]
+    if tables := board.published:
+        parts += ["## The papers' own figures", PUBLISHED_CAVEAT]
         for table in tables:
             cells = ((model, *(value or "-" for value in values)) for model, values in table.models.items())
             parts.append(markdown_table((table.source, *table.metrics), cells))

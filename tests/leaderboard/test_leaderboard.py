@@ -61,7 +61,7 @@ def test_scores_and_intervals_are_those_of_score_and_move_for_nobody(demo, board
         add(newcomer, dict(list(truth.items())[:9]))
 
 
-def test_ties_are_the_paired_bootstraps_within_a_track(demo, board, add, truth):
+def test_ties_are_those_of_the_paired_test_within_a_track(demo, board, add, truth):
     systems = {"whole": truth, "nearly": truth | {min(truth): "A word."}, "poor": dict.fromkeys(truth, "The town.")}
     for name, captions in systems.items():
         add(name, captions)
@@ -169,7 +169,7 @@ def link_to_references(entry):
         (lambda entry: edit(entry / "entry.json", saw="none"), r"\$\.saw"),
         (lambda entry: edit(entry / "entry.json", saw=["stars"]), "on-screen-text"),
         (lambda entry: edit(entry / "entry.json", link="javascript:alert(1)//https://a"), "https://"),
-        (lambda entry: edit(entry / "entry.json", format_version=2), "Upgrade"),
+        (lambda entry: edit(entry / "entry.json", format_version=3), "Upgrade"),
         (link_to_references, "symbolic link"),
     ],
 )

@@ -36,7 +36,7 @@ def test_ties_share_a_rank_and_missing_items_score_as_empty(demo, tmp_path):
     shutil.copy(entries / "nearest.jsonl", entries / "twin.jsonl")
     truth = [(key, row["caption"]) for key, row in load(dataset).items() if row["split"] == "test"]
     (entries / "half.json").write_text(json.dumps(dict(truth[:18])))
-    board = build_leaderboard(entries, dataset=dataset, metrics=["cider"])
+    board = build_leaderboard(entries, dict(truth), metrics=["cider"])  # without groups, since one film allows no test
     assert [(row.rank, row.system, row.coverage) for row in board.standings] == [
         (1, "half", 0.5),
         (2, "nearest", 1),

@@ -1,0 +1,45 @@
+"""The keeper's copy of a board's references and contexts."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import msgspec
+
+from ..benchmark.errors import InputError
+from ..benchmark.files import write_jsonl
+from ..benchmark.formats.references import Reference, References
+
+
+@dataclass(frozen=True)
+class _Line:
+    id: str
+    captions: tuple[str, ...]
+    group: str | None = None
+    names: tuple[str, ...] | None = None
+    contexts: tuple[str, ...] | None = None  # boards of version 1 kept none
+
+
+def write_kept_references(path: Path, references: References) -> None:
+    """In a form that `--references` reads too."""
+    lines = []
+    for place, item in enumerate(references.items):
+        contexts = references.contexts[place] if references.has_contexts else None
+        line = _Line(id=item.id, captions=item.captions, group=item.group, names=item.names, contexts=contexts)
+        lines.append({key: value for key, value in asdict(line).items() if value is not None})
+    write_jsonl(path, lines)
+
+
+def read_kept_references(path: Path) -> References:
+    """Not as a user's file is read: with the contexts, it may be over the limit on their size."""
+    try:
+        with path.open("rb") as file:
+            lines = [msgspec.json.decode(line, type=_Line) for line in file if line.strip()]
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{path} is not as `ctxcap leaderboard init` wrote it: {error}. Restore it, or give --dataset."
+        ) from error
+    items = tuple(Reference(line.id, line.captions, line.names, line.group) for line in lines)
+    contexts = {line.id: line.contexts for line in lines if line.contexts is not None}
+    if len(contexts) < len(items):
+        return References(items, str(path))
+    return References(items, str(path), columns=("contexts",), read_column=lambda name: contexts)
