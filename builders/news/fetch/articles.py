@@ -25,7 +25,9 @@ from ..videos import Video, read_videos
 from .catalogue import FILE_LIMIT, Catalogue
 from .gdelt import Gdelt
 from .nyt import NytArchive
-from .saving import CACHE, ArticleFetch, PageSaver, page_saver
+from .result import ArticleFetch
+from .saving import PageSaver, page_saver
+from .stored import CACHE
 
 log = logging.getLogger(__name__)
 
@@ -110,32 +112,6 @@ def fetch_articles(
                 )
                 break
     return result
-
-
-def save_articles(
-    raw: Path,
-    articles: Iterable[tuple[str, date]],
-    extractor: PageExtractor,
-    pause: float,
-    wayback_url: str | None,
-    result: ArticleFetch,
-    *,
-    retry_gone: bool = False,
-) -> None:
-    """Download pages, given with the days on which they appeared."""
-    saver = page_saver(
-        raw,
-        result,
-        extractor=extractor,
-        pause=pause,
-        wayback_url=wayback_url,
-        outlets=DEFAULT_OUTLETS,
-        retry_gone=retry_gone,
-    )
-    with saver as pages:
-        for url, day in articles:
-            if pages.save(url, day) == "not asked":
-                result.failed[url] = "it was not asked for, since its outlet refused or failed the pages before it"
 
 
 def warn_of_terms(outlets: Sequence[str]) -> None:

@@ -13,8 +13,9 @@ from ...seam import Fetched, FetchOptions
 from ..manifest_parts import NewsParts
 from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
-from .articles import save_articles, warn_of_terms
-from .saving import ArticleFetch
+from .articles import warn_of_terms
+from .result import ArticleFetch
+from .saving import page_saver
 from .videos import add_to_list, save_listed
 
 log = logging.getLogger(__name__)
@@ -44,12 +45,22 @@ def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched
     days = {article.url: article.date for video in listed.videos for article in video.articles}
     if unknown := [url for url in days if not _is_address(url)]:
         log.warning("The articles %s have no address. Put their files in %s.", first_few(unknown), raw / "articles")
-    pages = [(url, day) for url, day in days.items() if _is_address(url)]
-    warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url, _ in pages}))
-    progress = tqdm(pages, "Articles", disable=None, leave=False)
-    pause = ARTICLE_PAUSE if options.pause is None else options.pause
+    wanted = {url: day for url, day in days.items() if _is_address(url)}
+    warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url in wanted}))
     result = ArticleFetch()
-    save_articles(raw, progress, listed.extractor, pause, options.wayback_url, result, retry_gone=options.retry_gone)
+    saver = page_saver(
+        raw,
+        result,
+        extractor=listed.extractor,
+        pause=ARTICLE_PAUSE if options.pause is None else options.pause,
+        wayback_url=options.wayback_url,
+        outlets=DEFAULT_OUTLETS,
+        retry_gone=options.retry_gone,
+    )
+    with saver as pages:
+        for url, day in tqdm(wanted.items(), "Articles", disable=None, leave=False):
+            if pages.save(url, day) == "not asked":
+                result.failed[url] = "it was not asked for, since its outlet refused or failed the pages before it"
     fetched.summaries["articles"] = str(result)
     fetched.lost |= result.skipped | result.refused
     fetched.failed |= result.failed

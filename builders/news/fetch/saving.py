@@ -1,7 +1,5 @@
 """Downloading one article: from its outlet or, if it is dead there, from the Wayback Machine."""
 
-import gzip
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,10 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Literal
 
-from ....benchmark.files import replacing, value_hash, write_jsonl, write_text
-from ....benchmark.output.display import text_table
 from ...network.defaults import pause_for
 from ...network.download import (
     MISSING,
@@ -27,45 +22,13 @@ from ...network.download import (
 from ...network.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page
+from .result import ArticleFetch, Status
 from .screening import Missing, Refused, check_content, check_destination
+from .stored import StoredPage, Verdict
 
 log = logging.getLogger(__name__)
 
-Status = Literal["saved", "refused", "disallowed", "lost", "failed", "not asked"]
-
-CACHE = "article-cache"
-_FORMAT_VERSION = 1
-_MAX_SETBACKS = 20  # an outlet's refusals and failures since its last article
-
-
-@dataclass
-class ArticleFetch:
-    """Addresses by what became of them."""
-
-    downloaded: list[str] = field(default_factory=list)
-    present: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # dead, disallowed or without text
-    failed: dict[str, str] = field(default_factory=dict)  # pages and catalogues that the next run tries again
-    refused: dict[str, str] = field(default_factory=dict)  # by the outlet, with a status or a login page
-    outlets: dict[str, Counter[Status]] = field(default_factory=dict)  # how many pages of each came to what
-    stopped: str | None = None  # why the run ended early, and the next step
-
-    def __str__(self) -> str:
-        totals = (
-            f"{len(self.downloaded):,} downloaded, {len(self.present):,} already there, {len(self.refused):,} refused, "
-            f"{len(self.skipped):,} dead, disallowed or without text, {len(self.failed):,} to retry."
-        )
-        if not self.outlets:
-            return totals
-        header = ("Outlet", "Saved", "Refused", "Disallowed", "Dead or empty", "To retry", "Not asked")
-        rows = [_outlet_row(outlet, counts) for outlet, counts in sorted(self.outlets.items())]
-        return f"{totals}\n\n{text_table(header, rows)}"
-
-
-def _outlet_row(outlet: str, counts: Counter[Status]) -> list[object]:
-    share = counts["refused"] / (counts.total() - counts["not asked"])
-    refused = f"{counts['refused']} ({share:.0%})"
-    return [outlet, counts["saved"], refused, *(counts[key] for key in ("disallowed", "lost", "failed", "not asked"))]
+_MAX_FAILURES = 20  # refusals included, since the outlet's last article
 
 
 class _Lost(Exception):
@@ -74,20 +37,6 @@ class _Lost(Exception):
 
 class _NotAsked(Exception):
     """The outlet has given nothing for so long that this run leaves it alone."""
-
-
-@dataclass(frozen=True)
-class _Files:
-    article: Path
-    copy: Path  # the page as it came, so that another extractor needs no second download
-    # That the page is dead or was refused. The `.dead` files of version 0.1.0 rest on one capture, and are not read.
-    verdict: Path
-
-    @classmethod
-    def of(cls, raw: Path, url: str) -> "_Files":
-        name = value_hash(article_key(url))
-        pages = raw / CACHE / "pages"
-        return cls(raw / "articles/fetched" / f"{name}.jsonl", pages / f"{name}.html.gz", pages / f"{name}.json")
 
 
 @dataclass(kw_only=True)
@@ -100,7 +49,7 @@ class PageSaver:
     wayback: Wayback | None
     result: ArticleFetch
     _statuses: dict[str, Status] = field(default_factory=dict)  # by article key
-    _setbacks: Counter[str] = field(default_factory=Counter)  # by outlet
+    _failures: Counter[str] = field(default_factory=Counter)  # in a row, by outlet
 
     def save(self, url: str, day: date) -> Status:
         """`day` is when the article appeared. However often an article is given, it is asked for once."""
@@ -117,15 +66,15 @@ class PageSaver:
         tried_domains = {outlet.partition(":")[0] for outlet in tried}
         if any(outlet_of(f"https://{domain}", self.outlets) not in tried_domains for domain in self.outlets):
             return True
-        return any(self._setbacks[outlet] < _MAX_SETBACKS for outlet in tried)
+        return any(self._failures[outlet] < _MAX_FAILURES for outlet in tried)
 
     def _save_and_report(self, url: str, day: date) -> Status:
-        files = _Files.of(self.raw, url)
+        stored = StoredPage(self.raw, url, self.extractor)
         try:
-            if self._reuse(url, day, files):
+            if _reuse(stored, day):
                 self.result.present.append(url)
             else:
-                self._download(url, day, files)
+                self._download(url, day, stored)
                 self.result.downloaded.append(url)
         except _NotAsked:
             return "not asked"
@@ -139,65 +88,44 @@ class PageSaver:
             self.result.failed[url] = str(error)
             return "failed"
         outlet = outlet_of(url, self.outlets)
-        if self._setbacks[outlet] < _MAX_SETBACKS:  # an article from an earlier run does not reopen an outlet
-            self._setbacks[outlet] = 0
+        if self._failures[outlet] < _MAX_FAILURES:  # an article from an earlier run does not reopen an outlet
+            self._failures[outlet] = 0
         return "saved"
 
-    def _reuse(self, url: str, day: date, files: _Files) -> bool:
-        """Whether the folder holds the article. What an earlier run saved in its place is removed."""
-        page = _stored_page(files.article, self.extractor)
-        is_extracted = page is not None
-        if page is None and files.copy.is_file():
-            page = read_page(files.copy.read_bytes(), url, self.extractor)
-        if page is None:
-            return False
+    def _download(self, url: str, day: date, stored: StoredPage) -> None:
+        verdict = stored.verdict()
+        if verdict and not self.retry_gone:
+            kind = Refused if verdict.status == "refused" else _Lost
+            raise kind(verdict.reason)
         try:
-            check_content(page)
-        except (Refused, Missing):
-            files.copy.unlink(missing_ok=True)
-        else:
-            if is_extracted:
-                return True
-            if page.text.strip():
-                self._write_article(files.article, url, day, page)
-                return True
-        files.article.unlink(missing_ok=True)
-        return False
-
-    def _download(self, url: str, day: date, files: _Files) -> None:
-        if not self.retry_gone:
-            _raise_earlier_verdict(files.verdict)
-        try:
-            html, page = self._from_outlet(url, files)
+            html, page = self._from_outlet(url, stored)
         except Missing as missing:
-            html, page = self._from_archive(url, day, files, missing)
-        with replacing(files.copy) as partial:
-            partial.write_bytes(gzip.compress(html))
-        self._write_article(files.article, url, day, page)
-        files.verdict.unlink(missing_ok=True)
+            html, page = self._from_archive(url, day, stored, missing)
+        stored.write_copy(html)
+        stored.write_article(page, day)
 
-    def _from_outlet(self, url: str, files: _Files) -> tuple[bytes, Page]:
+    def _from_outlet(self, url: str, stored: StoredPage) -> tuple[bytes, Page]:
         outlet = outlet_of(url, self.outlets)
-        if self._setbacks[outlet] >= _MAX_SETBACKS:
+        if self._failures[outlet] >= _MAX_FAILURES:
             raise _NotAsked
         try:
             answer = self.downloader.follow(url)
             return answer.body, self._article_in(answer, url)
         except Refused as error:  # a wall may be gone tomorrow, so it is not recorded
-            self._count_setback(outlet, error)
+            self._count_failure(outlet, error)
             raise
         except Declined:
             raise
         except DownloadError as error:
             if error.status in MISSING:
                 raise Missing(str(error), is_certain=True) from error
-            self._count_setback(outlet, error)
+            self._count_failure(outlet, error)
             if error.status not in REFUSING:
                 raise
-            _write_verdict(files.verdict, url, status="refused", reason=str(error))
+            stored.write_verdict(Verdict("refused", str(error)))
             raise Refused(str(error)) from error
 
-    def _from_archive(self, url: str, day: date, files: _Files, missing: Missing) -> tuple[bytes, Page]:
+    def _from_archive(self, url: str, day: date, stored: StoredPage, missing: Missing) -> tuple[bytes, Page]:
         dead = f"it is dead ({missing})"
         if self.wayback is None:
             raise _Lost(dead)
@@ -210,7 +138,7 @@ class PageSaver:
             raise kind(f"{dead}; in the Wayback Machine: {error}") from error
         reason = f"{dead}, and the Wayback Machine has no copy"
         if missing.is_certain:
-            _write_verdict(files.verdict, url, status="dead", reason=reason)
+            stored.write_verdict(Verdict("dead", reason))
         raise _Lost(reason)
 
     def _article_in(self, answer: Answer, url: str) -> Page:
@@ -221,19 +149,15 @@ class PageSaver:
             raise _Lost("it has no text")
         return page
 
-    def _count_setback(self, outlet: str, error: Exception) -> None:
-        self._setbacks[outlet] += 1
-        if self._setbacks[outlet] == _MAX_SETBACKS:
+    def _count_failure(self, outlet: str, error: Exception) -> None:
+        self._failures[outlet] += 1
+        if self._failures[outlet] == _MAX_FAILURES:
             log.warning(
                 "%s refused or failed %d pages in a row (the last: %s). This run asks it for no more.",
                 outlet,
-                _MAX_SETBACKS,
+                _MAX_FAILURES,
                 error,
             )
-
-    def _write_article(self, path: Path, url: str, day: date, page: Page) -> None:
-        article = {"url": url, "date": page.date or day.isoformat(), "title": page.title, "text": page.text}
-        write_jsonl(path, [{"format_version": _FORMAT_VERSION, "extractor": self.extractor, **article}])
 
 
 @contextmanager
@@ -264,20 +188,21 @@ def page_saver(
         )
 
 
-def _stored_page(path: Path, extractor: PageExtractor) -> Page | None:
-    with suppress(OSError, ValueError, KeyError):
-        stored = json.loads(path.read_bytes())
-        if stored["extractor"] == extractor:
-            return Page(title=stored["title"], text=stored["text"], date=stored["date"], url=stored["url"])
-    return None
-
-
-def _write_verdict(path: Path, url: str, *, status: Literal["dead", "refused"], reason: str) -> None:
-    write_text(path, json.dumps({"format_version": _FORMAT_VERSION, "url": url, "status": status, "reason": reason}))
-
-
-def _raise_earlier_verdict(path: Path) -> None:
-    with suppress(OSError, ValueError, KeyError):
-        verdict = json.loads(path.read_bytes())
-        kind = Refused if verdict["status"] == "refused" else _Lost
-        raise kind(verdict["reason"])
+def _reuse(stored: StoredPage, day: date) -> bool:
+    """Whether the folder holds the article. A login or error page that an earlier run saved in its place is removed."""
+    article = stored.article()
+    page = article or stored.read_copy()
+    if page is None:
+        return False
+    try:
+        check_content(page)
+    except (Refused, Missing):
+        stored.remove_copy()
+        stored.remove_article()
+        return False
+    if not page.text.strip():
+        stored.remove_article()
+        return False
+    if article is None:
+        stored.write_article(page, day)
+    return True

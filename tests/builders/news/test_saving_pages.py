@@ -8,7 +8,8 @@ from urllib.parse import quote, urlencode
 
 import pytest
 from ctxcap.benchmark.files import value_hash
-from ctxcap.builders.news.fetch.saving import ArticleFetch, page_saver
+from ctxcap.builders.news.fetch.result import ArticleFetch
+from ctxcap.builders.news.fetch.saving import page_saver
 from ctxcap.builders.news.outlets import article_key
 from newsroom import article, asked
 
