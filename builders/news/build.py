@@ -113,26 +113,35 @@ def build_news_video(
 def _usable_videos(raw: Path, choices: _Choices, report: Report) -> list[Video]:
     videos = read_videos(raw)
     report.inputs |= {path.relative_to(raw).as_posix(): file_hash(path) for path in videos.files}
-    known = {video.id for video in videos.found}
-    reasons = {key: why for key, why in unfetched(raw).items() if key not in known}
-    reasons |= {key: ("unreadable", detail) for key, detail in videos.unreadable.items()}
+    reasons = unfetched(raw)
+    for video_id, detail in videos.unreadable.items():
+        reasons[video_id] = ("unreadable", detail)
+    usable = []
     for video in videos.found:
-        if video.duration is not None and video.duration > choices.max_duration:
-            reasons[video.id] = (
-                "too long",
-                f"It lasts {video.duration:g} s; --max-duration is {choices.max_duration:g}.",
-            )
-        elif video.is_graphic:
-            reasons[video.id] = "videographic", "Its title, description or tags call it a videographic or an animation."
-        elif not video.caption:
-            reasons[video.id] = "no caption", "Its description is empty, or only the channel's boilerplate."
-        elif video.day is None and choices.split_by == "date":
-            reasons[video.id] = "no date", "A chronological split needs its upload_date."
-    report.dropped += [Dropped(key, CONFIG, 1, *why) for key, why in sorted(reasons.items())]
-    if usable := [video for video in videos.found if video.id not in reasons]:
-        return usable
-    whys = [f"{video.id} ({reasons[video.id][0]}): {reasons[video.id][1]}" for video in videos.found]
-    raise InputError(f"No video could be used, so nothing was built. {first_few(whys)}")
+        reason = _reason_to_drop(video, choices)
+        if reason:
+            reasons[video.id] = reason
+        else:
+            reasons.pop(video.id, None)
+            usable.append(video)
+    report.dropped += [Dropped(video_id, CONFIG, 1, *reason) for video_id, reason in sorted(reasons.items())]
+    if not usable:
+        examples = [f"{video.id} ({reasons[video.id][0]}): {reasons[video.id][1]}" for video in videos.found]
+        raise InputError(f"No video could be used, so nothing was built. {first_few(examples)}")
+    return usable
+
+
+def _reason_to_drop(video: Video, choices: _Choices) -> tuple[str, str] | None:
+    """The reason, and its detail."""
+    if video.duration is not None and video.duration > choices.max_duration:
+        return "too long", f"It lasts {video.duration:g} s; --max-duration is {choices.max_duration:g}."
+    if video.is_graphic:
+        return "videographic", "Its title, description or tags call it a videographic or an animation."
+    if not video.caption:
+        return "no caption", "Its description is empty, or only the channel's boilerplate."
+    if video.day is None and choices.split_by == "date":
+        return "no date", "A chronological split needs its upload_date."
+    return None
 
 
 @dataclass
@@ -144,8 +153,7 @@ class _Picker:
     scores: dict[str, list[float]] = field(default_factory=dict)  # of the chosen articles, by the video's id
 
     def retrieved(self, videos: Sequence[Video], pool: Sequence[Article]) -> dict[str, list[Article]]:
-        # Copies of one text would make its words look common.
-        pool = list({(article.day, article.key): article for article in reversed(pool)}.values())[::-1]
+        pool = _without_copies(pool)
         retriever = Retriever([article.day for article in pool], (article.text for article in pool))
         chosen = {}
         for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
@@ -155,16 +163,24 @@ class _Picker:
 
     def _best(self, video: Video, candidates: Iterable[tuple[Article, float]]) -> list[Article]:
         kept: list[Article] = []
-        scores = self.scores[video.id] = []
+        self.scores[video.id] = []
         for article, score in candidates:
             if gives_away(article, video):
                 self.leaks_avoided += 1
             elif not any(are_duplicates(article.text, other.text) for other in kept):
                 kept.append(article)
-                scores.append(round(score, 2))
+                self.scores[video.id].append(round(score, 2))
                 if len(kept) == self.choices.articles:
                     break
         return kept
+
+
+def _without_copies(pool: Sequence[Article]) -> list[Article]:
+    """Each day's first copy of a text. More would make its words look common."""
+    first_copies: dict[tuple[date, str], Article] = {}
+    for article in pool:
+        first_copies.setdefault((article.day, article.key), article)
+    return list(first_copies.values())
 
 
 def _rows_by_split(

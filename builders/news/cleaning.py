@@ -41,11 +41,13 @@ def clean_caption(description: str) -> str:
     kept: list[str] = []
     for paragraph in re.split(r"\n\s*\n", _INVISIBLE.sub("", description.replace("\r\n", "\n"))):
         lines = [" ".join(line.split()) for line in paragraph.splitlines()]
-        own = [_without_notices(line) for line in lines]
-        has_notice = own != lines
-        if kept and has_notice and not own[0].endswith((".", "!", "?", '"', "”")):
+        cleaned = [_without_notices(line) for line in lines]
+        has_notice = cleaned != lines
+        # In a later paragraph, only a whole sentence before the notice is still the caption.
+        if kept and has_notice and not cleaned[0].endswith((".", "!", "?", '"', "”")):
             break
-        kept += [line for line in own if line and not (has_notice and line.endswith(":"))]
+        # A line that ends in a colon introduces the notice.
+        kept += [line for line in cleaned if line and not (has_notice and line.endswith(":"))]
         if kept and has_notice:
             break
     caption = " ".join(kept)
@@ -59,9 +61,9 @@ def clean_title(title: str) -> str:
 
 
 def clean_tags(tags: Iterable[str], channel: str) -> list[str]:
-    own = {" ".join(tag.split()): None for tag in tags}
+    distinct = dict.fromkeys(" ".join(tag.split()) for tag in tags)
     skipped = {*_CHANNEL_TAGS, channel.lower(), ""}
-    return [tag for tag in own if tag.lower() not in skipped and not _INTERNAL_TAG.fullmatch(tag)]
+    return [tag for tag in distinct if tag.lower() not in skipped and not _INTERNAL_TAG.fullmatch(tag)]
 
 
 def is_graphic(title: str, description: str, tags: Sequence[str]) -> bool:
@@ -74,5 +76,7 @@ def is_graphic(title: str, description: str, tags: Sequence[str]) -> bool:
 
 def _without_notices(line: str) -> str:
     parts = [part for sentence in sentences(line) for part in re.split(r"(?<=[.!?]) (?=https?://|www\.)", sentence)]
-    end = next((at for at, part in enumerate(parts) if _NOTICE.search(part)), None)
-    return line if end is None else " ".join(parts[:end])
+    for index, part in enumerate(parts):
+        if _NOTICE.search(part):
+            return " ".join(parts[:index])
+    return line

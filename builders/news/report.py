@@ -38,16 +38,16 @@ def summary(manifest: Manifest) -> str:
 def _figures(details: Mapping[str, Any]) -> list[tuple[str, str, str]]:
     """The paper's are from Whitehead's Table 1 and section 2.1."""
     counts = details["counts"]
-    known = details.get("knowledge")
+    knowledge = details.get("knowledge")
 
     def share(kind: str) -> str:
-        return f"{known[kind + '_found'] / known[kind]:.1%}" if known and known[kind] else "-"
+        return f"{knowledge[kind + '_found'] / knowledge[kind]:.1%}" if knowledge and knowledge[kind] else "-"
 
     return [
         ("Videos", f"{counts['videos']:,}", "2,883"),
         ("Sentences", f"{counts['sentences']:,}", "3,302"),
         ("Vocabulary", f"{counts['vocabulary']:,}", "9,179"),
-        ("Entities a sentence", f"{known['mentions'] / counts['sentences']:.1f}" if known else "-", "2.1"),
+        ("Entities a sentence", f"{knowledge['mentions'] / counts['sentences']:.1f}" if knowledge else "-", "2.1"),
         ("Articles a video", f"{counts['articles'] / counts['videos']:.1f}", "3.1"),
         ("Caption's entities in its articles", share("entities"), "70.6%"),
         ("Caption's event types in its articles", share("event_types"), "68.8%"),

@@ -38,10 +38,10 @@ class Retriever:
         self._days = np.array([day.toordinal() for day in days])
         self._stem = cache(snowballstemmer.stemmer("english").stemWord)
         self._ids: dict[str, int] = {"": 0}  # the empty term keeps an index of empty texts valid
-        terms = [[self._ids.setdefault(term, len(self._ids)) for term in self._terms(text)] or [0] for text in texts]
+        documents = [self._term_ids(text) for text in texts]
         self._index = bm25s.BM25(dtype="float64")
-        if terms:
-            self._index.index((terms, self._ids), show_progress=False)
+        if documents:
+            self._index.index((documents, self._ids), show_progress=False)
 
     def search(self, video: Video, query: Query, window: int) -> Iterator[int]:
         """The indices of the texts that have a word of the query, best first."""
@@ -52,9 +52,12 @@ class Retriever:
         if video.day is None:
             return
         day = video.day.toordinal()
-        start, end = bisect_left(self._days, day - window), bisect_right(self._days, day + window)
+        start = bisect_left(self._days, day - window)
+        end = bisect_right(self._days, day + window)
         words = [*video.tags, *(_SPELLED_OUT.get(tag.lower(), "") for tag in video.tags)]
-        terms = self._terms(" ".join([*words, video.title if query == "tags+title" else ""]))
+        if query == "tags+title":
+            words.append(video.title)
+        terms = self._terms(" ".join(words))
         ids = sorted({self._ids[term] for term in terms if term in self._ids})
         if ids and start < end:
             scores = self._index.get_scores(ids)[start:end] * _DAILY_DECAY ** np.abs(self._days[start:end] - day)
@@ -63,6 +66,10 @@ class Retriever:
             for index in order[: np.count_nonzero(scores)].tolist():
                 yield start + index, float(scores[index])
 
+    def _term_ids(self, text: str) -> list[int]:
+        return [self._ids.setdefault(term, len(self._ids)) for term in self._terms(text) or [""]]
+
     def _terms(self, text: str) -> list[str]:
-        words = re.findall(r"[^\W_]{2,}", _DOTTED.sub(lambda match: match[0].replace(".", "") + " ", fold(text)))
+        undotted = _DOTTED.sub(lambda match: match[0].replace(".", "") + " ", fold(text))  # u.s. becomes us
+        words = re.findall(r"[^\W_]{2,}", undotted)
         return [self._stem(word) for word in words if word not in _STOP_WORDS]

@@ -11,7 +11,11 @@ from .videos import Video
 
 log = logging.getLogger(__name__)
 
-_LISTED, _TEST, _VALIDATION = 2883, 400, 80
+# The paper's numbers of videos.
+_ALL = 2883
+_TEST = 400
+_VALIDATION = 80
+
 # The paper's list is split by the rank of its hashes. That agrees with the thresholds but for these ten, which the
 # thresholds would put in training; with them named, no split depends on having the list.
 _ALSO_VALIDATION = (
@@ -28,26 +32,35 @@ _ALSO_VALIDATION = (
 )
 
 
-def split_by_id(key: str) -> str:
-    digest = hashlib.sha256(key.encode()).hexdigest()
-    place = int(digest, 16) * _LISTED >> 256
+def split_by_id(video_id: str) -> str:
+    digest = hashlib.sha256(video_id.encode()).hexdigest()
+    place = int(digest, 16) * _ALL // 2**256  # the hash, scaled to the length of the paper's list
     if place < _TEST:
         return "test"
-    return "validation" if place < _TEST + _VALIDATION or digest.startswith(_ALSO_VALIDATION) else "train"
+    if place < _TEST + _VALIDATION or digest.startswith(_ALSO_VALIDATION):
+        return "validation"
+    return "train"
 
 
 def split_by_date(day: date, cuts: Sequence[str]) -> str:
-    return "test" if day.isoformat() >= cuts[1] else "validation" if day.isoformat() >= cuts[0] else "train"
+    first_of_validation, first_of_test = cuts
+    if day.isoformat() >= first_of_test:
+        return "test"
+    if day.isoformat() >= first_of_validation:
+        return "validation"
+    return "train"
 
 
 def chronological_cuts(videos: Sequence[Video], given: Sequence[str] | None) -> list[str]:
     """The first days of validation and of test: as given, or else those that come nearest to the paper's shares."""
     if given:
-        days = [day for text in given if (day := read_day(text))]
+        days = [day for day in map(read_day, given) if day]
         if len(days) != 2 or days[0] > days[1]:
             raise InputError("--split-dates takes two days, the first of validation and then the first of test.")
         return [day.isoformat() for day in days]
     days = sorted(video.day for video in videos if video.day)
-    cuts = [days[len(days) * (_LISTED - later) // _LISTED].isoformat() for later in (_TEST + _VALIDATION, _TEST)]
+    first_of_validation = days[len(days) * (_ALL - _TEST - _VALIDATION) // _ALL]
+    first_of_test = days[len(days) * (_ALL - _TEST) // _ALL]
+    cuts = [first_of_validation.isoformat(), first_of_test.isoformat()]
     log.info("These days depend on which videos you have. For the same split again, add --split-dates %s %s", *cuts)
     return cuts

@@ -44,31 +44,31 @@ class Videos:
 
 
 def read_videos(raw: Path) -> Videos:
+    """Where both have a video, its own file wins over the listing."""
+    media = dict(media_files(raw))
+    videos: dict[str, Video] = {}
+    files = []
+    unreadable = {}
     listing = raw / "videos.jsonl"
-    videos, files, unreadable = dict[str, Video](), [listing] if listing.is_file() else [], dict[str, str]()
-    stems = {}  # yt-dlp changes an id that cannot stand in a file name
-    for where, line in read_objects(listing) if files else ():
-        video = _video(line, f"{listing}, {where}")
-        if videos.setdefault(video.id, video) != video:
-            raise InputError(f"{listing}, {where}: the id {video.id} comes twice, with other fields. Keep one.")
+    if listing.is_file():
+        videos = _listed_videos(listing, media)
+        files.append(listing)
     for path in sorted((raw / "videos").glob(f"[!.]*{_INFO}")):
-        try:
-            fields = json.loads(read_text(path, 20 * MEGABYTE))
-        except ValueError:
-            fields = None
-        if not isinstance(fields, dict):
-            unreadable[_stem(path.name.removesuffix(_INFO))] = (
-                f"{path.name} is not whole JSON. Delete it and fetch again."
-            )
+        stem = _stem(path.name.removesuffix(_INFO))  # the id, unless that cannot stand in a file's name
+        fields = _read_info(path)
+        if fields is None:
+            unreadable[stem] = f"{path.name} is not whole JSON. Delete it and fetch again."
         elif fields.get("_type") != "playlist":
             video = _video(fields, str(path))
-            videos[video.id], stems[video.id] = video, _stem(path.name.removesuffix(_INFO))
+            videos[video.id] = replace(video, path=media.get(stem))
             files.append(path)
     if not videos:
         raise InputError(f"{raw} has no videos/*{_INFO} and no videos.jsonl. Run `ctxcap fetch videos {raw}` first.")
-    media = dict(media_files(raw))
-    found = [replace(videos[key], path=media.get(stems.get(key, key))) for key in sorted(videos)]
-    return Videos(found, files, {key: why for key, why in unreadable.items() if key not in videos})
+    return Videos(
+        found=[videos[video_id] for video_id in sorted(videos)],
+        files=files,
+        unreadable={video_id: why for video_id, why in unreadable.items() if video_id not in videos},
+    )
 
 
 def media_files(raw: Path) -> Iterator[tuple[str, str]]:
@@ -82,34 +82,70 @@ def _stem(name: str) -> str:
     return name.removeprefix("vid.")
 
 
-def _video(fields: Mapping[str, Any], where: str) -> Video:
-    key = as_id(fields.get("id"), where)
-    title, description = (str(fields.get(name) or "") for name in ("title", "description"))
-    tags = fields.get("tags") or []
-    tags = re.split("[,;|]", tags) if isinstance(tags, str) else tags
+def _listed_videos(listing: Path, media: Mapping[str, str]) -> dict[str, Video]:
+    videos: dict[str, Video] = {}
+    for where, fields in read_objects(listing):
+        video = _video(fields, f"{listing}, {where}")
+        video = replace(video, path=media.get(video.id))
+        if videos.setdefault(video.id, video) != video:
+            raise InputError(f"{listing}, {where}: the id {video.id} comes twice, with other fields. Keep one.")
+    return videos
+
+
+def _read_info(path: Path) -> dict[str, Any] | None:
     try:
-        if len(description) + len(title) > _DESCRIPTION_LIMIT or not isinstance(tags, list):
-            raise InputError(f"it needs a list of tags, and a description under {_DESCRIPTION_LIMIT:,} characters.")
+        fields = json.loads(read_text(path, 20 * MEGABYTE))
+    except ValueError:
+        return None
+    return fields if isinstance(fields, dict) else None
+
+
+def _video(fields: Mapping[str, Any], where: str) -> Video:
+    video_id = as_id(fields.get("id"), where)
+    title = str(fields.get("title") or "")
+    description = str(fields.get("description") or "")
+    if len(title) + len(description) > _DESCRIPTION_LIMIT:
+        raise InputError(f"{where}: the title and description are over {_DESCRIPTION_LIMIT:,} characters. Cut them.")
+    try:
+        tags = _tags(fields.get("tags"))
         day = read_day(fields.get("upload_date") or fields.get("date") or fields.get("timestamp"))
         duration = _seconds(fields.get("duration"))
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
-    tags = [str(tag).strip() for tag in tags if tag is not None]
-    url = fields.get("webpage_url") or (WATCH_URL + key if youtube_id(key) else None)
-    own_tags = clean_tags(tags, str(fields.get("uploader") or fields.get("channel") or ""))
-    graphic = is_graphic(title, description, tags)
+    channel = str(fields.get("uploader") or fields.get("channel") or "")
+    youtube_url = WATCH_URL + video_id if youtube_id(video_id) else None
     return Video(
-        key, clean_title(title), description, clean_caption(description), own_tags, day, duration, url, graphic
+        id=video_id,
+        title=clean_title(title),
+        description=description,
+        caption=clean_caption(description),
+        tags=clean_tags(tags, channel),
+        day=day,
+        duration=duration,
+        url=fields.get("webpage_url") or youtube_url,
+        is_graphic=is_graphic(title, description, tags),
     )
 
 
+def _tags(value: object) -> list[str]:
+    if not value:
+        return []
+    tags = re.split("[,;|]", value) if isinstance(value, str) else value
+    if not isinstance(tags, list):
+        raise InputError(f'the tags are {value!r:.50}. Give a list of tags, as in ["Syria", "talks"].')
+    return [str(tag).strip() for tag in tags if tag is not None]
+
+
 def _seconds(value: object) -> float | None:
+    """From a number of seconds, or from minutes:seconds or hours:minutes:seconds."""
     if value is None or str(value).strip().lower() in ("", "na", "n/a", "nan", "none", "null"):
         return None
+    seconds = 0.0
     try:
-        seconds = sum(float(part) * 60**power for power, part in enumerate(reversed(str(value).split(":"))))
+        for part in str(value).split(":"):
+            seconds = 60 * seconds + float(part)
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:
         raise InputError(f"the duration {value!r:.50} is not a number of seconds. Write it as one.")
-    return float(seconds)
+    return seconds

@@ -145,7 +145,7 @@ def _save_best(ranking: Iterable[_Candidate], places: int, pages: PageSaver) -> 
 
 def _rankings(
     videos: Sequence[Video], catalogues: Sequence[Catalogue], *, query: Query, window: int
-) -> Iterator[Iterator[_Candidate]]:
+) -> Iterator[list[_Candidate]]:
     """Each video's candidates, best first. Only the days around it count, so they do not depend on other videos."""
 
     @lru_cache(2 * window + 1)
@@ -160,7 +160,7 @@ def _rankings(
         candidates = _candidates_around(day, window, listed)
         retriever = Retriever([each.day for each in candidates], (each.words for each in candidates))
         for video in by_day[day]:
-            yield map(candidates.__getitem__, retriever.search(video, query, window))
+            yield [candidates[index] for index in retriever.search(video, query, window)]
 
 
 def _candidates_around(middle: date, window: int, listed: Callable[[date], list[tuple[str, str]]]) -> list[_Candidate]:

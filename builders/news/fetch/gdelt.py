@@ -69,22 +69,22 @@ class Gdelt:
             self.failed[f"GDELT, {day}"] = f"it has no files for this day; they begin on {_FIRST_DAY}"
             return {}
         path = self.folder / f"gdelt-{value_hash(sorted(self.outlets))}" / f"{day}.json"
-        kept = self._cached(path)
+        cached = self._cached(path)
         names = [f"{day:%Y%m%d}{time}.{kind}.CSV.zip" for time in _QUARTER_HOURS for kind in ("export", "mentions")]
-        known = {*kept.files, *kept.gaps}
+        known = {*cached.files, *cached.gaps}
         wanted = [name for name in names if name not in known]
-        problem = self._read_files(wanted, kept)
-        kept.add_mentioned_words()
-        if wanted and kept.files:
+        problem = self._read_files(wanted, cached)
+        cached.add_mentioned_words()
+        if wanted and cached.files:
             # GDELT skipped some quarters of an hour for good, but today's may be yet to come.
             if day >= datetime.now(UTC).date():
-                kept.gaps = []
+                cached.gaps = []
             elif problem is None:
-                kept.events = {}
-                kept.mentions = {}
-            write_cache(path, _FORMAT_VERSION, vars(kept))
-        self._report(day, problem, has_files=bool(kept.files))
-        return kept.articles
+                cached.events = {}
+                cached.mentions = {}
+            write_cache(path, _FORMAT_VERSION, vars(cached))
+        self._report(day, problem, has_files=bool(cached.files))
+        return cached.articles
 
     def _cached(self, path: Path) -> _Day:
         stored = read_cache(path)
@@ -93,41 +93,41 @@ class Gdelt:
             return _Day(articles=stored.get("articles", {}))
         return _Day(**stored)
 
-    def _read_files(self, names: Sequence[str], kept: _Day) -> str | None:
+    def _read_files(self, names: Sequence[str], cached: _Day) -> str | None:
         """Returns what went wrong, if anything did."""
         problem = None
         for name in names:
             try:
                 data = self.downloader.get(f"{self.url}/{name}", obey_robots=False)
                 if ".export." in name:
-                    self._add_events(data, kept)
+                    self._add_events(data, cached)
                 else:
-                    self._add_mentions(data, kept)
-                kept.files.append(name)
+                    self._add_mentions(data, cached)
+                cached.files.append(name)
             except Damaged as error:
                 problem = f"{name}: {error}"
             except DownloadError as error:
                 if error.status != HTTPStatus.NOT_FOUND:
                     return f"{name}: {error}"
-                kept.gaps.append(name)
+                cached.gaps.append(name)
         return problem
 
-    def _add_events(self, data: bytes, kept: _Day) -> None:
+    def _add_events(self, data: bytes, cached: _Day) -> None:
         for row in _rows(data, _EVENT_COLUMNS):
             names = " ".join(row[column] for column in _EVENT_NAMES)
-            kept.events[row[_EVENT_ID]] = names
+            cached.events[row[_EVENT_ID]] = names
             url = article_address(row[_EVENT_URL], self.outlets)
             if url:
-                kept.add_words(url, names)
+                cached.add_words(url, names)
 
-    def _add_mentions(self, data: bytes, kept: _Day) -> None:
+    def _add_mentions(self, data: bytes, cached: _Day) -> None:
         event_ids = defaultdict(list)
         for row in _rows(data, _MENTION_COLUMNS):
             event_ids[row[_MENTION_URL]].append(row[_EVENT_ID])
         for address, ids in event_ids.items():
             url = article_address(address, self.outlets)
             if url:
-                kept.mentions.setdefault(url, []).extend(ids)
+                cached.mentions.setdefault(url, []).extend(ids)
 
     def _report(self, day: date, problem: str | None, *, has_files: bool) -> None:
         failure = problem if problem or has_files else "it has no files for this day"
