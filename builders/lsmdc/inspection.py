@@ -126,7 +126,7 @@ def _clips_by_film(splits: Sequence[Split]) -> dict[str, list[Row]]:
 
 
 def _plot(film: _Film, clips: Sequence[Row]) -> Plot:
-    note = f"In the {film.split} split." if film.kept else "Left out, so its dots lead to no rows."
+    note = f"In the {film.split} split." if film.kept else "Left out, so its dots are grey and lead to no rows."
     note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
     if film.doubtful is None:
         note += " This build did not look for doubtful stretches; build it again to see them."

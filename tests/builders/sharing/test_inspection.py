@@ -124,15 +124,14 @@ def test_doubtful_stretches_are_named_and_their_rows_come_first(open_page, film_
     film = next(film for film in read_manifest(films).details["films"] if film["film"] == OTHER)
     times = [f"{clock_time(stretch['start'])} to {clock_time(stretch['end'])}" for stretch in film["doubtful"]]
     figure = page.locator("figure", has_text=OTHER)
-    named = figure.locator(".doubt").all_inner_texts()
-    assert times and all(f"Doubtful from {each}." in text for each, text in zip(times, named, strict=True))
-    assert "The subtitles have ended." in named[-1]
+    assert sorted(figure.locator(".doubt a").all_inner_texts()) == times
+    assert "The subtitles have ended." in figure.locator(".doubt", has_text=times[-1]).inner_text()
     assert figure.locator("circle").count() == len([row for row in clips_of(rows, OTHER) if row["contexts"]])
 
     assert rows[shown_ids(page)[0]]["alignment_confidence"] == min(row["alignment_confidence"] for row in rows.values())
     assert times[-1] in page.locator("article .notice").first.inner_text()
 
-    figure.locator(".doubt a").first.click()
+    figure.get_by_role("link", name=times[0]).click()
     assert shown_ids(page)[0] == next(row for row in clips_of(rows, OTHER) if row["alignment_confidence"] < 0.25)["id"]
 
 
