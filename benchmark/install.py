@@ -14,6 +14,7 @@ HEAVY_PACKAGES = {
     "bm25s": "bm25s",
     "datasets": "datasets",
     "dateutil": "python-dateutil",
+    "htmldate": "htmldate",
     "huggingface_hub": "huggingface-hub",
     "lxml": "lxml",
     "matplotlib": "matplotlib",

@@ -21,6 +21,10 @@ _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 Row = tuple[str, dict[str, Any]]  # its place in the file, such as "line 3", and its fields
 
 
+class NoHeader(InputError):
+    """A delimited file names none of the columns that were asked for."""
+
+
 def read_rows(
     path: Path, columns: Collection[str], *, sentences: Collection[str] = (), limit: int = SIZE_LIMIT
 ) -> Iterator[Row]:
@@ -87,7 +91,7 @@ def refuse_workbook(path: Path) -> None:
 def delimited_rows(text: str, path: Path, columns: Collection[str], sentences: Collection[str]) -> Iterator[Row]:
     header = find_header(text, lambda name: name in columns)
     if header is None:
-        raise InputError(f"{path} has no header that names a column such as {first_few(columns)}. Add one at the top.")
+        raise NoHeader(f"{path} has no header that names a column such as {first_few(columns)}. Add one at the top.")
     with naming(path):
         for where, fields in named_rows(text, header, lambda name: name in sentences):
             if any(value.strip() for value in fields.values()):

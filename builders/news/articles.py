@@ -1,27 +1,27 @@
-"""The article folder: JSON Lines, Parquet, saved pages and WARC files."""
+"""The article folder: each file in it is read, or named in the report with its reason."""
 
-import zlib
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, file_hash, value_hash
-from ...benchmark.formats.objects import read_table
+from ...benchmark.files import file_hash, value_hash
 from ..writer.base import Report
 from ..writer.workspace import Workspace, read_step
+from .article_files import Record, archive_records, kind_of, page_records, table_records
 from .dates import read_day
-from .pages import PageExtractor, read_page
+from .pages import PageExtractor
 
-_TABLES, _PAGES, _ARCHIVES = (".jsonl", ".json", ".parquet"), (".html", ".htm", ".html.gz"), (".warc", ".warc.gz")
-_PAGE_LIMIT = 10 * MEGABYTE
+_RULES_VERSION = 2  # of reading pages; an interrupted build's steps are reused only if it is the same
 _TEXT_LIMIT = 200_000  # characters; a long feature has 50,000
+_READ_KINDS = (
+    "Articles are read from JSON, JSON Lines, CSV, Parquet, HTML and WARC files, plain or as .gz, .bz2 or .xz."
+)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -38,30 +38,29 @@ def article_text(title: str, body: str) -> str:
     return text.encode("utf-8", "replace").decode()  # JSON can hold half a surrogate pair, and Parquet cannot
 
 
-def read_articles(raw: Path, extractor: PageExtractor, report: Report, work: Workspace) -> list[Article]:
-    """Sorted by day. What cannot be used goes into the report."""
+def read_articles(
+    raw: Path, extractor: PageExtractor, report: Report, work: Workspace, *, needs_dates: bool = True
+) -> list[Article]:
+    """Sorted by day. What cannot be used goes into the report.
+
+    Without `needs_dates`, as when a manifest gives them, an article whose date is unclear is kept.
+    """
     articles = set()
     for path in tqdm(_files(raw / "articles"), "Articles", unit="file", disable=None, leave=False):
         name = path.relative_to(raw).as_posix()
+        if not path.is_file() or kind_of(path) is None:
+            detail = _READ_KINDS if path.is_file() else "It is a link to a folder or to nothing. Copy the files here."
+            report.dropped.append(Dropped(name, "articles", 1, "unread file", detail))
+            continue
         report.inputs[name] = file_hash(path)
-        if path.name.lower().endswith(_TABLES):
-            records = _table(path)
-        else:
-            pages = read_step(work.step([report.inputs[name], extractor], partial(_pages, path, extractor)))
-            records = ((f"page {number}", page) for number, page in enumerate(pages, start=1))
-        for where, fields in records:
-            url = str(fields.get("url") or fields.get("id") or "")
-            body = str(fields.get("text") or "")
-            try:
-                day = read_day(fields.get("date"))
-            except InputError as error:
-                raise InputError(f"{path}, {where}: {error}") from error
-            if day and body.strip() and len(body) <= _TEXT_LIMIT:
-                text = article_text(str(fields.get("title") or ""), body)
-                articles.add(Article(day, value_hash(text), url or value_hash(text), text))
+        for where, record in _records(path, report.inputs[name], extractor, work):
+            found = _article(record, needs_dates=needs_dates)
+            if isinstance(found, Article):
+                articles.add(found)
             else:
-                reason = "no text" if not body.strip() else "too long" if day else "no date"
-                report.dropped.append(Dropped(url or f"{name}, {where}", "articles", 1, reason, f"In {name}."))
+                reason, detail = found
+                item = record.get("url") or (name if "problem" in record else f"{name}, {where}")
+                report.dropped.append(Dropped(str(item), "articles", 1, reason, f"In {name}. {detail}".strip()))
     report.dropped.sort(key=lambda dropped: (dropped.config, dropped.item))
     return sorted(articles)
 
@@ -70,39 +69,40 @@ def _files(folder: Path) -> list[Path]:
     return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.name.lower().endswith(_TABLES + _PAGES + _ARCHIVES)
-        and path.is_file()
+        if (path.is_symlink() or not path.is_dir())
         and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
 
 
-def _table(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    for number, (where, fields) in enumerate(read_table(path)):
-        if not number and not {"text", "date"} <= fields.keys():
-            raise InputError(
-                f'{path}, {where}: an article needs "text" and "date", not {list(fields)!r:.100}. Rename them.'
-            )
-        yield where, fields
+def _records(path: Path, digest: str, extractor: PageExtractor, work: Workspace) -> Iterable[tuple[str, Record]]:
+    if kind_of(path) == "table":
+        return table_records(path)
+    read = archive_records if kind_of(path) == "archive" else page_records
+    pages = read_step(work.step([_RULES_VERSION, digest, extractor], partial(read, path, extractor)))
+    return ((f"page {number}", page) for number, page in enumerate(pages, start=1))
 
 
-def _pages(path: Path, extractor: PageExtractor) -> list[dict[str, Any]]:
-    if path.name.lower().endswith(_ARCHIVES):
-        return [asdict(read_page(html, url, extractor)) for url, html in _archived(path)]
-    if path.stat().st_size > _PAGE_LIMIT:
-        raise InputError(f"{path} is over the limit of {_PAGE_LIMIT // MEGABYTE} MB for a page. Remove it.")
-    return [asdict(read_page(path.read_bytes(), None, extractor))]
-
-
-def _archived(path: Path) -> Iterator[tuple[str, bytes]]:
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
+def _article(record: Record, *, needs_dates: bool) -> Article | tuple[str, str]:
+    """The article, or else the reason and detail why there is none."""
+    if "problem" in record:
+        reason, detail = record["problem"]
+        return reason, detail
+    body = record["text"] or ""
+    if isinstance(body, list) and all(isinstance(paragraph, str) for paragraph in body):
+        body = "\n".join(body)
+    if not isinstance(body, str) or not body.strip():
+        return "no text", ""
+    doubt = record.get("date_doubt")
     try:
-        with path.open("rb") as file:
-            for record in ArchiveIterator(file):
-                headers = record.http_headers
-                is_page = record.rec_type == "response" and headers and headers.get_statuscode() == "200"
-                if is_page and "html" in headers.get_header("Content-Type", "html"):
-                    yield record.rec_headers["WARC-Target-URI"], record.content_stream().read(_PAGE_LIMIT)
-    except (ArchiveLoadFailed, zlib.error) as error:
-        raise InputError(f"{path} is not a whole WARC file. Copy it again.") from error
+        day = read_day(record["date"])
+    except InputError as error:
+        day = None
+        doubt = str(error)
+    if doubt and needs_dates:
+        return "unclear date", doubt[0].upper() + doubt[1:]
+    if day is None and not doubt:
+        return "no date", ""
+    if len(body) > _TEXT_LIMIT:
+        return "too long", f"An article may have {_TEXT_LIMIT:,} characters."
+    text = article_text(str(record["title"] or ""), body)
+    return Article(day or date.min, value_hash(text), str(record["url"] or value_hash(text)), text)

@@ -1,6 +1,6 @@
 """A web page's headline, text and day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Literal
 
@@ -15,6 +15,7 @@ class Page:
     text: str
     date: str | None  # YYYY-MM-DD
     url: str | None
+    date_doubt: str | None = None  # why the date that the page gives is not taken
 
 
 def check_extractor(extractor: str) -> None:
@@ -27,11 +28,12 @@ def check_extractor(extractor: str) -> None:
 def read_page(html: bytes, url: str | None, extractor: PageExtractor) -> Page:
     """The text is empty where the page has none."""
     import trafilatura
-    from trafilatura.utils import decode_file
+    from trafilatura.utils import decode_file, load_html
+
+    from .page_dates import page_day
 
     markup = decode_file(html)  # also unpacks gzip
-    # Not the extensive search, which takes any year on the page for its date.
-    about = trafilatura.extract_metadata(markup, url, {"original_date": True, "extensive_search": False})
+    about = trafilatura.extract_metadata(markup, url, extensive=False)
     if extractor == "newspaper":
         import newspaper
 
@@ -41,4 +43,10 @@ def read_page(html: bytes, url: str | None, extractor: PageExtractor) -> Page:
         text = article.text
     else:
         text = trafilatura.extract(markup, include_comments=False)
-    return Page(about.title or "", text or "", about.date, url or about.url)
+    page = Page(about.title or "", text or "", None, url or about.url)
+    tree = load_html(markup)
+    try:
+        day = None if tree is None else page_day(tree, page.url)
+    except InputError as error:
+        return replace(page, date_doubt=str(error))
+    return replace(page, date=day.isoformat()) if day else page

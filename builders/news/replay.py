@@ -31,7 +31,7 @@ def replay_news(manifest: Manifest, raw: Path, out: Path, additions: Additions) 
     why_absent = unfetched(raw)
     splits: dict[str, list[Row]] = {split: [] for split in SPLITS}
     with workspace(out) as work:
-        pool = read_articles(raw, listed.extractor, report, work)
+        pool = read_articles(raw, listed.extractor, report, work, needs_dates=False)
         report.details = {"pool": len(pool), "leaks_avoided": listed.leaks_avoided}
         finder = _Finder(pool, report)
         for wanted in listed.videos:

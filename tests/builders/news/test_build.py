@@ -104,8 +104,8 @@ def test_each_kind_of_article_file(build, tmp_path, name, extractor):
 
 def test_bad_input_leaves_the_earlier_dataset(build, tmp_path):
     before = build([VIDEO])
-    with pytest.raises(ctxcap.InputError, match=r"pool\.jsonl, line 1.*ambiguous"):
-        build([VIDEO], [{"text": "A port.", "date": "05/10/2016"}])
+    with pytest.raises(ctxcap.InputError, match=r"pool\.jsonl: line 1 is not an object"):
+        build([VIDEO], ["A port."])
     with pytest.raises(ctxcap.InputError, match="comes twice"):
         build([VIDEO, VIDEO | {"title": "Another"}])
     assert rows_of(tmp_path / "out") == before
