@@ -52,11 +52,11 @@ def table_records(path: Path) -> Iterator[tuple[str, Record]]:
             rows = read_rows(plain, [name for names in _NAMES.values() for name in names], limit=LARGE_LIMIT)
             first_rows = list(islice(rows, _FIRST_ROWS))
         except NoHeader:
-            first_rows = []
+            yield "line 1", _problem("unread file", 'It needs a header that names "text" and "date".')
+            return
         columns = list({name: None for _, fields in first_rows for name in fields})
-        if any(set(columns).isdisjoint(_NAMES[name]) for name in ("text", "date")):
-            found = f"it has {first_few(columns, 8)}" if columns else "it has no rows, or no header"
-            yield "line 1", _problem("unread file", f'Articles need the columns "text" and "date", and {found}.')
+        if columns and any(set(columns).isdisjoint(_NAMES[name]) for name in ("text", "date")):
+            yield "line 1", _problem("unread file", f'It needs "text" and "date", and has {first_few(columns, 8)}.')
             return
         for where, fields in chain(first_rows, rows):
             yield where, {name: _first(fields, names) for name, names in _NAMES.items()}

@@ -107,7 +107,6 @@ def test_a_truncated_archive_is_named_and_gives_only_whole_pages(tmp_path_factor
         ("a.jsonl.zst", b"(\xb5/\xfd", "unread file"),
         ("list.csv", b"link,seen\nhttp://mill.example,yes\n", "unread file"),
         ("settings.json", b'{"depth": 2}', "unread file"),
-        ("empty.jsonl", b"", "unread file"),
         ("a.html.gz", gzip.compress(page())[:-30], "damaged file"),
         ("a.warc", page(), "damaged file"),
         ("a.warc", warc(1, **{"WARC-Truncated": "length"}), "cut short"),
