@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError, first_few
 from ..files import StrPath
+from ..output.display import counted
 from .columns import USUAL_IDS
 from .lsmdc_files import read_annotation_file
 from .options import Columns
@@ -59,12 +60,14 @@ def load_predictions(
         advice = _why_unknown(records, references, file)
         raise InputError(f"{label}: none of its ids ({first_few(extra)}) is in {references.source}. {advice}")
     if file is not None and not quiet:
-        log.info("Read %s prediction(s) from %s: %s.", f"{len(given):,}", label, file.description)
+        log.info("Read %s from %s: %s.", counted(len(given), "prediction"), label, file.description)
     if extra:
-        log.warning("%s: ignored %d id(s) not in %s: %s.", label, len(extra), references.source, first_few(extra))
+        log.warning(
+            "%s: ignored %s not in %s: %s.", label, counted(len(extra), "id"), references.source, first_few(extra)
+        )
     empty = [key for key, caption in captions.items() if not caption.strip()]
     if empty:
-        log.warning("%s: %d empty caption(s) score 0: %s.", label, len(empty), first_few(empty))
+        log.warning("%s has %s, scored as 0: %s.", label, counted(len(empty), "empty caption"), first_few(empty))
     if not quiet:
         warn_of_special_tokens(captions.values(), label)
         _warn_of_copies(captions, references, label)
@@ -169,11 +172,11 @@ def _warn_of_copies(captions: Mapping[str, str], references: References, label: 
     ]
     if len(copies) > _SUSPICIOUS_SHARE * len(captions):
         log.warning(
-            "%s: %s of %s caption(s) equal their reference word for word (%s). Unless they are short and common "
+            "%s: for %s of %s, the caption equals a reference word for word (%s). Unless they are short and common "
             "sentences, check that the right column was read and that the system never saw the references.",
             label,
             f"{len(copies):,}",
-            f"{len(captions):,}",
+            counted(len(captions), "item"),
             first_few(copies),
         )
 

@@ -125,7 +125,7 @@ def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
     tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(texts)))
     if tokens:
         log.warning(
-            "%s: %s look(s) like a model's special tokens, which are scored as words and change every score. "
+            "%s has what look like a model's special tokens: %s. They are scored as words, and change every score. "
             "Decode with skip_special_tokens=True, or remove them.",
             source,
             first_few(tokens, 5),

@@ -12,6 +12,7 @@ from ..dataset.folder import open_split
 from ..dataset.manifest import captions_of
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
+from ..output.display import counted
 from ..tasks.base import Task
 from .cells import as_id, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
@@ -116,7 +117,7 @@ def _from_file(path: Path, columns: Columns | None) -> References:
         records.pop()  # blank lines at the end
     references = _from_records(records, str(path))
     captions = [caption for item in references.items for caption in item.captions]
-    counts = f"{len(captions):,} reference(s) of {len(references.items):,} item(s)"
+    counts = f"{counted(len(captions), 'reference')} of {counted(len(references.items), 'item')}"
     log.info("Read %s from %s: %s.", counts, path, file.description)
     warn_of_special_tokens(captions, str(path))
     return replace(references, other_ids=file.other_ids())

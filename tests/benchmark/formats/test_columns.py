@@ -246,8 +246,8 @@ def test_what_was_read_is_said(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     predictions_in(save(tmp_path, "p.csv", rows("key", "output")), save(tmp_path, "r.json", REFERENCES))
     assert caplog.messages == [
-        f"Read 6 reference(s) of 3 item(s) from {tmp_path / 'r.json'}: JSON, from id to caption.",
-        f"Read 3 prediction(s) from {tmp_path / 'p.csv'}: CSV, ids in 'key', captions in 'output'.",
+        f"Read 6 references of 3 items from {tmp_path / 'r.json'}: JSON, from id to caption.",
+        f"Read 3 predictions from {tmp_path / 'p.csv'}: CSV, ids in 'key', captions in 'output'.",
     ]
 
 
@@ -255,12 +255,12 @@ def test_what_was_read_is_said(tmp_path, caplog):
 def test_special_tokens_are_named_and_left_in(caplog, token):
     marked = {key: f"{text} {token}" for key, text in PREDICTIONS.items()}
     assert predictions_in(marked) == marked
-    assert f"{token} look(s) like a model's special tokens" in caplog.text
+    assert f"special tokens: {token}." in caplog.text
 
 
 def test_predictions_that_equal_their_references_are_pointed_out(caplog):
     predictions_in({**PREDICTIONS, "k5": "it's a white morning"})
-    assert "1 of 3 caption(s) equal their reference word for word (k5)" in caplog.text
+    assert "1 of 3 items, the caption equals a reference word for word (k5)" in caplog.text
 
 
 def test_the_options_reach_a_command_as_one_object():

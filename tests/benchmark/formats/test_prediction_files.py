@@ -122,7 +122,7 @@ def test_limits(tmp_path, monkeypatch):
 def test_missing_ids_score_as_empty_when_allowed_and_extra_ids_are_noted(caplog):
     given = {key: text for key, text in CAPTIONS.items() if text} | {"gone": "A video that has vanished."}
     assert score(given, REFERENCES, allow_missing=True) == score(CAPTIONS, REFERENCES)
-    assert "ignored 1 id(s) not in the references: gone" in caplog.text
+    assert "ignored 1 id not in the references: gone" in caplog.text
     assert "scored as empty: 3" in caplog.text
 
 
