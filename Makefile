@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test quick lint types
+.PHONY: demo test quick lint types reference
 
 demo: $(INSTALLED)
 	$(BIN)/ctxcap demo --out build/demo
@@ -26,6 +26,9 @@ types: $(INSTALLED)
 	ln -s "$(CURDIR)"/ctxcap/*.py build/types/ctxcap/
 	for part in benchmark builders baselines leaderboard; do ln -s "$(CURDIR)/$$part" build/types/ctxcap/; done
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p ctxcap
+
+reference: $(INSTALLED)
+	$(BIN)/python docs/write_reference.py
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
