@@ -49,3 +49,17 @@ function withExactIdFirst(items, search) {
   const exact = items.find((item) => item.id === search);
   return exact ? [exact, ...items.filter((item) => item !== exact)] : items;
 }
+
+const MOST_OPEN_TEXTS = 3;
+
+// The first few paragraphs, and the others folded away. A video may have forty references.
+function firstFew(paragraphs, noun) {
+  const more = paragraphs.slice(MOST_OPEN_TEXTS);
+  const summary = element("summary", {}, counted(more.length, `more ${noun}`));
+  return [paragraphs.slice(0, MOST_OPEN_TEXTS), more.length > 0 && element("details", {}, summary, more)];
+}
+
+function drawReferences(references) {
+  const paragraphs = references.map((text) => element("p", { class: "reference", dir: "auto" }, text));
+  return [element("h4", {}, references.length > 1 ? "References" : "Reference"), firstFew(paragraphs, "reference")];
+}
