@@ -1,56 +1,56 @@
-"""What the site's example browser shows: each system's caption, with its names marked."""
+"""Every item with each system's caption and the metrics' reasons, as the site's script reads them."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...benchmark.formats.references import Reference
-from ...benchmark.metrics.base import OUTCOMES
-from ...benchmark.text.words import fold
+from ...benchmark.metrics.base import Finding
 from ..rescoring import Output
-from ..standings import Standing
+from .marks import MARK_KINDS, mark_caption
 
-_MOST_ITEMS = 1000
-_LONGEST_CAPTION = 1000  # characters that are shown
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
-
-Names = dict[str, list[str]]  # matched, missed and invented
-Pieces = list[tuple[str, str]]  # a text in parts, each "matched", "invented" or ""
+LONGEST_CAPTION = 2000  # characters that are shown and searched; a system may paste whole articles
 
 
-def examples(
-    standings: Sequence[Standing],
-    references: Sequence[Reference],
-    results: Mapping[str, Output],
-    show_references: bool,
-) -> dict[str, Any]:
-    """Evenly spaced items. Missed names are the references' words, so without those only their number is given."""
-    items = []
-    shown = min(len(references), _MOST_ITEMS)
-    for number in (step * len(references) // shown for step in range(shown)):
-        outputs = []
-        for system in (standing.system for standing in standings):
-            caption = results[system].captions[number]
-            findings = next((found[number] for found in results[system].findings.values()), [])
-            own = {outcome: [one.text for one in findings if one.outcome == outcome] for outcome in OUTCOMES}
-            pieces = mark(caption[:_LONGEST_CAPTION] + "…" * (len(caption) > _LONGEST_CAPTION), own)
-            outputs.append({"pieces": pieces, "missed": own["missed"] if show_references else len(own["missed"])})
-        item = references[number]
-        items.append({"id": item.id, "references": item.captions if show_references else [], "outputs": outputs})
-    has_names = any(result.findings for result in results.values())
-    return {"systems": [s.model for s in standings], "items": items, "names": has_names, "references": show_references}
+def items_for_script(
+    references: Sequence[Reference], outputs: Mapping[str, Output], *, show_references: bool
+) -> list[dict[str, Any]]:
+    """Each item's `captions` are in the order of `outputs`."""
+    return [
+        {
+            "id": item.id,
+            "references": item.captions if show_references else [],
+            "captions": [_shortened(output.captions[number]) for output in outputs.values()],
+        }
+        for number, item in enumerate(references)
+    ]
 
 
-def mark(text: str, names: Names) -> Pieces:
-    """Wherever a matched or invented name stands; the longest, where several start at one word."""
-    kinds = {tuple(map(fold, _WORD.findall(name))): kind for kind in ("invented", "matched") for name in names[kind]}
-    lengths = sorted({len(words) for words in kinds if words}, reverse=True)
-    spans = list(_WORD.finditer(text))
-    words, pieces, done = tuple(fold(span[0]) for span in spans), Pieces(), 0
-    for at, span in enumerate(spans):
-        name = next((words[at : at + length] for length in lengths if words[at : at + length] in kinds), None)
-        if name and span.start() >= done:
-            end = spans[at + len(name) - 1].end()
-            pieces += [(text[done : span.start()], ""), (text[span.start() : end], kinds[name])]
-            done = end
-    return [piece for piece in [*pieces, (text[done:], "")] if piece[0]]
+def reasons_for_script(
+    references: Sequence[Reference], outputs: Mapping[str, Output], kind: str, *, show_references: bool
+) -> Iterator[list[list[Sequence[int | str]]]]:
+    """For each item, each system's marks of one kind of reasons, such as "entities"."""
+    for number, item in enumerate(references):
+        yield [
+            _marks(output.captions[number], item, output.findings[kind][number], show_references)
+            for output in outputs.values()
+        ]
+
+
+def _shortened(caption: str) -> str:
+    return caption if len(caption) <= LONGEST_CAPTION else f"{caption[:LONGEST_CAPTION]}…"
+
+
+def _marks(
+    caption: str, item: Reference, findings: Sequence[Finding], show_references: bool
+) -> list[Sequence[int | str]]:
+    """Each is its kind's number, followed by its start and end, by its text, or by nothing if that is withheld."""
+    written: list[Sequence[int | str]] = []
+    for mark in mark_caption(caption, item.captions, findings):
+        kind = MARK_KINDS.index(mark.kind)
+        if mark.kind == "missed" and not show_references:
+            written.append([kind])
+        elif mark.span is None:
+            written.append([kind, f"{mark.text} ({', '.join(mark.label)})" if mark.label else mark.text])
+        elif mark.span[1] <= LONGEST_CAPTION:
+            written.append([kind, *mark.span])
+    return written

@@ -3,15 +3,13 @@
 import csv
 import io
 import json
-from urllib.parse import quote
 
 from ...benchmark.output.display import figure, markdown_table, markdown_text, printable, span
-from ..standings import PUBLISHED_CAVEAT, Leaderboard, Standing, share
+from ...benchmark.output.pages import safe_link
+from ..standings import CONTROLS_NOTE, PUBLISHED_CAVEAT, Leaderboard, Result, Standing, share
+from .labels import CONTROLS, COVERAGE, MADE_ON, rank_title, system_labels
 
-MADE_ON = (
-    "Made on: the same inputs as the board's build; the same references only, with other contexts or video; or a build "
-    "whose references differ too. Every entry is scored against the board's references, and a missing item as empty."
-)
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def as_json(board: Leaderboard) -> str:
@@ -19,45 +17,78 @@ def as_json(board: Leaderboard) -> str:
 
 
 def as_markdown(board: Leaderboard) -> str:
+    labels = system_labels(board)
+    header = ("Model", "Authors", *board.metrics.values(), "Coverage", "Made on", "Also saw")
     parts = [f"# {markdown_text(board.title)}", markdown_text(board.notice)]
     for title, standings in board.tracks.items():
-        header = ("Rank", "Model", "Authors", *board.metrics.values(), "Coverage", "Made on", "Also saw")
-        rows = (f"| {' | '.join(_markdown_cells(standing))} |" for standing in standings)
-        parts += [f"## {title}", "\n".join([markdown_table(header, []), *rows])]
-    parts += [f"{board.method} In brackets are 95% intervals.", MADE_ON, f"Signature: `{board.signature}`"]
-    if tables := board.published:
+        rows = [[row.ranks, *_markdown_cells(row, labels[row.system])] for row in standings]
+        parts += [f"## {title}", _table_of_markdown((rank_title(board), *header), rows)]
+    if board.controls:
+        rows = [_markdown_cells(row, labels[row.system]) for row in board.controls]
+        parts += [f"## {CONTROLS}", CONTROLS_NOTE, _table_of_markdown(header, rows)]
+
+    made_on = {row.made_on: MADE_ON[row.made_on] for row in board.results if row.made_on}
+    parts += [
+        f"{markdown_text(board.method)} In brackets are 95% intervals.",
+        "\n".join([f"- Coverage: {COVERAGE}", *(f"- Made on {name}: {text}" for name, text in made_on.items())]),
+        f"Signature: `{board.signature}`",
+        "## Length and copying",
+        _profile_table(board, labels),
+    ]
+    if board.published:
         parts += ["## The papers' own figures", PUBLISHED_CAVEAT]
-        for table in tables:
-            cells = ((model, *(value or "-" for value in values)) for model, values in table.models.items())
-            parts.append(markdown_table((table.source, *table.metrics), cells))
+    for table in board.published:
+        rows = [
+            [model, *("-" if value is None else str(value) for value in values)]
+            for model, values in table.models.items()
+        ]
+        parts.append(markdown_table((table.source, *table.metrics), rows))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def as_csv(board: Leaderboard) -> str:
-    facts, texts = ("track", "rank", "worst_rank", "coverage", "made_on"), ("system", "model", "authors", "link")
+    """A control has `control` for its track, and no rank."""
+    about = ("track", "rank", "worst_rank", "coverage", "made_on", "system", "model", "authors", "link", "saw")
     scores = [f"{name}{part}" for name in board.metrics for part in ("", "_low", "_high")]
-    writer = csv.writer(file := io.StringIO(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*facts, *texts, "saw", *scores, "signature"])
-    for row in board.standings:
-        told = [*(getattr(row, name) for name in facts), *(_inert(getattr(row, name) or "") for name in texts)]
-        figures = [value for name, score in row.scores.items() for value in (score, *(row.intervals[name] or ["", ""]))]
-        writer.writerow([*told, " ".join(row.saw), *figures, row.signature])
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow([*about, *scores, "signature", "length", "distinct", "copied", "flags"])
+    writer.writerows(map(_csv_cells, board.results))
     return "\ufeff" + file.getvalue()  # without the mark, Excel does not take it for UTF-8
 
 
-def safe_link(link: str) -> str:
-    """The same address, without a sign that could end it in Markdown or HTML."""
-    return quote(link, safe="%/:?#=&@+,;!$~[]")
+def _profile_table(board: Leaderboard, labels: dict[str, str]) -> str:
+    measures, _, of_references = zip(*board.results[0].profile.rows(), strict=True)
+    rows = [
+        (labels[row.system], *(cell for _, cell, _ in row.profile.rows()), ", ".join(row.profile.flags))
+        for row in board.results
+    ]
+    return markdown_table(("Captions of", *measures, "Flags"), [("The references", *of_references, ""), *rows])
 
 
-def _markdown_cells(row: Standing) -> list[str]:
-    model = f"[{markdown_text(row.model)}]({safe_link(row.link)})" if row.link else markdown_text(row.model)
+def _table_of_markdown(header: tuple[str, ...], rows: list[list[str]]) -> str:
+    """The cells are Markdown already."""
+    return "\n".join([markdown_table(header, []), *(f"| {' | '.join(cells)} |" for cells in rows)])
+
+
+def _markdown_cells(row: Result, label: str) -> list[str]:
+    model = f"[{markdown_text(label)}]({safe_link(row.link)})" if row.link else markdown_text(label)
     scores = [f"{figure(score)} ({span(row.intervals[name])})" for name, score in row.scores.items()]
-    about = (share(row.coverage), row.made_on or "-", ", ".join(row.saw) or "-")
-    return [row.ranks, model, markdown_text(row.authors), *scores, *about]
+    about = (share(row.coverage), row.made_on or "-", markdown_text(", ".join(row.saw)) or "-")
+    return [model, markdown_text(row.authors), *scores, *about]
+
+
+def _csv_cells(row: Result) -> list[object]:
+    place = (row.track, row.rank, row.worst_rank) if isinstance(row, Standing) else ("control", None, None)
+    texts = (row.system, row.model, row.authors, row.link or "", " ".join(row.saw))
+    cells: list[object] = [*place, row.coverage, row.made_on, *map(_inert, texts)]
+    for name, score in row.scores.items():
+        cells += [score, *(row.intervals[name] or (None, None))]
+    profile = row.profile
+    return [*cells, row.signature, profile.length, profile.distinct, profile.copied, " ".join(profile.flags)]
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that begins with one of these signs. In some countries a cell begins at every ;."""
+    """A spreadsheet runs a cell that begins with a formula's sign. In some countries a cell begins at every ;."""
     cells = printable(text).split(";")
-    return ";".join("'" * cell.lstrip(' "').startswith(tuple("=+-@＝＋－＠")) + cell for cell in cells)
+    return ";".join(f"'{cell}" if cell.lstrip(' "').startswith(_FORMULA_SIGNS) else cell for cell in cells)

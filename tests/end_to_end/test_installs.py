@@ -94,7 +94,6 @@ def test_the_light_install_scores_and_compares(light, demo):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="The site's plot still needs matplotlib.")
 def test_the_light_install_keeps_a_board(light, demo, tmp_path):
     dataset = ["--dataset", demo / "lsmdc-context"]
     entry = ["--model", "lead", "--authors", "A lab", "--saw", "none"]
