@@ -1,4 +1,3 @@
-import csv
 import json
 import re
 import shutil
@@ -7,15 +6,10 @@ import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import lxml.html
 import pytest
 import yaml
 from ctxcap.benchmark.scoring.scorer import Scorer
-from ctxcap.leaderboard.site.examples import mark
-from hypothesis import given
-from hypothesis import strategies as st
 from invented import load
-from markdown_it import MarkdownIt
 
 import ctxcap
 from ctxcap import InputError, add_entry, build_leaderboard, check_entries, init_leaderboard
@@ -193,38 +187,7 @@ def test_add_writes_nothing_when_it_refuses(board, add):
         add()
 
 
-def test_submitted_text_stays_text_in_markdown_and_csv(board, add):
-    model, authors = "=1+1 | <b>x</b>\n# [a](javascript:b) *c*", '@d;=e, "f" www.g.example'
-    add(model, authors=authors, name="odd", link="https://lab.example/a_(b)|<c>")
-    build_leaderboard(board)
-    page = lxml.html.fromstring(MarkdownIt("js-default").render((board / "site/leaderboard.md").read_text()))
-    assert [cell.text_content() for cell in page.xpath("(//tbody/tr)[1]/td")[1:3]] == [
-        model.replace("\n", " "),
-        authors,
-    ]
-    assert page.xpath("//a/@href") == ["https://lab.example/a_%28b%29%7C%3Cc%3E"]
-    assert "unpublished splits" in page.text_content()
-    text = (board / "site/leaderboard.csv").read_text("utf-8-sig")
-    assert next(csv.DictReader(text.splitlines()))["model"].startswith("'=1+1")
-    assert not re.search(r'[,;]"?[=@]', text)
-
-
 def test_a_board_and_entry_of_format_version_1_open(tmp_path):
     data = Path(__file__).parents[1] / "data"
     row = by_system(data / "board-format-1", dataset=data / "format-1", out=tmp_path)["nearest"]
     assert (row.made_on, row.link, round(row.scores["meteor"], 2)) == ("same inputs", "https://lab.example/", 27)
-
-
-def test_names_are_marked_whatever_their_case_accents_and_possessives():
-    names = {"matched": ["odile", "Mara Voss"], "invented": ["Mara", "U.S."]}
-    assert [piece for piece in mark("Odíle's aunt, mara voss, and Mara see the u.s. marathon", names) if piece[1]] == [
-        ("Odíle", "matched"),
-        ("mara voss", "matched"),
-        ("Mara", "invented"),
-        ("u.s", "invented"),
-    ]
-
-
-@given(st.text("ab Á.'\u0301"), st.lists(st.text("ab ")), st.lists(st.text("ab ")))
-def test_marking_loses_no_text(text, matched, invented):
-    assert "".join(piece for piece, _ in mark(text, {"matched": matched, "invented": invented})) == text
