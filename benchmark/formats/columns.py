@@ -38,6 +38,8 @@ _OTHER = re.compile(
     r"names|group|split|contexts?|context_files|articles?|document|source|input|prompt|question|instruction|title"
     r"|headline|tags|transcript|subtitles|film|movie|category|date|start|end|duration|score"
 )
+_ALSO_TARGETS = ("output", "outputs", "response", "responses")  # as data for instruction tuning calls its references
+_FILE_NAME = re.compile(r".+\.(?:mp4|avi|mkv|webm|mov|jpe?g|png|npy)", re.IGNORECASE)
 _SAMPLE = 1000  # rows by which a column's contents are judged
 
 
@@ -88,6 +90,8 @@ def prediction_column(table: Table, chosen: str | None, id_column: str | None) -
     if predictions and (not captions or _holds_text(table, predictions[0], words=2)):
         # Beside a prediction, `text` is its source; `caption` may be the reference or the prediction cleaned up.
         choices = predictions + [name for name in captions if name == "caption"]
+        if predictions[0] in _ALSO_TARGETS:
+            choices += _unknown_texts(table, names)
     elif captions:
         choices = captions + _unknown_texts(table, names)
     else:
@@ -112,7 +116,9 @@ def reference_columns(table: Table, chosen: str | None, id_column: str | None) -
         references = []  # a class `label`, or a `ref` number
     columns = _without_copies(table, references or captions)
     if not columns:
-        raise InputError(f"it has no 'captions' or 'caption', only {_listed(names)}. Name the column with {option}.")
+        raise InputError(
+            f"it has no 'captions' or 'caption', only {_listed(table.names)}. Name the column with {option}."
+        )
     if len({_without_number(name) for name in columns}) > 1:
         raise InputError(f"the references could be those of {_either(columns)}. Name one or several with {option}.")
     passed_over = [name for name in names if is_caption_name(name) and _holds_text(table, name, words=2)]
@@ -177,7 +183,8 @@ def id_like_columns(table: Table, known: Collection[str]) -> list[str]:
         is_unique = len(distinct) == len(ids)
         has_known = is_unique and 2 * sum(key in known for key in distinct) > len(distinct)
         has_codes = is_unique and not any(re.search(r"\s|^-?\d*[.,]\d+$", key) for key in distinct)
-        if is_id_name(name) or has_known or (has_codes and not _OTHER.fullmatch(name)):
+        has_files = is_unique and all(map(_FILE_NAME.fullmatch, distinct))
+        if is_id_name(name) or has_known or has_files or (has_codes and not _OTHER.fullmatch(name)):
             columns.append(name)
     return sorted(columns, key=is_id_name, reverse=True)
 

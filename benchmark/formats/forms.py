@@ -147,10 +147,22 @@ def _from_items(form: str, items: list[tuple[str, Any]], chosen: Collection[str]
         has_names = any(isinstance(value, Pairs) for _, value in entries)
         return Table(f"{form}, from id to caption", _limited(_entry(*entry) for entry in entries), has_names)
     rows = (
-        (where, fields_of(item if isinstance(item, Pairs) else Pairs([("caption", item)]), where))
+        (where, _with_inner_ids(fields_of(item if isinstance(item, Pairs) else Pairs([("caption", item)]), where)))
         for where, item in items
     )
     return Table(form, _limited(rows), has_names=bool(objects))
+
+
+def _with_inner_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    """`{"meta": {"id": 7}}` also has the column `meta_id`."""
+    inner = {
+        f"{name}_{column_name(key)}": value
+        for name, holder in fields.items()
+        if isinstance(holder, dict) and not is_caption_name(name)
+        for key, value in holder.items()
+        if is_id_name(column_name(key))
+    }
+    return fields | {name: value for name, value in inner.items() if name not in fields}
 
 
 def _maps_ids(objects: list[Pairs], chosen: Collection[str]) -> bool:

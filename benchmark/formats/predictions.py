@@ -14,8 +14,9 @@ from ..output.display import counted
 from .columns import USUAL_IDS
 from .lsmdc_files import read_annotation_file
 from .options import Columns
-from .records import CaptionFile, Record, read_prediction_file, warn_of_special_tokens
+from .records import CaptionFile, Record, read_prediction_file
 from .references import CAPTION_LIMIT, References, python_records
+from .suspicions import refuse_structure, warn_of_missing_values, warn_of_special_tokens
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +61,7 @@ def load_predictions(
         advice = _why_unknown(records, references, file)
         raise InputError(f"{label}: none of its ids ({first_few(extra)}) is in {references.source}. {advice}")
     if file is not None and not quiet:
+        refuse_structure(captions.values(), label)
         log.info("Read %s from %s: %s.", counted(len(given), "prediction"), label, file.description)
     if extra:
         log.warning(
@@ -67,9 +69,10 @@ def load_predictions(
         )
     empty = [key for key, caption in captions.items() if not caption.strip()]
     if empty:
-        log.warning("%s has %s, scored as 0: %s.", label, counted(len(empty), "empty caption"), first_few(empty))
+        log.warning("%s: %s will score 0: %s.", label, counted(len(empty), "empty caption"), first_few(empty))
     if not quiet:
         warn_of_special_tokens(captions.values(), label)
+        warn_of_missing_values(captions, label)
         _warn_of_copies(captions, references, label)
     return captions
 

@@ -1,9 +1,7 @@
 """Ids and captions from a file in any of the forms that people keep predictions and references in."""
 
 import logging
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,7 +18,8 @@ from .columns import (
 )
 from .forms import read_form
 from .objects import naming, read_objects
-from .options import Columns
+from .options import NO_ID, Columns
+from .suspicions import NO_TEXT, check_for_joined_references, refuse_hidden_ids
 from .tables import column_name
 
 __all__ = ["as_id", "read_objects"]
@@ -28,16 +27,6 @@ __all__ = ["as_id", "read_objects"]
 log = logging.getLogger(__name__)
 
 PREDICTION_KEYS = ("prediction", "caption")
-
-_NO_TEXT = ("", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "#N/A")  # in a further column of references
-_SPECIAL_TOKEN = re.compile(
-    r"</?[A-Za-z_][\w/]{0,25}>|<[|｜][^<>\n]{1,30}>|\[(?:PAD|UNK|CLS|SEP|MASK|BOS|EOS|SOS|START|END|/?INST)\]"
-    r"|startseq|endseq|ASSISTANT:|[▁Ġ]|##(?=[a-z])|@@(?= )"
-)
-# A first word that is set off as prose would not set it, numbers the line, or is a file's name.
-_ID_AT_START = re.compile(
-    r'[^\t]+\t|"?[^\s,;|]+"?[,;|]"?[^\W\d]|\d+[.):] |[^\s\d]+\d[^\s:|,;]* *[:|,;] |\S+\.(?:mp4|avi|mkv|webm|jpe?g|png)'
-)
 
 
 @dataclass(frozen=True)
@@ -87,7 +76,8 @@ def read_prediction_file(path: Path, columns: Columns | None = None, known: Sequ
             id_column = "id" if "id" in table.names else None
             caption_column = "caption"
         found = CaptionFile(_records(table, id_column, [caption_column]), table, id_column, [caption_column])
-        _refuse_hidden_ids(found, known)
+        if id_column is None and (columns.id or "").lower() != NO_ID:
+            refuse_hidden_ids(table, [record.value for record in found.records], known)
     return found
 
 
@@ -105,8 +95,10 @@ def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFi
             id_column = "id" if "id" in table.names else None
             caption_columns, passed_over = ["caption"], []
         found = CaptionFile(_records(table, id_column, caption_columns), table, id_column, caption_columns)
-        _refuse_hidden_ids(found, ())
-        _check_for_joined_references(found, path)
+        values = [record.value for record in found.records]
+        if id_column is None and (columns.reference_id or "").lower() != NO_ID:
+            refuse_hidden_ids(table, values, ())
+    check_for_joined_references(values, str(path))
     if passed_over:
         log.warning(
             "%s: the texts of %s are not read as references. If they are some, pass --reference-caption-column %s.",
@@ -119,17 +111,6 @@ def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFi
 
 def read_records(path: Path, value_keys: tuple[str, ...]) -> list[Record]:
     return read_prediction_file(path).records
-
-
-def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
-    tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(texts)))
-    if tokens:
-        log.warning(
-            "%s has what look like a model's special tokens: %s. They are scored as words, and change every score. "
-            "Decode with skip_special_tokens=True, or remove them.",
-            source,
-            first_few(tokens, 5),
-        )
 
 
 def _records(table: Table, id_column: str | None, caption_columns: list[str]) -> list[Record]:
@@ -149,6 +130,8 @@ def _captions(value: object, where: str) -> object:
     """A value without the structure around its texts, as in pycocoevalcap's `[{"caption": ...}]`."""
     is_printed = isinstance(value, str)
     value = structure_in_cell(value, where)
+    if isinstance(value, set):
+        value = sorted(value, key=str)
     if isinstance(value, list | tuple):
         inner = [_captions(item, where) for item in value]
         return inner[0] if len(inner) == 1 and isinstance(inner[0], list) else inner
@@ -166,38 +149,4 @@ def _captions(value: object, where: str) -> object:
 def _gathered(values: list[object]) -> list[object]:
     """The references in several columns, of which an item may leave some empty."""
     texts = [text for value in values for text in (value if isinstance(value, list) else [value])]
-    return [text for text in texts if text is not None and str(text).strip() not in _NO_TEXT]
-
-
-def _refuse_hidden_ids(found: CaptionFile, known: Sequence[str]) -> None:
-    """Without names for its columns, a file's ids would be scored as text and its rows matched by order."""
-    if found.id_column is not None or found.table.has_names:
-        return
-    known_ids = set(known)
-    values = [record.value for record in found.records if str(record.value).strip()]
-    if 2 * sum(_has_id(value, known_ids) for value in values) > len(values):
-        raise InputError(
-            "its lines seem to hold ids but it has no header. Save it as a table with the header 'id,caption', or as "
-            'JSON Lines of {"id": ..., "caption": ...}.'
-        )
-
-
-def _has_id(value: object, known: set[str]) -> bool:
-    if isinstance(value, list):  # a pair: ["a1", "A man waves."]
-        return len(value) > 1 and " " not in str(value[0]) and " " in str(value[1])
-    text = str(value).strip()
-    words = re.split(r'[\s,;|:"=]+', text.strip('"'))
-    if len(words) > 1 and (words[0].rstrip(".)") in known or (words[-1] in known and not words[-1].isdigit())):
-        return True
-    return bool(_ID_AT_START.match(text))
-
-
-def _check_for_joined_references(found: CaptionFile, path: Path) -> None:
-    texts = [record.value for record in found.records if isinstance(record.value, str)]
-    if 2 * sum("|" in text or "<sep>" in text or "[SEP]" in text for text in texts) > len(found.records):
-        raise InputError(
-            "most of its references seem to be several, joined in one text. Give each its own row or column, or "
-            "write them as a JSON list."
-        )
-    if 2 * sum("\n" in text.strip() for text in texts) > len(found.records):
-        log.warning("%s: a text of several lines is read as one reference. If they are several, give each a row.", path)
+    return [text for text in texts if text is not None and str(text).strip() not in NO_TEXT]

@@ -17,7 +17,8 @@ from ..tasks.base import Task
 from .cells import as_id, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
 from .options import Columns
-from .records import Record, read_reference_file, warn_of_special_tokens
+from .records import Record, read_reference_file
+from .suspicions import refuse_structure, warn_of_special_tokens
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +118,7 @@ def _from_file(path: Path, columns: Columns | None) -> References:
         records.pop()  # blank lines at the end
     references = _from_records(records, str(path))
     captions = [caption for item in references.items for caption in item.captions]
+    refuse_structure(captions, str(path))
     counts = f"{counted(len(captions), 'reference')} of {counted(len(references.items), 'item')}"
     log.info("Read %s from %s: %s.", counts, path, file.description)
     warn_of_special_tokens(captions, str(path))

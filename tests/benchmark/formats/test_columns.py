@@ -140,7 +140,75 @@ def test_other_shapes_of_predictions(tmp_path, name, content):
     assert predictions_in(save(tmp_path, name, content)) == PREDICTIONS
 
 
-@pytest.mark.parametrize("line", ["{0} {1}", "{0}: {1}", "{1}\t{0}", "{0}.mp4,{1}", "clip_{0}.avi {1}", "1. {1}"])
+def test_an_id_within_an_inner_object_is_found(tmp_path):
+    content = [{"meta": {"video": key, "fps": 2}, "caption": text} for key, text in PREDICTIONS.items()]
+    assert predictions_in(save(tmp_path, "p.jsonl", content)) == PREDICTIONS
+
+
+@pytest.mark.parametrize("cell", ["my clips/{}.mp4", "{} at 0.5 s", "other films/x{}x.mkv"])
+def test_rows_that_mention_ids_are_not_matched_by_order(tmp_path, cell):
+    content = [{"source": cell.format(key), "caption": text} for key, text in PREDICTIONS.items()]
+    with pytest.raises(InputError, match="--id-column none"):
+        predictions_in(save(tmp_path, "p.csv", content))
+
+
+def test_an_output_beside_another_column_of_sentences_could_be_the_reference(tmp_path):
+    content = [{"id": key, "output": FIRST[key], "llava": text} for key, text in PREDICTIONS.items()]
+    with pytest.raises(InputError, match="'output' or 'llava'"):
+        predictions_in(save(tmp_path, "p.jsonl", content))
+
+
+@pytest.mark.parametrize(
+    "printed",
+    ["[{0}]", "[({0!r}, -0.3)]", "array([{0!r}], dtype=object)", "tensor([101, 7])", "```json\n[{0!r}]\n```"],
+)
+def test_printed_objects_are_not_scored(tmp_path, printed):
+    with pytest.raises(InputError, match="code or printed objects"):
+        predictions_in(save(tmp_path, "p.jsonl", rows(wrap=printed.format)))
+
+
+def test_a_missing_value_in_place_of_a_caption_is_pointed_out(tmp_path, caplog):
+    predictions_in(save(tmp_path, "p.json", PREDICTIONS | {"k2": "nan"}))
+    assert "the caption of k2 is a word for a missing value" in caplog.text
+
+
+@pytest.mark.parametrize("sign", [";", " / ", "\t", ",", " ## "])
+def test_references_that_are_joined_in_a_cell_are_refused(tmp_path, sign):
+    with pytest.raises(InputError, match="joined"):
+        references_in(save(tmp_path, "r.csv", [{"id": k, "captions": sign.join(v)} for k, v in REFERENCES.items()]))
+
+
+@given(
+    texts=st.lists(st.text("abé ,'\"", max_size=8).map("Our {} day".format), min_size=6, max_size=6, unique=True),
+    suffix=st.sampled_from(["csv", "jsonl", "json"]),
+    id_name=st.sampled_from(["id", "Video ID", "image_id", "clip"]),
+    name=st.sampled_from(["caption", "Reference", "gt", "sentence"]),
+    shape=st.sampled_from(["rows", "columns", "list"]),
+)
+def test_references_are_read_whole_in_any_form(tmp_path_factory, texts, suffix, id_name, name, shape):
+    references = {"k1": texts[:2], "k2": texts[2:4], "k3": texts[4:]}
+    content = {
+        "rows": [{id_name: key, name: text} for key, pair in references.items() for text in pair],
+        "columns": [{id_name: key, f"{name} 1": a, f"{name} 2": b} for key, (a, b) in references.items()],
+        "list": [{f"{name}s": pair, id_name: key} for key, pair in references.items()],
+    }[shape]
+    assert references_in(save(tmp_path_factory.getbasetemp(), f"r.{suffix}", content)) == references
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{0} {1}",
+        "{0}: {1}",
+        "{1}\t{0}",
+        "{0}.mp4,{1}",
+        "clip_{0}.avi {1}",
+        "1. {1}",
+        "Video {0}: {1}",
+        "{1} ({0})",
+        "x{0}#0 {1}",
+    ],
+)
 def test_lines_with_ids_are_not_matched_by_order(tmp_path, line):
     with pytest.raises(InputError, match="ids but it has no header"):
         predictions_in(save(tmp_path, "p.txt", "\n".join(line.format(*item) for item in PREDICTIONS.items())))
