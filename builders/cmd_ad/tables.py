@@ -51,8 +51,8 @@ def read_descriptions(raw: Path, video_ids: Collection[str]) -> dict[str, str]:
     """By video. The file also describes many videos that have no captions."""
     descriptions: dict[str, str] = {}
     for where, cells in _rows(raw, DESCRIPTIONS, ("videoid", "description")):
-        video_id = cells["video_id"].strip()
-        description = cells["description"].strip()
+        video_id = cells["video_id"]
+        description = cells["description"]
         if video_id in video_ids and description and descriptions.setdefault(video_id, description) != description:
             raise InputError(f"{where}: the video {video_id} has another description above. Keep one of them.")
     return descriptions
@@ -62,8 +62,8 @@ def read_casts(raw: Path, films: Collection[str]) -> dict[str, Cast]:
     """By film. The published file lists some films twice, and some without a cast."""
     casts: dict[str, Cast] = {}
     for where, cells in _rows(raw, CASTS, ("imdbid", "cast")):
-        film = cells["imdbid"].strip()
-        if film in films and cells["cast"].strip():
+        film = cells["imdbid"]
+        if film in films and cells["cast"]:
             cast = _cast(cells["cast"], where)
             if casts.setdefault(film, cast) != cast:
                 raise InputError(f"{where}: the film {film} has another cast above. Keep one of them.")
@@ -79,7 +79,10 @@ def _rows(raw: Path, name: str, columns: Collection[str]) -> Iterator[tuple[str,
         for column, spelling in spellings.items():
             if column not in cells:
                 raise InputError(f"{path} has no column {spelling}. {_fetch_again(raw)}")
-        yield f"{path}, {where}", cells
+        yield (
+            f"{path}, {where}",
+            {column: cell.replace("\N{NO-BREAK SPACE}", " ").strip() for column, cell in cells.items()},
+        )
 
 
 def _fetch_again(raw: Path) -> str:
@@ -87,26 +90,29 @@ def _fetch_again(raw: Path) -> str:
 
 
 def _clip(cells: dict[str, str], where: str) -> Clip:
-    caption = cells["text"].strip()
-    if not 0 < len(caption) <= _LONGEST_CAPTION:
-        raise InputError(f"{where}: the text is empty or over {_LONGEST_CAPTION:,} characters. Mend that row.")
-    file_name = _FILE_NAME.fullmatch(cells["cmd_filename"].strip())
+    caption = cells["text"]
+    if not caption:
+        raise InputError(f"{where}: the text is empty. Give the caption, or remove that row.")
+    if len(caption) > _LONGEST_CAPTION:
+        raise InputError(f"{where}: the text is over {_LONGEST_CAPTION:,} characters. Look for an unclosed quote.")
+    file_name = _FILE_NAME.fullmatch(cells["cmd_filename"])
     if not file_name:
         raise InputError(f"{where}: cmd_filename is {cells['cmd_filename']!r:.60}. Write it as <year>/<YouTube id>.")
-    film = cells["imdbid"].strip()
+    film = cells["imdbid"]
     if not re.fullmatch(r"\w{1,60}", film):
         raise InputError(f"{where}: imdbid is {film!r:.60}. Give the film's IMDb id, such as tt0000001.")
     start = _seconds(cells, "scaled_start", where)
     end = _seconds(cells, "scaled_end", where)
     if end < start:
         raise InputError(f"{where}: scaled_end is before scaled_start. Mend that row.")
-    title = cells.get("movie_title", "").strip()
+    title = cells.get("movie_title", "")
     return Clip(caption=caption, film=film, film_title=title, video_id=file_name[1], start=start, end=end)
 
 
 def _seconds(cells: dict[str, str], column: str, where: str) -> float:
+    number = cells[column].replace(",", ".").replace("\N{MINUS SIGN}", "-")  # as spreadsheets may write it
     try:
-        seconds = float(cells[column].replace(",", "."))  # a spreadsheet may write a decimal comma
+        seconds = float(number)
     except ValueError:
         seconds = math.nan
     if not math.isfinite(seconds):
@@ -116,14 +122,13 @@ def _seconds(cells: dict[str, str], column: str, where: str) -> float:
 
 def _cast(text: str, where: str) -> Cast:
     """The cell is a Python dict as text."""
+    if len(text) > _LONGEST_CAST:
+        raise InputError(f"{where}: the cast is over {_LONGEST_CAST:,} characters. Look for an unclosed quote.")
     try:
         with warnings.catch_warnings(action="ignore"):  # of unknown escapes
-            cast = ast.literal_eval(text.strip()) if len(text) <= _LONGEST_CAST else None
+            cast = ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         cast = None
     if not isinstance(cast, dict) or not all(isinstance(name, str) for name in (*cast, *cast.values())):
-        raise InputError(
-            f"{where}: the cast is not of the form {{'Actor': 'Character', ...}}, or is over {_LONGEST_CAST:,} "
-            "characters. Mend that row."
-        )
+        raise InputError(f"{where}: the cast is not of the form {{'Actor': 'Character', ...}}. Mend that row.")
     return cast

@@ -125,6 +125,13 @@ def test_files_that_a_spreadsheet_saved_give_the_same_rows(built, raw, tmp_path)
     assert manifest_of(build_cmd_ad(raw, tmp_path / "out"))["hash"] == manifest_of(built)["hash"]
 
 
+def test_no_break_spaces_and_a_true_minus_sign_give_the_same_rows(built, raw, tmp_path):
+    for path in raw.iterdir():
+        text = path.read_text(encoding="utf-8").replace(" ", "\N{NO-BREAK SPACE}").replace(",-0", ",\N{MINUS SIGN}0")
+        path.write_text(text, encoding="utf-8")
+    assert manifest_of(build_cmd_ad(raw, tmp_path / "out"))["hash"] == manifest_of(built)["hash"]
+
+
 def test_a_missing_description_or_cast_loses_no_caption(raw, tmp_path, caplog):
     (raw / "descriptions.csv").write_text(f"videoid,description\n{VIDEOS['bakery']},Odo bakes.\n")
     (raw / "casts.csv").write_text("imdbid,cast\ntt01,{}\n")
