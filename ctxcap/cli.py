@@ -35,7 +35,7 @@ def demo(out: Path, offline: bool) -> None:
     """Build, train, predict, score and rank on two small invented samples."""
     from .demo import run_demo
 
-    click.echo(run_demo(out, offline=offline))
+    run_demo(out, offline=offline, show=lambda part: click.echo(f"{part}\n"))
 
 
 @leaderboard.command()

@@ -2,7 +2,8 @@
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from .baselines.prediction.predict import predict
@@ -10,11 +11,13 @@ from .baselines.settings import settings_for
 from .benchmark.dataset.manifest import read_manifest
 from .benchmark.errors import InputError
 from .benchmark.files import StrPath
+from .benchmark.tasks.base import TEXT_METRICS
 from .builders.lsmdc.build import build_lsmdc_context
 from .builders.lsmdc.report import summary as film_summary
 from .builders.news.build import build_news_video
 from .builders.news.report import summary as news_summary
 from .builders.sample import films, news
+from .controls import add_controls
 from .leaderboard.board import init_leaderboard
 from .leaderboard.build import build_leaderboard
 from .leaderboard.entries import add_entry
@@ -24,65 +27,127 @@ log = logging.getLogger(__name__)
 
 _MARKER = ".ctxcap-demo"
 _FEATURES = "resnet18.a1_in1k"
-_TRAINED = ("kavd", "vd", "kavd-no-video", "s2vt-pointer", "s2vt", "s2vt-article-only")
+_NEWS_MODELS = ("kavd", "vd", "kavd-no-video", "s2vt-pointer", "s2vt", "s2vt-article-only")
 
 
-def run_demo(out: StrPath = "ctxcap-demo", *, offline: bool = False) -> str:
-    """Run the demo in the folder `out`, and return its report.
+@dataclass(frozen=True)
+class _Sample:
+    title: str
+    notice: str
+    raw: Path
+    dataset: Path
+    runs: Path
+    predictions: Path
+    board: Path
 
-    It downloads two models, for features and for entities and events. `offline` goes without those and the training.
+
+def run_demo(
+    out: StrPath = "ctxcap-demo", *, offline: bool = False, show: Callable[[str], object] | None = None
+) -> str:
+    """Run the demo in the folder `out`, and return its report. `show` is given each part as soon as it is ready.
+
+    The demo downloads the models for features, for entities and events, and for `fact_score`. With `offline` it
+    goes without those, and trains nothing.
     """
     folder = Path(out)
-    if folder.exists() and not (folder / _MARKER).exists() and (folder.is_file() or any(folder.iterdir())):
+    _claim(folder)
+    parts = []
+    for part in _report(folder, offline):
+        parts.append(part)
+        if show:
+            show(part)
+    return "\n\n".join(parts)
+
+
+def _claim(folder: Path) -> None:
+    is_empty = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    if not is_empty and not (folder / _MARKER).exists():
         raise InputError(f"{folder} holds other files, which the demo might replace. Give a new folder with --out.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
 
-    return "\n\n".join([*_films(folder, offline), *_news(folder, offline)])
+
+def _report(folder: Path, offline: bool) -> Iterator[str]:
+    film_sample = _Sample(
+        title="The demo's films",
+        notice=films.NOTICE,
+        raw=folder / "raw",
+        dataset=folder / "lsmdc-context",
+        runs=folder / "film-runs",
+        predictions=folder / "predictions",
+        board=folder / "board",
+    )
+    news_sample = _Sample(
+        title="The demo's news",
+        notice=news.NOTICE,
+        raw=folder / "news-raw",
+        dataset=folder / "news-video",
+        runs=folder / "runs",
+        predictions=folder / "news-predictions",
+        board=folder / "news-board",
+    )
+    for sample in (film_sample, news_sample):
+        shutil.rmtree(sample.runs, ignore_errors=True)
+        shutil.rmtree(sample.predictions, ignore_errors=True)
+    yield from _films(film_sample, offline)
+    yield from _news(news_sample, offline)
 
 
-def _films(folder: Path, offline: bool) -> list[str]:
-    raw, dataset, predictions = folder / "raw", folder / "lsmdc-context", folder / "predictions"
+def _films(sample: _Sample, offline: bool) -> Iterator[str]:
     # The films are too short for their clocks to be estimated, and are known to need no correction.
-    clocks = dict.fromkeys(films.write_film_sample(raw), (1, 0))
-    build_lsmdc_context(raw, dataset, clocks=clocks, features=None if offline else _FEATURES)
-    _predict(["lead", "nearest"], [] if offline else ["s2vt-pointer"], dataset, folder / "film-runs", predictions)
-    ranked = _rank(folder / "board", dataset, predictions, None, "The demo's films", films.NOTICE)
-    return [films.NOTICE, film_summary(read_manifest(dataset)), ranked]
+    clocks = dict.fromkeys(films.write_film_sample(sample.raw), (1, 0))
 
-
-def _news(folder: Path, offline: bool) -> list[str]:
-    raw, dataset, predictions = folder / "news-raw", folder / "news-video", folder / "news-predictions"
-    news.write_news_sample(raw)
+    # The first table needs no model, so that there is something to read while the models download.
+    build_lsmdc_context(sample.raw, sample.dataset, clocks=clocks)
+    yield sample.notice
+    yield film_summary(read_manifest(sample.dataset))
+    _predict(sample, ["lead", "nearest"])
+    yield _rank(sample, metrics=[*TEXT_METRICS, "name_recovery", "name_f1"])
     if offline:
-        build_news_video(raw, dataset, knowledge=None)
+        return
+
+    yield "Next, the same films get frame features, a trained model, and the metrics that need a model."
+    build_lsmdc_context(sample.raw, sample.dataset, clocks=clocks, features=_FEATURES)
+    _train_and_predict(sample, ["s2vt-pointer"])
+    yield _rank(sample, metrics=None)
+
+
+def _news(sample: _Sample, offline: bool) -> Iterator[str]:
+    news.write_news_sample(sample.raw)
+    if offline:
+        build_news_video(sample.raw, sample.dataset, knowledge=None)
     else:
-        build_news_video(raw, dataset, features=_FEATURES)
-    _predict(["lead", "title", "constant"], [] if offline else _TRAINED, dataset, folder / "runs", predictions)
-    metrics = ["meteor", "rouge_l", "cider", "bleu_4"] if offline else None
-    ranked = _rank(folder / "news-board", dataset, predictions, metrics, "The demo's news", news.NOTICE)
-    return [news.NOTICE, news_summary(read_manifest(dataset)), ranked]
+        build_news_video(sample.raw, sample.dataset, features=_FEATURES)
+    yield sample.notice
+    yield news_summary(read_manifest(sample.dataset))
+    _predict(sample, ["lead"])
+    if not offline:
+        _train_and_predict(sample, _NEWS_MODELS)
+    yield _rank(sample, metrics=TEXT_METRICS if offline else None)
 
 
-def _predict(untrained: Sequence[str], trained: Sequence[str], dataset: Path, runs: Path, predictions: Path) -> None:
-    for earlier in (runs, predictions):
-        shutil.rmtree(earlier, ignore_errors=True)
-    for model in untrained:
-        predict(model, dataset, out=predictions / f"{model}.jsonl")
-    for model in trained:
-        from .baselines.training.train import train
+def _predict(sample: _Sample, models: Sequence[str]) -> None:
+    for model in models:
+        predict(model, sample.dataset, out=sample.predictions / f"{model}.jsonl")
 
-        log.info("Training %s on %s.", model, dataset.name)
-        run = train(model, dataset, runs / model, preset="small")
+
+def _train_and_predict(sample: _Sample, models: Sequence[str]) -> None:
+    from .baselines.training.train import train
+
+    for model in models:
+        log.info("Training %s on %s.", model, sample.dataset.name)
+        run = train(model, sample.dataset, sample.runs / model, preset="small")
         page = run / "explanation.html" if settings_for(model).pointer else None
-        predict(run, dataset, out=predictions / f"{model}.jsonl", explain=page)
+        predict(run, sample.dataset, out=sample.predictions / f"{model}.jsonl", explain=page)
 
 
-def _rank(board: Path, dataset: Path, predictions: Path, metrics: list[str] | None, title: str, notice: str) -> str:
-    shutil.rmtree(board, ignore_errors=True)
-    init_leaderboard(board, dataset, metrics=metrics, title=title, notice=notice)
-    for path in sorted(predictions.glob("*.jsonl")):
-        saw = "titles" if path.stem == "title" else "none"
-        add_entry(board, path, dataset=dataset, model=path.stem, authors="ctxcap", saw=saw)
-    ranked = build_leaderboard(board, out=board / "site", show_references=True)  # fiction may be passed on
-    return f"{ranked}\n\nDataset:     {dataset}\nPredictions: {predictions}\nSite:        {board / 'site' / PAGE}"
+def _rank(sample: _Sample, *, metrics: Sequence[str] | None) -> str:
+    """Put the predictions and the task's controls on a new board. Without `metrics`, it has the task's."""
+    shutil.rmtree(sample.board, ignore_errors=True)
+    init_leaderboard(sample.board, sample.dataset, metrics=metrics, title=sample.title, notice=sample.notice)
+    for path in sorted(sample.predictions.glob("*.jsonl")):
+        add_entry(sample.board, path, dataset=sample.dataset, model=path.stem, authors="ctxcap", saw="none")
+    add_controls(sample.board, sample.dataset)
+    site = sample.board / "site"
+    ranked = build_leaderboard(sample.board, out=site, show_references=True)  # fiction may be passed on
+    return f"{ranked}\n\nDataset:     {sample.dataset}\nPredictions: {sample.predictions}\nSite:        {site / PAGE}"

@@ -12,7 +12,6 @@ PAGE = "docs/contributing.md"
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="Boards take built-in tasks only.")
 def test_all_three_reach_a_board(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = follow(blocks(PAGE), lambda *arguments: cli(*arguments).stdout)

@@ -34,7 +34,9 @@ def test_public_names_resolve():
     assert not hasattr(ctxcap, "no_such_name")
 
 
-@pytest.mark.parametrize("command", ["--help", "score predictions/lead.jsonl --dataset lsmdc-context"])
+@pytest.mark.parametrize(
+    "command", ["--help", "score predictions/lead.jsonl --dataset lsmdc-context --metrics meteor,cider"]
+)
 def test_help_and_text_metrics_import_nothing_heavy(demo, command):
     arguments = [sys.executable, "-X", "importtime", "-m", "ctxcap", *command.split()]
     done = subprocess.run(arguments, cwd=demo, capture_output=True, text=True, check=True)
@@ -43,6 +45,7 @@ def test_help_and_text_metrics_import_nothing_heavy(demo, command):
     assert not imported & {"torch", "datasets", "evaluate"}
 
 
+@pytest.mark.slow
 def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     (tmp_path / "benchmark.py").write_text("raise SystemExit('shadowed')")
     printed = cli("demo", "--offline", cwd=tmp_path).stdout
@@ -51,6 +54,20 @@ def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
 
 
+def test_the_demo_shows_a_table_before_it_needs_a_model(tmp_path):
+    class Seen(Exception):
+        pass
+
+    def show(part):
+        if "Rank" in part:
+            raise Seen
+
+    with pytest.raises(Seen):  # the loopback guard would stop any download
+        ctxcap.run_demo(tmp_path, show=show)
+    assert not (tmp_path / "film-runs").exists()
+
+
+@pytest.mark.slow
 def test_demo_runs_again_but_not_over_other_files(tmp_path):
     assert ctxcap.run_demo(tmp_path / "demo", offline=True) == ctxcap.run_demo(tmp_path / "demo", offline=True)
     with pytest.raises(ctxcap.InputError, match="other files"):
