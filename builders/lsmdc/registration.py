@@ -1,12 +1,14 @@
 """What the command line and `sharing` need of LSMDC-Context."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest
 from ..additions import Additions
+from ..inspection_parts import Inspection
 from ..seam import Builder, Fetched, FetchOptions
 from .commands import build_command, scripts_command
-from .inspection import inspect_films
 
 
 def _check(manifest: Manifest) -> None:
@@ -28,6 +30,12 @@ def _replay(manifest: Manifest, raw: Path, out: Path, additions: Additions) -> N
     replay_films(manifest, raw, out, additions)
 
 
+def _inspection(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
+    from .inspection import inspect_films
+
+    return inspect_films(manifest, splits)
+
+
 LSMDC_CONTEXT = Builder(
     name="lsmdc-context",
     build_command=build_command,
@@ -37,5 +45,5 @@ LSMDC_CONTEXT = Builder(
     sources=("scripts",),
     fetch=_fetch,
     preparation="Put LSMDC's annotation files in `RAW/annotations` first. Subtitles are not needed.",
-    inspection=inspect_films,
+    inspection=_inspection,
 )
