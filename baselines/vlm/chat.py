@@ -13,7 +13,7 @@ from ...benchmark.dataset.manifest import Row
 from ...benchmark.tasks.base import Task
 from .settings import Settings
 
-PLAIN_PROMPT = "Describe what is happening in one short sentence."
+PLAIN_PROMPT = "What is happening? Answer in one short, simple sentence, without details."
 CONTEXT_PROMPT = "Write a one-sentence caption for the picture or video. Name the people, places and things in it."
 
 # The opening bracket of what could be a model's control token, such as <image>, <|im_end|> or [INST].
