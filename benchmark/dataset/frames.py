@@ -95,7 +95,7 @@ def check_video(path: Path, spans: Iterable[Span] = (WHOLE,)) -> dict[Span, Vide
 
 def duration_of(path: Path) -> float:
     """As the file states it, which is quick and nearly right."""
-    with open_container(path) as container:
+    with open_container(path, header_only=True) as container:
         if container.duration:
             return container.duration / av.time_base
     with open_track(path) as track:

@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from .errors import VideoError
+from .mpeg_clock import MPEG_FORMATS, MpegClock
 from .spans import SLACK
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".tga", ".jp2", ".ppm", ".avif", ".heic")
@@ -42,6 +43,7 @@ class Track:
         self._repeated_until: int | None = None
         self._kept: list[av.Packet[Any]] = []
         self._size = 0
+        self._clock = MpegClock(self.tick) if container.format.name in MPEG_FORMATS else None
 
     def add(self, packet: "av.Packet[Any]") -> None:
         stamp = _stamp(packet)
@@ -51,6 +53,9 @@ class Track:
             return
         if stamp is None:
             stamp = self.stamps[-1] + self.step if self.stamps else 0
+        elif self._clock:
+            decoded_at = stamp if packet.dts is None else packet.dts
+            stamp = self._clock.mend(stamp, decoded_at, packet.duration or self.step)
         if packet.is_keyframe:
             self.keyframes.append(len(self.stamps))
         self.stamps.append(stamp)
@@ -119,7 +124,8 @@ def open_track(path: Path) -> Iterator[Track]:
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
+def open_container(path: Path, *, header_only: bool = False) -> Iterator[InputContainer]:
+    """FFmpeg decodes the first frames to learn a stream's format, unless `header_only` is set."""
     if not path.is_file():
         raise VideoError("no video", f"There is no file {path}. Check the path.")
     # An absolute path, or FFmpeg would take "a:b.mp4" for a protocol and an address.
@@ -127,8 +133,9 @@ def open_container(path: Path) -> Iterator[InputContainer]:
     # It would also take "100%d.jpg" for a numbered series of pictures.
     looks_like_series = re.search(r"%\d*d", name) and path.suffix.lower() in PICTURE_SUFFIXES
     options = {"pattern_type": "none"} if looks_like_series else {}
+    codec_options = {"skip_frame": "all"} if header_only else {}
     try:
-        with av.open(name, "r", container_options=options, **_LENIENT) as container:
+        with av.open(name, "r", options=codec_options, container_options=options, **_LENIENT) as container:
             yield container
     except av.FFmpegError as error:
         raise VideoError(
@@ -144,6 +151,15 @@ def has_video_stream(path: Path) -> bool:
     except VideoError:
         return False
     return True
+
+
+def has_several_video_streams(path: Path) -> bool:
+    """Covers count too."""
+    try:
+        with open_container(path, header_only=True) as container:
+            return len(container.streams.video) > 1
+    except VideoError:
+        return False
 
 
 def _video_streams(container: InputContainer, path: Path) -> list[av.VideoStream]:

@@ -2,10 +2,9 @@
 
 import logging
 import math
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,12 +12,12 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ...benchmark.dataset.frames import duration_of
-from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash, value_hash
+from ...benchmark.hardware import usable_cores
 from ...benchmark.video.errors import VideoError
-from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span, frame_count
+from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span
 from ..cluster import ask_worker, cluster
+from .disk import check_disk
 from .local import Finished, Job, Outcome, run_local
 from .network import Recipe, choose_dtype
 from .options import FeatureSet, Options
@@ -75,13 +74,23 @@ def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNa
 def _hash_videos(clips: Sequence[Clip], result: Computed) -> list[Clip]:
     """The clips whose files can be read."""
     errors = {}
-    for video in tqdm(dict.fromkeys(clip.video for clip in clips), "Hashing videos", disable=None, leave=False):
-        try:
-            result.video_hashes[video] = file_hash(video)
-        except OSError as error:
-            errors[video] = VideoError("unreadable", f"{video.name}: {error.strerror}. Check the file.")
+    videos = list(dict.fromkeys(clip.video for clip in clips))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        hashes = tqdm(pool.map(_hash, videos), "Hashing videos", len(videos), disable=None, leave=False)
+        for video, outcome in zip(videos, hashes, strict=True):
+            if isinstance(outcome, VideoError):
+                errors[video] = outcome
+            else:
+                result.video_hashes[video] = outcome
     result.dropped |= {clip: errors[clip.video] for clip in clips if clip.video in errors}
     return [clip for clip in clips if clip.video not in errors]
+
+
+def _hash(video: Path) -> str | VideoError:
+    try:
+        return file_hash(video)
+    except OSError as error:
+        return VideoError("unreadable", f"{video.name}: {error.strerror}. Check the file.")
 
 
 @dataclass(kw_only=True)
@@ -131,7 +140,14 @@ class _Run:
         if not jobs:
             return iter(())
         network = self.recipe.load()  # for Ray too, so that a wrong name or file fails here, with our message
-        self._check_disk(jobs, bytes_per_frame=sum(2 * math.prod(shape) for shape in network.shapes))
+        check_disk(
+            jobs,
+            self.store.folder,
+            name=" and ".join(each.name for each in self.sets),
+            fps=self.options.fps,
+            bytes_per_frame=sum(2 * math.prod(shape) for shape in network.shapes),
+            is_build=self.names is None,
+        )
         if self.options.engine == "local":
             return run_local(jobs, self.recipe, network, self.options.fps)
         from .on_ray import run_on_ray
@@ -150,28 +166,13 @@ class _Run:
 
     def _reuse(self, clip: Clip) -> bool:
         for each in self.sets:
-            path = self.store.find(self._key(each, clip))
+            path = self.store.find(self._key(each, clip), clip.video)
             if path is None:
                 return False
             if self.names:  # it may have been done under another name
                 path = self.store.copy(path, self._name(each, clip))
             self.result.files[each.name][clip] = path
         return True
-
-    def _check_disk(self, jobs: list[Job], bytes_per_frame: int) -> None:
-        frames = sum(_expected_frames(job, self.options.fps) for job in jobs)
-        needed = frames * bytes_per_frame
-        size = tqdm.format_sizeof(needed, "B")
-        sets = " and ".join(each.name for each in self.sets)
-        videos = len({job.video for job in jobs})
-        again = "" if self.names else ", and up to as much again for the dataset's shards"
-        log.info("%s: about %s frames of %d video(s) need %s of disk%s.", sets, f"{frames:,}", videos, size, again)
-        self.store.folder.mkdir(parents=True, exist_ok=True)
-        free = shutil.disk_usage(self.store.folder).free
-        if needed > free:
-            raise InputError(
-                f"{self.store.folder} has only {tqdm.format_sizeof(free, 'B')} free. Make room for {size}."
-            )
 
     def _key(self, feature_set: FeatureSet, clip: Clip) -> str:
         return value_hash([self.result.content_hash(clip), self.result.settings[feature_set.name]])
@@ -193,11 +194,3 @@ def _jobs(video: Path, spans: Iterable[Span], fps: float) -> Iterator[Job]:
         group.append(span)
         frames += max(0, span_frames)
     yield Job(video, tuple(group))
-
-
-def _expected_frames(job: Job, fps: float) -> int:
-    with suppress(VideoError):  # it is reported when the video is decoded
-        duration = duration_of(job.video)
-        bounds = [span.within(duration) for span in job.spans]
-        return sum(frame_count(end - start, fps) for start, end in bounds if start <= end)
-    return 0

@@ -23,7 +23,6 @@ from ..writer.base import Report, TaskBuilder
 from ..writer.workspace import Workspace
 from .options import Options
 from .precomputed import Precomputed, Published, find_precomputed
-from .store import Store
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +104,7 @@ def feature_configs(
     others = replace(options, sets=tuple(each for each in options.sets if each.name not in sources))
     if others.sets:
         folder = Path(store or work.out / _STORE)
-        sources |= _extracted(all_places, raw, others, store=Store(folder), missing_video=missing_video)
+        sources |= _extracted(all_places, raw, others, store=folder, missing_video=missing_video)
 
     configs: list[TaskBuilder] = []
     for each in options.sets:
@@ -133,9 +132,10 @@ def _report_dropped(report: Report, config: str, dropped: Mapping[str, VideoErro
 
 
 def _extracted(
-    places: Mapping[str, _Place], raw: Path, options: Options, *, store: Store, missing_video: str
+    places: Mapping[str, _Place], raw: Path, options: Options, *, store: Path, missing_video: str
 ) -> dict[str, _Source]:
     from .compute import Clip, compute
+    from .store import Store
 
     files = VideoFiles(raw)
     clips = {}
@@ -147,7 +147,7 @@ def _extracted(
             missing[row_id] = VideoError("no video", f"Save its video in the raw folder as {place.path}.")
         else:
             clips[row_id] = Clip(files.locate(place.path), place.span)
-    result = compute(clips.values(), options, store)
+    result = compute(clips.values(), options, Store(store))
     sources = {name: _Source(settings, dropped=dict(missing)) for name, settings in result.settings.items()}
     for name, source in sources.items():
         for row_id, clip in clips.items():
@@ -160,6 +160,8 @@ def _extracted(
 
 
 def _imported(name: str, precomputed: Precomputed, ids: Sequence[str]) -> _Source:
+    from .disk import later_copies
+
     source = _Source({"model": name, "weights": "released", "precision": "as released"})
     size = 0
     shape = None  # of one step, in the first file
@@ -175,5 +177,5 @@ def _imported(name: str, precomputed: Precomputed, ids: Sequence[str]) -> _Sourc
         size += features.nbytes
         source.load[row_id] = partial(precomputed.load, row_id)
         source.hashes[row_id] = precomputed.content_hash(row_id)
-    log.info("%s: %s clips need up to %s of disk.", name, f"{len(source.load):,}", tqdm.format_sizeof(size, "B"))
+    log.info("%s: %s clips need %s.", name, f"{len(source.load):,}", later_copies(size))
     return source

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...benchmark.files import file_hash, replacing, write_text
+from ...benchmark.video.track import has_several_video_streams
 
 NOTES = ".ctxcap-features-1"  # the format's version
 
@@ -19,9 +20,11 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def find(self, key: str) -> Path | None:
+    def find(self, key: str, video: Path) -> Path | None:
         try:
             note = json.loads((self.folder / NOTES / key).read_bytes())
+            if "track" not in note and has_several_video_streams(video):
+                return None  # ctxcap 0.1.0 took a file's first track, which may have been a cover
             path: Path = self.folder / note["file"]
             return path if file_hash(path) == note["sha256"] else None  # it may have been replaced since
         except (OSError, ValueError):
@@ -32,7 +35,8 @@ class Store:
             with partial.open("wb") as file:
                 np.save(file, features)
             # The note comes first: without its file it means nothing, but a file without its note is work lost.
-            write_text(self.folder / NOTES / key, json.dumps({"file": name, "sha256": file_hash(partial)}))
+            note = {"file": name, "sha256": file_hash(partial), "track": "picture"}
+            write_text(self.folder / NOTES / key, json.dumps(note))
         return self.folder / name
 
     def copy(self, finished: Path, name: str) -> Path:

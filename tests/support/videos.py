@@ -18,11 +18,15 @@ def numbers(frames):
     return ((frames[:, frames.shape[1] // 2, middles.astype(int), 1] > 127) @ (1 << np.arange(BITS))).tolist()
 
 
-def write_video(path, times, codec="libx264", first=0, rotation=0, options=None, container=None, title=None):
+def write_video(
+    path, times, codec="libx264", first=0, rotation=0, options=None, container=None, title=None, pixel_aspect=None
+):
     """`times` are in 25ths of a second."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container or {}) as file:
         stream = file.add_stream(codec, 25, options or {}, width=16 * BITS, height=96, pix_fmt="yuv420p")
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = pixel_aspect
         if title:
             file.metadata["title"] = title
         if rotation:
@@ -32,4 +36,19 @@ def write_video(path, times, codec="libx264", first=0, rotation=0, options=None,
             frame.pts, frame.time_base = time, Fraction(1, 25)
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
+    return path
+
+
+def write_tracks(path, tracks, default=None):
+    """A track for each list of frame numbers. `default` is the index of the one that is marked as the default."""
+    with av.open(str(path), "w") as file:
+        streams = [file.add_stream("libx264", 25, width=16 * BITS, height=96, pix_fmt="yuv420p") for _ in tracks]
+        if default is not None:
+            streams[default].disposition = av.stream.Disposition.default
+        for stream, frame_numbers in zip(streams, tracks, strict=True):
+            for time, number in enumerate(frame_numbers):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture(number)), "rgb24")
+                frame.pts = time
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode())
     return path
