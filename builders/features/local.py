@@ -38,7 +38,7 @@ def run_local(jobs: Iterable[Job], recipe: Recipe, network: Network, fps: float)
     on_gpu = network.device.type == "cuda"
     # Each thread runs whole batches by itself. Threads that share a batch would wait for whichever is decoding.
     runners = 2 if on_gpu else cores
-    decoders = cores if on_gpu else (cores + 1) // 2
+    decoders = cores  # so the slower step, whichever it is for this codec and network, can have every core
     threads_before = torch.get_num_threads()
     try:
         with (
