@@ -117,7 +117,12 @@ class Vlm(Predictor):
         from .server import ServerModel
 
         model = ServerModel(self._settings.server, self._settings)
-        parts = {"frames": "video" in job.inputs, "contexts": "contexts" in job.inputs, "prompt": True}
-        examples = ", and the training rows that serve as examples," if self._examples else ""
-        model.announce(f"Each row's {' and '.join(name for name in parts if parts[name])}{examples}")
+        sent = ["The prompt"]
+        if "video" in job.inputs:
+            sent.append("each row's frames")
+        if "contexts" in job.inputs:
+            sent.append("each row's contexts")
+        if self._examples:
+            sent.append("the training rows that serve as examples")
+        model.announce(" and ".join(sent))
         return model

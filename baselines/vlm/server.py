@@ -40,9 +40,7 @@ class ServerModel:
             raise_on_status=False,
         )
         self._session = requests.Session()
-        self._session.mount(
-            self._url.partition("//")[0], HTTPAdapter(pool_maxsize=settings.concurrency, max_retries=retry)
-        )
+        self._session.mount(self._url, HTTPAdapter(pool_maxsize=settings.concurrency, max_retries=retry))
 
     def announce(self, sent: str) -> None:
         key = f", with the key in {self._settings.api_key_env}" if self._key else ""
