@@ -146,5 +146,5 @@ def _about_ties(test: PairedTest) -> str:
     return (
         'A range such as "2 to 4" marks a tie: a system is ranked below another only if it is significantly worse. '
         f"{test} With {test.correction}, the chance that any two equal systems are ranked apart is "
-        f"{SIGNIFICANCE_LEVEL:.0%} at most."
+        f"about {SIGNIFICANCE_LEVEL:.0%} at most."
     )

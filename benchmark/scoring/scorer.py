@@ -166,7 +166,8 @@ def _statistics(metric: Metric, corpus: Corpus) -> Array:
         )
     if statistics.ndim == 1:
         statistics = with_count(statistics)
-    if unusable := [corpus.references[row].id for row in np.flatnonzero(~np.isfinite(statistics).all(axis=1))]:
+    is_finite = np.isfinite(statistics).all(axis=1)
+    if unusable := [corpus.references[int(row)].id for row in np.flatnonzero(~is_finite)]:
         raise InputError(f"The metric {metric.name} gave no finite number for {first_few(unusable)}. {advice}")
     return statistics
 

@@ -186,3 +186,14 @@ def test_on_one_film_every_system_ties_and_the_board_says_why(tmp_path):
     built = build_leaderboard([nearest, tmp_path / "empty.json"], dataset=DATA / "format-1", metrics="rouge_l")
     assert [(row.system, row.ranks) for row in built.standings] == [("predictions", "1 to 2"), ("empty", "1 to 2")]
     assert not built.is_tested and "No test is possible" in built.method
+
+
+def test_a_board_and_entries_of_format_version_2_give_their_leaderboard(tmp_path):
+    board = shutil.copytree(DATA / "board-format-2", tmp_path / "board")
+    (board / "private").mkdir()
+    shutil.move(board / "references.jsonl", board / "private")
+    rebuilt = json.loads(json.dumps(build_leaderboard(board).as_dict()))
+    stored = json.loads((DATA / "leaderboard-format-2.json").read_text())
+    assert stored.keys() <= rebuilt.keys()
+    for key in ("format_version", "signature", "groups", "standings", "controls"):
+        assert rebuilt[key] == stored[key]
