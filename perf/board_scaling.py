@@ -1,0 +1,69 @@
+"""How `leaderboard build` grows, with ten times the items and with ten times the entries. Linux only.
+
+Usage: python perf/board_scaling.py
+
+The captions are generated. Every build starts with nothing cached, scores three text metrics and writes the site.
+"""
+
+import json
+import os
+import random
+import resource
+import tempfile
+from pathlib import Path
+
+from measure import CTXCAP, measure
+
+import ctxcap
+
+ITEMS = 1000
+ENTRIES = 10
+FILMS = 50
+TIMES = 10
+WORDS = [f"word{number}" for number in range(2000)]
+# `measure` runs a command twice, and the second run must not find the first one's scores.
+WITH_EMPTY_CACHE = ("sh", "-c", 'rm -rf "$CTXCAP_CACHE"; exec "$@"', "sh")
+
+
+def make_board(folder: Path, items: int, entries: int) -> Path:
+    rng = random.Random(0)
+    truth = {f"clip{number}": rng.choices(WORDS, k=12) for number in range(items)}
+    (folder / "raw").mkdir(parents=True)
+    with (folder / "raw/captions.jsonl").open("w") as file:
+        for number, (key, words) in enumerate(truth.items()):
+            row = {"id": key, "caption": " ".join(words), "split": "test", "group": f"film{number % FILMS}"}
+            print(json.dumps(row | {"contexts": [" ".join(rng.choices(WORDS, k=200))]}), file=file)
+    dataset = ctxcap.build_custom(folder / "raw", folder / "dataset")
+    board = ctxcap.init_leaderboard(folder / "board", dataset, metrics="cider,rouge_l,bleu_4")
+    for number in range(entries):
+        skill = rng.uniform(0.2, 0.5)
+        captions = {
+            key: " ".join(word if rng.random() < skill else rng.choice(WORDS) for word in words)
+            for key, words in truth.items()
+        }
+        ctxcap.add_entry(board, captions, dataset=dataset, model=f"Model {number}", authors="A lab", saw="none")
+    return board
+
+
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["CTXCAP_CACHE"] = str(Path(scratch, "cache"))
+        costs = []
+        for items, entries in ((ITEMS, ENTRIES), (TIMES * ITEMS, ENTRIES), (ITEMS, TIMES * ENTRIES)):
+            board = make_board(Path(scratch, f"{items}-{entries}"), items, entries)
+            before = seconds_of_children()
+            megabytes = measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1).megabytes
+            seconds = (seconds_of_children() - before) / 2
+            costs.append((seconds, megabytes))
+            usual_seconds, usual_megabytes = costs[0]
+            print(f"{items:,} items, {entries} entries: {seconds:.1f} s of processor time and {megabytes:.0f} MB.")
+            print(f"Time x {seconds / usual_seconds:.1f}, memory x {megabytes / usual_megabytes:.1f}.", flush=True)
+
+
+if __name__ == "__main__":
+    main()
