@@ -1,6 +1,7 @@
 """Reading the rows of a dataset folder."""
 
 import glob
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,7 +52,8 @@ class Split:
         self.require(*columns)
         rows: list[Row] = []
         for path in self.checked_files():
-            with path.open("rb") as file:
+            # Not a Python file, which Arrow's threads may still hold at exit, so that the process aborts.
+            with pyarrow.OSFile(os.fsencode(path)) as file:
                 rows += pyarrow.parquet.ParquetFile(file).read(list(dict.fromkeys(columns))).to_pylist()
         return rows
 

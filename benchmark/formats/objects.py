@@ -1,6 +1,7 @@
 """Rows with named fields, from a table in CSV, TSV, JSON, JSON Lines or Parquet."""
 
 import csv
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -70,7 +71,8 @@ def parquet_rows(path: Path) -> Iterator[Row]:
         raise InputError(f"Reading {path} needs pyarrow. Run: pip install pyarrow") from error
 
     try:
-        with path.open("rb") as source, pyarrow.parquet.ParquetFile(source) as file:
+        # Not a Python file, which Arrow's threads may still hold at exit, so that the process aborts.
+        with pyarrow.OSFile(os.fsencode(path)) as source, pyarrow.parquet.ParquetFile(source) as file:
             names = [column_name(name) for name in file.schema_arrow.names]
             if len(set(names)) < len(names):
                 raise InputError(f"{path} has two columns of one name. Give each column a name of its own.")
