@@ -23,7 +23,7 @@ def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config
     shards: list[Shard] = []
     groups = _row_groups(iter(rows), schema)
     for first in groups:
-        partial = folder / "partial"
+        partial = folder.absolute() / "partial"  # Arrow would take a relative path with a colon for an address
         size = first.nbytes
         count = len(first)
         with pyarrow.parquet.ParquetWriter(partial, schema, compression="zstd", use_dictionary=False) as writer:
