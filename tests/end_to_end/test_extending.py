@@ -18,7 +18,7 @@ def test_all_three_reach_a_board(cli, tmp_path, monkeypatch):
 
     assert re.search(r"^Numbers +50\.0", printed, re.MULTILINE)
     assert "numbers:1" in printed
-    assert re.search(r"Timetable +50\.0", printed)
+    assert re.search(r"timetable +50\.0", printed)
     assert "Rewards a caption whose numbers are all right." in Path("BOARD/site/index.html").read_text()
     shuffled = [json.loads(line)["caption"] for line in Path("shuffled.jsonl").read_text().splitlines()]
     assert [caption.split()[1] for caption in shuffled] == ["Curlew", "Petrel"]
