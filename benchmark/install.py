@@ -22,6 +22,7 @@ HEAVY_PACKAGES = {
     "protego": "protego",
     "requests": "requests",
     "safetensors": "safetensors",
+    "scipy": "scipy",
     "timm": "timm",
     "tokenizers": "tokenizers",
     "torch": "torch",

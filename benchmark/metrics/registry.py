@@ -8,6 +8,7 @@ from . import knowledge, names
 from .base import Metric
 from .bleu import BLEU_4
 from .cider import CIDER
+from .facts.metric import FACT_PRECISION, FACT_RECALL, FACT_SCORE
 from .meteor import METEOR
 from .rouge import ROUGE_L
 
@@ -19,6 +20,9 @@ BUILT_IN: tuple[Metric, ...] = (
     BLEU_4,
     *knowledge.METRICS,
     *names.METRICS,
+    FACT_SCORE,
+    FACT_PRECISION,
+    FACT_RECALL,
 )
 
 # The other keys of a signature and of a line of `--per-item`.

@@ -1,0 +1,90 @@
+"""The three models behind one object, which batches, caches, and loads a model only when it has work for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..base import Array
+from .cache import OutputCache
+from .casing import UsualCase
+from .statements import Floats, Statement
+
+if TYPE_CHECKING:
+    from .networks import Networks
+
+_WIDTH = 384
+_BATCH_CHARACTERS = 3000
+
+
+class Models:
+    """`device` is one of torch's, such as "cpu" or "cuda:1". By default it is the GPU, if there is one."""
+
+    def __init__(self, device: str | None = None, *, use_cache: bool = True) -> None:
+        self._device = device
+        self._cache = OutputCache() if use_cache else None
+
+    def word_vectors(self, statements: Sequence[Statement], *, keep: bool) -> list[Floats]:
+        """Words x 384 for each statement. They take 768 bytes a word, so only those to `keep` are put in the cache."""
+        texts = [" ".join(statement.words) for statement in statements]
+        outputs = self._outputs("vectors", texts, lambda batch: self._networks.embedder(batch), np.float16, keep=keep)
+        return [output.reshape(-1, _WIDTH) for output in outputs]
+
+    def entailment_logits(self, pairs: Sequence[tuple[Sequence[Statement], Statement]]) -> Array:
+        """Pairs x (contradiction, entailment, neither), for each premise and hypothesis."""
+        texts = [f"{self._written(premise)}\n{self._written([hypothesis])}" for premise, hypothesis in pairs]
+        outputs = self._outputs("entailment", texts, lambda batch: self._networks.entailer(batch), np.float32)
+        return np.array(outputs, np.float64).reshape(-1, 3)
+
+    def order_evidence(self, statements: Sequence[Statement]) -> list[float]:
+        """The log odds that each statement's words were put in order by a writer, and not at random."""
+        texts = [self._written([statement]) for statement in statements]
+        outputs = self._outputs("order", texts, lambda batch: self._networks.order_judge(batch), np.float32)
+        return [float(output.sum()) for output in outputs]
+
+    @cached_property
+    def _networks(self) -> "Networks":
+        from .networks import networks_on
+
+        return networks_on(self._device)
+
+    def _written(self, statements: Sequence[Statement]) -> str:
+        return " ".join(_usual_case()(statement.sentence) for statement in statements)
+
+    def _outputs(
+        self,
+        kind: str,
+        texts: Sequence[str],
+        network: Callable[[Sequence[str]], list[Floats]],
+        dtype: DTypeLike,
+        *,
+        keep: bool = True,
+    ) -> list[Floats]:
+        distinct = set(texts)
+        known = self._cache.get(kind, distinct) if self._cache else {}
+        new = {}
+        for batch in _batches(distinct - known.keys()):
+            new |= {text: output.astype(dtype).tobytes() for text, output in zip(batch, network(batch), strict=True)}
+        if self._cache and keep and new:
+            self._cache.put(kind, new)
+        known |= new
+        return [np.frombuffer(known[text], dtype) for text in texts]
+
+
+def _batches(texts: set[str]) -> Iterator[list[str]]:
+    """Of like length, to save padding, and the same whatever the order of the items."""
+    batch: list[str] = []
+    for text in sorted(texts, key=lambda text: (len(text), text)):
+        if batch and (len(batch) + 1) * len(text) > _BATCH_CHARACTERS:
+            yield batch
+            batch = []
+        batch.append(text)
+    if batch:
+        yield batch
+
+
+@cache
+def _usual_case() -> UsualCase:
+    return UsualCase()
