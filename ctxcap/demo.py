@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .baselines.prediction.predict import predict
-from .baselines.settings import settings_for
+from .baselines.recipes import settings_for
 from .benchmark.dataset.manifest import read_manifest
 from .benchmark.errors import InputError
 from .benchmark.files import StrPath

@@ -9,7 +9,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 import click
-from ctxcap.baselines.settings import Settings, recipes, settings_for
+from ctxcap.baselines.recipes import settings_for, trainable_models
+from ctxcap.baselines.settings import Settings
 
 import ctxcap
 from ctxcap.cli import cli
@@ -89,11 +90,11 @@ def public_member(member: ast.stmt, lines: list[str]) -> list[str]:
 
 
 def settings_page() -> str:
-    meanings = dict(re.findall(r"^    (\w+):.*?  # (.*)$", inspect.getsource(Settings), re.MULTILINE))
-    defaults = {field.name: field.default for field in fields(Settings) if field.name != "family"}
-    settings = [[f"`{name}`", spelled(default), meanings.get(name, "")] for name, default in defaults.items()]
+    meanings = {field.name: field.metadata["help"] for field in fields(Settings) if field.metadata}
+    defaults = {field.name: field.default for field in fields(Settings) if field.metadata}
+    settings = [[f"`{name}`", spelled(default), meanings[name]] for name, default in defaults.items()]
     presets = []
-    for model in recipes():
+    for model in trainable_models():
         for preset in ("paper", "small"):
             values = asdict(settings_for(model, preset))
             changed = [f"{name}={spelled(values[name])}" for name in defaults if values[name] != defaults[name]]

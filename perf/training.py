@@ -1,4 +1,4 @@
-"""A training step of a pointer model beside the textbook's, and where ours spends its time.
+"""A training step of a word model beside the textbook's, and where ours spends its time.
 
 python perf/training.py DATASET [MODEL] [PRESET]
 
@@ -10,18 +10,20 @@ import sys
 import time
 
 import torch
-from ctxcap.baselines.data.examples import choose_inputs, load_examples
-from ctxcap.baselines.data.vocabulary import PAD, START, build_vocabulary
-from ctxcap.baselines.models import new_word_model
-from ctxcap.baselines.settings import settings_for
-from ctxcap.baselines.training.loop import bucketed
+from ctxcap.baselines.data.examples import TrainingData, load_examples
+from ctxcap.baselines.data.inputs import choose_inputs
+from ctxcap.baselines.data.vocabulary import PAD, START
+from ctxcap.baselines.recipes import model_class, settings_for
+from ctxcap.baselines.training.batching import bucketed, with_few_targets
+from ctxcap.benchmark.dataset.folder import open_split
 
 STEPS = 20
 
 
-def textbook(model, samples):
-    batch = model.collate(samples)
-    (memory, state), previous, losses = model.encode(batch), torch.full((len(samples),), START), []
+def textbook(model, batch):
+    memory, state = model.encode(batch)
+    previous = torch.full((len(batch["target"]),), START)
+    losses = []
     for number, target in enumerate(batch["target"].T):
         choices, state = model.choices(previous, number, memory, state)
         losses.append(-choices.probabilities.gather(1, target[:, None])[target != PAD].log())
@@ -29,27 +31,33 @@ def textbook(model, samples):
     return torch.cat(losses).mean()
 
 
-def seconds(model, loss_of, batches):
-    """For each sample."""
-    start = time.perf_counter()
-    for batch in batches:
+def seconds(model, loss_of, groups):
+    """Of the processor, for each sample."""
+    start = time.process_time()
+    for samples in groups:
         model.zero_grad()
-        loss_of(batch).backward()
-    return (time.perf_counter() - start) / sum(map(len, batches))
+        loss_of(model.collate(samples)).backward()
+    return (time.process_time() - start) / sum(map(len, groups))
 
 
 def main(dataset, name="s2vt-article-only", preset="small"):
-    settings = settings_for(name, preset)
-    inputs = choose_inputs(name, settings, dataset, None)
-    examples = load_examples(dataset, inputs.config, "train", inputs, targets=True)
-    model = new_word_model(settings, inputs, build_vocabulary(examples, [], settings, inputs.normalisation))
-    samples, chance = [sample for example in examples for sample in model.samples(example)], random.Random(0)
-    even = bucketed(samples, settings.batch_size, chance)[:STEPS]
-    mixed = [chance.sample(samples, settings.batch_size) for _ in range(STEPS)]
+    split = open_split(dataset, None, "train")
+    settings = settings_for(name, preset, genre=split.task.genre)
+    reads = model_class(settings).reads(settings)
+    inputs = choose_inputs(name, settings, reads, split, config_is_named=False)
+    split = open_split(dataset, inputs.config_of(inputs.task), "train")
+    examples = load_examples(split, reads.columns, inputs.gate_types, targets=True)
+    model = model_class(settings).create(settings, inputs, TrainingData(examples))
+    samples = [sample for example in examples for sample in model.samples(example)]
+    rng = random.Random(0)
+    samples = with_few_targets(samples, 1, rng)
+    even = bucketed(samples, settings.batch_size, rng)[:STEPS]
+    mixed = [rng.sample(samples, settings.batch_size) for _ in range(STEPS)]
     with torch.profiler.profile() as profile:
         seconds(model, model, even[:3])
     print(profile.key_averages().table("self_cpu_time_total", row_limit=12))
-    ours, theirs = seconds(model, model, even), seconds(model, lambda batch: textbook(model, batch), mixed)
+    ours = seconds(model, model, even)
+    theirs = seconds(model, lambda batch: textbook(model, batch), mixed)
     print(f"Milliseconds a sample: ours {1000 * ours:.1f}; the textbook's, in unsorted batches, {1000 * theirs:.1f}.")
     print(f"{theirs / ours:.1f} times as fast.")
 

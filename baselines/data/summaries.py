@@ -30,4 +30,4 @@ def _pairs(path: Path, context_words: int) -> Iterator[Example]:
                 f"{list(fields)!r:.100}. Rename them."
             )
         if article.strip() and summary.strip():
-            yield Example(f"{path}, {where}", [crop(article, context_words)], caption=summary)
+            yield Example(f"{path}, {where}", [crop(article, context_words)], captions=[summary])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ..settings import Settings
 from .examples import Example
-from .text import crop, words_of
+from .text import words_of
 
 SPECIAL = ("<pad>", "<unk>", "<s>", "</s>")
 PAD, UNKNOWN, START, END = range(len(SPECIAL))
@@ -18,6 +18,9 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._ids
 
     def lacking(self, words: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(word for word in words if word not in self._ids))
@@ -35,20 +38,30 @@ def build_vocabulary(
 ) -> Vocabulary:
     """The training captions' words first, then the commonest of the rest.
 
-    A word counts once a row. So a story's own names stay outside, and the model learns to copy what it does not know.
+    For a pointer, a word counts once a row. So a story's own names stay outside, and the model learns to copy what it
+    does not know. A model that cannot copy needs those words too, and counts a word once for each reference.
     """
-    in_captions, elsewhere = Counter[str](), Counter[str]()
-    for example in training:
-        in_captions.update(set(words_of(example.caption, normalisation)))
-    for example in (*training, *summaries) if settings.pointer else ():
-        texts = (crop(text, settings.context_words, example.position) for text in example.contexts[: settings.articles])
-        elsewhere.update({word for text in (example.caption, *texts) for word in words_of(text, normalisation)})
-    # A film's characters recur in hundreds of its clips, and in no other film.
-    names = {word for example in training for name in example.names for word in words_of(name, normalisation)}
+
+    def words_in(texts: Iterable[str]) -> set[str]:
+        return {word for text in texts for word in words_of(text, normalisation)}
+
+    in_captions: Counter[str] = Counter()
+    elsewhere: Counter[str] = Counter()
+    names: set[str] = set()
+    if settings.pointer:
+        for example in training:
+            in_captions.update(words_in(example.captions))
+            names |= words_in(example.names)  # a film's characters recur in hundreds of its clips, and in no other film
+        for example in (*training, *summaries):
+            elsewhere.update(words_in([*example.captions, *example.cropped_contexts(settings)]))
+    else:
+        for example in training:
+            for caption in example.captions:
+                in_captions.update(words_in([caption]))
     common = (
         word
         for counts in (in_captions, elsewhere)
         for word, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-        if count >= settings.least_rows and not (settings.pointer and word in names)
+        if count >= settings.min_count and word not in names
     )
     return Vocabulary([*SPECIAL, *list(dict.fromkeys(common))[: settings.vocabulary]])

@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -29,8 +29,11 @@ def find_vectors(source: str) -> Path:
         ) from error
 
 
-def read_vectors(path: Path, words: Collection[str], size: int) -> dict[str, Vector]:
-    """The files list common words first, so a lower-case word gets the vector of its commonest spelling."""
+def read_vectors(path: Path, words: Container[str], size: int, *, commonest: int = 0) -> dict[str, Vector]:
+    """The vectors of `words`, and of the file's first words until there are `commonest` in all.
+
+    The files list common words first, so a lower-case word gets the vector of its commonest spelling.
+    """
     found: dict[str, Vector] = {}
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
@@ -40,7 +43,8 @@ def read_vectors(path: Path, words: Collection[str], size: int) -> dict[str, Vec
             binary = ".bin" in path.name.lower()
             for spelling, values in _binary(file, count, size) if binary else _lines(file, count):
                 word = spelling.decode("utf-8", "replace").strip().lower()
-                if word in words and word not in found:
+                is_common = len(found) < commonest and word.isalpha()
+                if (word in words or is_common) and word not in found:
                     vector = np.frombuffer(values, "<f4") if binary else np.array(values.split(), np.float32)
                     found[word] = vector.reshape(size)
     except InputError:

@@ -1,22 +1,40 @@
-"""What the training loop and prediction ask of every model."""
+"""What every trainable model declares, and what the training loop and prediction ask of it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar, Literal, Self
 
-import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from ..data.examples import Example, Inputs
-from ..data.text import crop
+from ..data.batches import batches_of, prefetched, stack_frames
+from ..data.examples import Example, TrainingData
+from ..data.inputs import Inputs, Reads
 from ..settings import Settings
+from .layers import Standardiser
 
 WEIGHTS = "model.safetensors"
 
+_STATISTICS_ROWS = 2000  # more would change the features' mean and deviation by little
+
 Tensors = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class StagePlan:
+    """A stage that a model offers. The `stages` setting chooses among them, and gives their order."""
+
+    name: str
+    data: Literal["task", "pretraining", "summaries"] = "task"
+    contexts: bool = True  # whether the model gets them
+    coverage: bool = True  # whether that loss is on
+    frozen: tuple[str, ...] = ()  # prefixes of parameters' names
+    reinitialise: bool = False  # all that is not frozen goes back to its first weights
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +42,14 @@ class Sample:
     """An example in ids, worked out once and not at every step."""
 
     example: Example
-    tensors: Tensors  # "source" and "target" at least; the first axis of each is padded with 0
+    tensors: Tensors  # "source" at least; the first axis of each is padded with 0
+    targets: Sequence[Tensor] = ()  # one for each reference
     extension: tuple[str, ...] = ()  # the source's words that the vocabulary lacks
 
     @property
     def size(self) -> tuple[int, int]:
-        return len(self.tensors["source"]), len(self.tensors["target"])
+        """The lengths of the source and of the longest target."""
+        return len(self.tensors["source"]), max(map(len, self.targets), default=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,21 +71,48 @@ class Caption:
 
 
 class Captioner(nn.Module):
+    reads_places: ClassVar[bool] = False  # of a spatial map; otherwise it gets their mean
+    takes_word2vec: ClassVar[bool] = False
+    former_names: ClassVar[Mapping[str, str]] = {}  # the starts of weights' names in version 0.1.0, and now
+
     def __init__(self, settings: Settings, inputs: Inputs) -> None:
         super().__init__()
-        self.settings, self.inputs = settings, inputs
+        self.settings = settings
+        self.inputs = inputs
+        if inputs.features:
+            self.standardiser = Standardiser(inputs.feature_size)
 
-    def samples(self, example: Example) -> list[Sample]:
+    @classmethod
+    def reads(cls, settings: Settings) -> Reads:
         raise NotImplementedError
 
-    def forward(self, samples: Sequence[Sample], coverage_weight: float = 0) -> Tensor:
+    @classmethod
+    def stage_plans(cls, settings: Settings, *, can_pretrain: bool) -> list[StagePlan]:
+        """`can_pretrain` says whether the dataset has the config that its task names for pretraining."""
+        return [StagePlan("all")]
+
+    @classmethod
+    def create(cls, settings: Settings, inputs: Inputs, data: TrainingData) -> Self:
+        """A model that is yet to be trained."""
+        raise NotImplementedError
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings, inputs: Inputs) -> Self:
+        raise NotImplementedError
+
+    def save(self, folder: Path) -> list[Path]:
+        """Return the files that were written."""
+        raise NotImplementedError
+
+    def samples(self, example: Example) -> list[Sample]:
+        """One, or one for each of the sources that the model reads apart."""
+        raise NotImplementedError
+
+    def forward(self, batch: Tensors, coverage_weight: float = 0) -> Tensor:
         """The mean loss of a target word."""
         raise NotImplementedError
 
-    def decode(self, samples: Sequence[Sample]) -> list[Caption]:
-        raise NotImplementedError
-
-    def save(self, folder: Path) -> None:
+    def decode(self, samples: Sequence[Sample], batch: Tensors) -> list[Caption]:
         raise NotImplementedError
 
     @property
@@ -73,42 +120,71 @@ class Captioner(nn.Module):
         return next(self.parameters()).device
 
     @torch.no_grad()
-    def captions(self, samples: Sequence[Sample]) -> dict[str, Caption]:
+    def captions(self, examples: Sequence[Example]) -> dict[str, Caption]:
         """By id. Of an example's several samples, the most confident one wins (Rimle V.B.1)."""
         self.eval()
+        samples = [sample for example in examples for sample in self.samples(replace(example, captions=()))]
+        groups = list(batches_of(sorted(samples, key=lambda sample: sample.size[0]), 2 * self.settings.batch_size))
         best: dict[str, Caption] = {}
-        # Never by the targets' length, so that batches are the same with and without them.
-        ordered = sorted(samples, key=lambda sample: sample.size[0])
-        for batch in tqdm(
-            list(batches_of(ordered, 2 * self.settings.batch_size)), "Decoding", disable=None, leave=False
-        ):
-            for sample, caption in zip(batch, self.decode(batch), strict=True):
-                if caption.confidence > best.setdefault(sample.example.id, caption).confidence:
-                    best[sample.example.id] = caption
-        return {sample.example.id: best[sample.example.id] for sample in samples}
+        batches = prefetched(self.collate, groups, self.device)
+        for group, batch in zip(tqdm(groups, "Decoding", disable=None, leave=False), batches, strict=True):
+            for sample, caption in zip(group, self.decode(group, self.on_device(batch)), strict=True):
+                key = sample.example.id
+                if key not in best or caption.confidence > best[key].confidence:
+                    best[key] = caption
+        return {example.id: best[example.id] for example in examples}
 
-    def collate(self, samples: Sequence[Sample], *, places: bool = False) -> Tensors:
-        """With video, also "frames" (B x N x dims, or with `places` B x N x places x dims) and "has_frame" (B x N)."""
-        columns = {name: [sample.tensors[name] for sample in samples] for name in samples[0].tensors}
-        if loaders := [sample.example.frames for sample in samples if sample.example.frames]:
-            columns["frames"] = [self._spread(load(), places) for load in loaders]
-            columns["has_frame"] = [torch.ones(len(frames), dtype=torch.bool) for frames in columns["frames"]]
-        return {name: pad_sequence(rows, batch_first=True).to(self.device) for name, rows in columns.items()}
+    def collate(self, samples: Sequence[Sample]) -> Tensors:
+        """A batch on the CPU. With video it has "frames", still in float16, and "frame_mask".
 
-    def joined_contexts(self, example: Example) -> str:
-        """The articles' beginnings, sharing the word limit; what one leaves of its share goes to the next."""
-        texts, room, parts = example.contexts[: self.settings.articles], self.settings.context_words, []
-        for number, text in enumerate(texts):
-            parts.append(crop(text, -(-room // (len(texts) - number)), example.position))
-            room -= len(parts[-1].split())
-        return "\n".join(parts)
+        "target" and "target_mask" have a row for each reference, and "sample_of_target" says whose it is. So a video
+        is loaded and encoded once for all of them.
+        """
+        batch = {
+            name: pad_sequence([sample.tensors[name] for sample in samples], batch_first=True)
+            for name in samples[0].tensors
+        }
+        if targets := [target for sample in samples for target in sample.targets]:
+            batch["target"] = pad_sequence(targets, batch_first=True)
+            lengths = torch.tensor([len(target) for target in targets])
+            batch["target_mask"] = torch.arange(batch["target"].shape[1]) < lengths[:, None]
+            owners = [number for number, sample in enumerate(samples) for _ in sample.targets]
+            batch["sample_of_target"] = torch.tensor(owners)
+        videos = [sample.example.features for sample in samples if sample.example.features is not None]
+        if videos:
+            pin = self.device.type == "cuda"
+            batch["frames"], batch["frame_mask"] = stack_frames(videos, self.settings.frames, pin=pin)
+        return batch
 
-    def _spread(self, frames: np.ndarray, places: bool) -> Tensor:
-        """A video with too many frames keeps evenly spaced ones."""
-        kept = np.linspace(0, len(frames) - 1, min(len(frames), self.settings.frames)).round().astype(int)
-        maps = torch.from_numpy(frames[kept]).view(len(kept), -1, frames.shape[-1])
-        return maps if places else maps.mean(1)
+    def on_device(self, batch: Tensors) -> Tensors:
+        return {name: tensor.to(self.device, non_blocking=True) for name, tensor in batch.items()}
 
+    def frames(self, batch: Tensors) -> Tensor:
+        """Standardised: B x N x dims, or B x N x places x dims for a model that reads places."""
+        frames: Tensor = self.standardiser(self._pooled(batch["frames"]))
+        return frames
 
-def batches_of(samples: Sequence[Sample], size: int) -> Iterator[Sequence[Sample]]:
-    return (samples[start : start + size] for start in range(0, len(samples), size))
+    def fit_standardiser(self, examples: Sequence[Example]) -> None:
+        """On the very frames that the model reads, of evenly spaced training rows."""
+        spaced = examples[:: math.ceil(len(examples) / _STATISTICS_ROWS)]
+        videos = (example.features for example in spaced if example.features is not None)
+        self.standardiser.fit(self._pooled(stack_frames([video], self.settings.frames)[0]) for video in videos)
+
+    def with_current_names(self, weights: Tensors) -> Tensors:
+        """Stored weights, of whichever version, under the names that they have now."""
+        renamed = {}
+        for name, weight in weights.items():
+            name = name.replace(".onward.", ".forward_lstm.").replace(".back.", ".backward_lstm.")
+            start, dot, rest = name.partition(".")
+            renamed[self.former_names.get(start, start) + dot + rest] = weight
+        return renamed
+
+    def stored_weights(self, path: Path) -> Tensors:
+        """A run of version 0.1.0 has no statistics of the features, and keeps a new model's, which change nothing."""
+        buffers = dict(self.named_buffers(recurse=False))
+        if self.inputs.features:
+            buffers |= self.standardiser.state_dict(prefix="standardiser.")
+        return buffers | self.with_current_names(load_file(path))
+
+    def _pooled(self, frames: Tensor) -> Tensor:
+        return frames.float() if self.reads_places else frames.float().mean(2)

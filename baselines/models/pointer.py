@@ -5,9 +5,12 @@ from torch import Tensor, nn
 
 from ..data.vocabulary import PAD
 from ..settings import Settings
-from .base import Tensors
+from .base import StagePlan, Tensors
 from .layers import Attention, BiLSTM
 from .words import Step
+
+COVERAGE_WEIGHTS = ("pointer.attention.coverage",)
+NO_COVERAGE = StagePlan("no-coverage", coverage=False, frozen=COVERAGE_WEIGHTS)
 
 
 class Pointer(nn.Module):
@@ -21,17 +24,18 @@ class Pointer(nn.Module):
 
     def encode(self, source: Tensor, embedded: Tensor) -> tuple[Tensors, Tensors]:
         """The memory of a context (B x I, and B x I x embedding), and its empty coverage."""
-        present = source != PAD
-        states = self.dropout(self.encoder(self.dropout(embedded), present.sum(1)))
-        memory = {"context": states, "context_keys": self.attention.keys(states), "has_word": present}
+        mask = source != PAD
+        states = self.dropout(self.encoder(self.dropout(embedded), mask.sum(1)))
+        memory = {"context": states, "context_keys": self.attention.keys(states), "context_mask": mask}
         return memory, {"coverage": torch.zeros_like(source).float()}
 
     def forward(self, s: Tensor, word: Tensor, memory: Tensors, coverage: Tensor) -> tuple[Step, Tensor]:
         """The step, whose readout is [s, h*], and the next coverage."""
-        # Equations 9, 7 and 10
-        context, attention = self.attention(memory["context"], memory["context_keys"], memory["has_word"], s, coverage)
+        states, keys, mask = memory["context"], memory["context_keys"], memory["context_mask"]
+        context, attention = self.attention(states, keys, mask, s, coverage)  # equations 9, 7 and 10
         readout = torch.cat([s, context], -1)
-        return Step(readout, attention, self.switch(torch.cat([readout, word], -1))), coverage + attention  # 12 and 8
+        switch = self.switch(torch.cat([readout, word], -1))  # equation 12
+        return Step(readout, attention, switch), coverage + attention  # equation 8
 
 
 def output_layers(readout: int, hidden: int, words: int) -> nn.Module:

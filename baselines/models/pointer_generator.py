@@ -3,12 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from ..data.examples import Example, Inputs
+from ..data.examples import Example
+from ..data.inputs import Inputs, Reads
 from ..data.vocabulary import Vocabulary
 from ..settings import Settings
-from .base import Sample, Tensors
+from .base import Sample, StagePlan, Tensors
 from .layers import Cell
-from .pointer import Pointer, output_layers
+from .pointer import COVERAGE_WEIGHTS, NO_COVERAGE, Pointer, output_layers
 from .words import Step, WordModel
 
 
@@ -20,16 +21,27 @@ class PointerGenerator(WordModel):
         self.decoder = Cell(settings.embedding + self.pointer.size, settings.hidden)
         self.output = output_layers(settings.hidden + self.pointer.size, settings.hidden, len(vocabulary))
 
+    @classmethod
+    def reads(cls, settings: Settings) -> Reads:
+        return Reads(required=("contexts",), optional=("context_position",))
+
+    @classmethod
+    def stage_plans(cls, settings: Settings, *, can_pretrain: bool) -> list[StagePlan]:
+        """See et al. add coverage last, to a model that has been trained without it."""
+        summaries = StagePlan("summaries", data="summaries", coverage=False, frozen=COVERAGE_WEIGHTS)
+        return [summaries, NO_COVERAGE, StagePlan("all")]
+
     def samples(self, example: Example) -> list[Sample]:
-        return [self.sample(example, self.words(self.joined_contexts(example)), self.words(example.caption))]
+        source = self.words(example.joined_contexts(self.settings))
+        return [self.sample(example, source, self.targets(example))]
 
     def encode(self, batch: Tensors) -> tuple[Tensors, Tensors]:
         """The decoder starts from the last state of each of the encoder's directions."""
         source = batch["source"]
         memory, state = self.pointer.encode(source, self.embed(source, {}))
-        onward, back = memory["context"].chunk(2, -1)
-        last = (memory["has_word"].sum(1) - 1).clamp(min=0)
-        ends = torch.cat([onward.take_along_dim(last[:, None, None], 1)[:, 0], back[:, 0]], -1)
+        forward, backward = memory["context"].chunk(2, -1)
+        last = (memory["context_mask"].sum(1) - 1).clamp(min=0)
+        ends = torch.cat([forward.take_along_dim(last[:, None, None], 1)[:, 0], backward[:, 0]], -1)
         s, cell = self.bridge(ends).float().relu().chunk(2, -1)
         return memory | {"source": source}, state | {"s": s, "cell": cell, "attended": torch.zeros_like(ends)}
 

@@ -3,8 +3,7 @@
 import inspect
 import json
 import logging
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from ...benchmark.files import StrPath, file_hash, value_hash, write_jsonl
 from ...benchmark.provenance import Provenance, write_provenance
 from ...benchmark.tasks.base import Source
 from ...benchmark.video.errors import VideoError
+from .collapse import warn_of_collapse
 from .inputs import control_reasons, inputs_for, name_of
 from .journal import Journal
 from .predictor import Job, NoCaption, Predictor
@@ -106,19 +106,6 @@ def predict(
     if explain is not None:
         predictor.write_explanation(Path(explain), job)
     return captions
-
-
-def warn_of_collapse(name: str, captions: Collection[str]) -> None:
-    """A model that ignores its inputs writes one or two captions, whatever the row."""
-    counts = Counter(captions)
-    in_commonest_two = sum(count for _, count in counts.most_common(2))
-    if len(captions) >= 10 and in_commonest_two >= 0.8 * len(captions):
-        caption, count = counts.most_common(1)[0]
-        log.warning(
-            "%s writes nearly the same caption for every row: %d of %d are %.80r. It may be ignoring its inputs. "
-            "Compare it with the constant and the shuffled controls.",
-            *(name, count, len(captions), caption),
-        )
 
 
 def _choose_split(predictor: Predictor, dataset: StrPath, config: str | None, split: str) -> Split:

@@ -11,7 +11,7 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
 from ...benchmark.options import Decorator
 from ...benchmark.plugins import import_object, is_import_name
-from ..settings import recipes
+from ..recipes import trainable_models
 from ..vlm.settings import flags as vlm_flags
 from .predictor import Predictor
 
@@ -53,7 +53,7 @@ def find_predictor(model: StrPath | Predictor, settings: Mapping[str, object]) -
         return _made(Baseline.from_pretrained(name).predictor(), name, settings)
     if is_import_name(name):
         return _made(import_object(name, "predictor"), name, settings)
-    if name in recipes():
+    if name in trainable_models():
         raise InputError(f"{name} needs training. Run `ctxcap train {name} DATASET --out RUN`, and predict with RUN.")
     raise InputError(
         f"There is no model or run folder {name!r}. Give a folder made by `ctxcap train`, your own predictor as "

@@ -1,14 +1,18 @@
-"""The stages of a recipe: what each trains on, and which weights it leaves alone."""
+"""The stages of a run: which of a model's plans apply, and the rows of each."""
 
 import logging
-from collections.abc import Callable, Sequence
+import math
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache
 
-from ...benchmark.dataset.manifest import read_manifest
+from ...benchmark.dataset.folder import Split, split_of
 from ...benchmark.errors import InputError
-from ..data.examples import STAR, Example, Inputs, config_name, load_examples
-from ..models.s2vt import TOP
+from ..data.examples import Example, load_examples
+from ..data.inputs import Inputs
+from ..models.base import StagePlan
+from ..recipes import model_class
 from ..settings import Settings
 
 log = logging.getLogger(__name__)
@@ -20,69 +24,77 @@ Examples = tuple[list[Example], list[Example]]  # for training, and for validati
 
 @dataclass(frozen=True)
 class Stage:
-    name: str
+    plan: StagePlan
     training: Sequence[Example]
     validation: Sequence[Example]
-    frozen: tuple[str, ...] = ()  # prefixes of parameters' names
-    coverage: bool = True
-    apart: bool = False  # all that is not frozen starts afresh
 
 
-def stage_names(settings: Settings, inputs: Inputs, *, summaries: bool) -> list[str]:
-    """The recipe's stages, without those for a part that the model lacks."""
-    s2vt = settings.family == "s2vt"
-    both, films = s2vt and settings.video and settings.pointer, inputs.task.startswith("lsmdc")
-    applies = {
-        "video": both,
-        "summaries": summaries and settings.pointer and settings.family != "kavd",
-        STAR: s2vt and settings.video and films,
-        "top-frozen": both,
-        "no-coverage": settings.pointer and settings.family != "kavd",
-        # Rimle's video-only model for films writes SOMEONE: it has no way to know a name.
-        "all": not (s2vt and films and not settings.pointer and STAR in settings.stages),
-    }
-    names = [name for name in dict.fromkeys(settings.stages) if applies[name]]
-    if summaries and "summaries" not in names:
-        raise InputError(
-            "This recipe has no stage for --summaries. They are for article-only, and for s2vt-pointer and "
-            "s2vt-article-only on news. Leave them out."
-        )
-    if not names:
-        raise InputError(f"None of the stages {', '.join(settings.stages)} is for this model. Add all.")
-    if not summaries and "summaries" in settings.stages and settings.pointer:
+def choose_plans(
+    model: str, settings: Settings, inputs: Inputs, split: Split, *, has_summaries: bool
+) -> list[StagePlan]:
+    """The `stages` setting, without those that the model does not offer or that have no data."""
+    pretraining = split.task.pretraining
+    can_pretrain = pretraining is not None and inputs.config_of(pretraining) in split.manifest.configs
+    offered = {plan.name: plan for plan in model_class(settings).stage_plans(settings, can_pretrain=can_pretrain)}
+    plans = [offered[name] for name in dict.fromkeys(settings.stages) if name in offered]
+    takes_summaries = any(plan.data == "summaries" for plan in plans)
+    if has_summaries and not takes_summaries:
+        raise InputError(f"The recipe of {model} for {split.task.name} has no stage for --summaries. Leave them out.")
+    if takes_summaries and not has_summaries:
         log.info("No --summaries were given, so the pointer is not pretrained on any.")
-    return names
+        plans = [plan for plan in plans if plan.data != "summaries"]
+    if not plans:
+        raise InputError(f"None of the stages {', '.join(settings.stages)} is for this model. Add all.")
+    return plans
 
 
-def load_stages(names: Sequence[str], dataset: Path, inputs: Inputs, summaries: list[Example]) -> list[Stage]:
-    own = _training_examples(dataset, inputs.config, inputs)
-    stages: dict[str, Callable[[], Stage]] = {
-        "video": lambda: Stage("video", _without_contexts(own[0]), _without_contexts(own[1])),
-        # Merging two models that were trained apart: the video side comes from before, and the rest from this stage.
-        "summaries": lambda: Stage("summaries", *_hold_out(summaries), frozen=(*TOP, "time."), apart=True),
-        STAR: lambda: Stage(STAR, *_training_examples(dataset, config_name(STAR, inputs.features), inputs)),
-        "top-frozen": lambda: Stage("top-frozen", *own, frozen=TOP),
-        "no-coverage": lambda: Stage("no-coverage", *own, frozen=("pointer.attention.coverage",), coverage=False),
-        "all": lambda: Stage("all", *own),
-    }
-    return [stages[name]() for name in names]
+def load_stages(
+    plans: Sequence[StagePlan], settings: Settings, inputs: Inputs, split: Split, summaries: list[Example]
+) -> list[Stage]:
+    @cache
+    def examples_of(data: str) -> Examples:
+        if data == "summaries":
+            return _hold_out(summaries)
+        task = str(split.task.pretraining) if data == "pretraining" else inputs.task
+        return _training_examples(split, inputs.config_of(task), settings, inputs)
+
+    stages = []
+    for plan in plans:
+        training, validation = examples_of(plan.data)
+        if not plan.contexts:
+            training = [replace(example, contexts=()) for example in training]
+            validation = [replace(example, contexts=()) for example in validation]
+        stages.append(Stage(plan, training, validation))
+    return stages
 
 
-def _training_examples(dataset: Path, config: str, inputs: Inputs) -> Examples:
-    training = load_examples(dataset, config, "train", inputs, targets=True)
-    if "validation" in read_manifest(dataset).configs[config].splits:
-        validation = load_examples(dataset, config, "validation", inputs, targets=True)
-        return training, validation[:: -(-len(validation) // _VALIDATION_ROWS)]
-    if len(training) < 2:
+def other_inputs(split: Split, settings: Settings, inputs: Inputs) -> list[Example]:
+    """The rows of the dataset's other splits, with their text inputs alone."""
+    names = [name for name in split.manifest.configs[inputs.task].splits if name != split.name]
+    splits = (split_of(split.folder, split.manifest, inputs.task, name) for name in names)
+    columns = model_class(settings).reads(settings).columns
+    return [example for other in splits for example in load_examples(other, columns, inputs.gate_types, targets=False)]
+
+
+def _training_examples(split: Split, config: str, settings: Settings, inputs: Inputs) -> Examples:
+    def load(name: str) -> list[Example]:
+        found = split_of(split.folder, split.manifest, config, name)
+        return load_examples(found, model_class(settings).reads(settings).columns, inputs.gate_types, targets=True)
+
+    training = load("train")
+    if "validation" in split.manifest.configs[config].splits:
+        validation = load("validation")
+        validation = validation[:: math.ceil(len(validation) / _VALIDATION_ROWS)]
+    elif len(training) < 2:
         raise InputError(f"{config} has one training row and none for validation. Build a larger dataset.")
-    log.warning("%s has no validation split, so the last twentieth of its training rows stands in.", config)
-    return _hold_out(training)
-
-
-def _without_contexts(examples: Sequence[Example]) -> list[Example]:
-    return [replace(example, contexts=()) for example in examples]
+    else:
+        log.warning("%s has no validation split, so the last twentieth of its training rows stands in.", config)
+        training, validation = _hold_out(training)
+    if 0 < settings.training_rows < len(training):
+        training = random.Random(settings.seed).sample(training, settings.training_rows)
+    return training, validation
 
 
 def _hold_out(examples: list[Example]) -> Examples:
-    held = min(_VALIDATION_ROWS, -(-len(examples) // 20))
+    held = min(_VALIDATION_ROWS, math.ceil(len(examples) / 20))
     return examples[:-held], examples[-held:]

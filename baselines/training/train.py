@@ -4,32 +4,36 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
-from filelock import FileLock, Timeout
 
-from ...benchmark.dataset.folder import open_split
+from ...benchmark.dataset.folder import Split, open_split
 from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
-from ..data.examples import Example, Inputs, check_config, choose_inputs
+from ...benchmark.locking import claim_folder
+from ..data.examples import Example, TrainingData
+from ..data.inputs import choose_inputs, fitting_config
 from ..data.summaries import read_summaries
-from ..data.vocabulary import build_vocabulary
-from ..data.word2vec import find_vectors, read_vectors
-from ..models import new_word_model
+from ..data.word2vec import find_vectors
 from ..models.base import Captioner
-from ..runs.run import CHECKPOINT, CONFIG, Description, read_description, save_run
-from ..settings import Preset, Settings, settings_for
-from .checkpoint import Checkpoint
+from ..recipes import model_class, settings_for
+from ..runs.description import CHECKPOINT, CONFIG, Description, read_config
+from ..runs.run import save_run
+from ..settings import Preset, setting_name
+from .checkpoint import Checkpoint, read_header
 from .loop import Trainer
-from .stages import Stage, load_stages, stage_names
+from .processes import Processes
+from .stages import Stage, choose_plans, load_stages, other_inputs
 
 log = logging.getLogger(__name__)
 
 _LOCK = ".ctxcap-run"
+# Their defaults have changed since version 1 of the run folder. Such a run keeps its own, so its command still resumes.
+_REVISED_SETTINGS = ("standardise", "entity_hints", "entity_type_hints", "articles", "min_count", "repetition_penalty")
 
 
 def train(
@@ -48,88 +52,110 @@ def train(
     `settings` change the preset's. `summaries` are files of articles and summaries to pretrain a pointer on.
     `word2vec` is a file of word vectors, or `hf://OWNER/REPOSITORY/FILE`.
     """
-    folder, dataset = Path(out), Path(dataset)
-    films = open_split(dataset, config, "train").task.genre == "films"
-    chosen = settings_for(model, preset, settings, films=films)
-    inputs = choose_inputs(model, chosen, dataset, config)
-    check_config(model, chosen, inputs, dataset, inputs.task)
-    if word2vec and chosen.family == "t5":
+    folder = Path(out)
+    split = training_split(dataset, config)
+    chosen = settings_for(model, preset, settings, genre=split.task.genre)
+    family = model_class(chosen)
+    reads = family.reads(chosen)
+    inputs = choose_inputs(model, chosen, reads, split, config_is_named=config is not None)
+    fitting_config(model, reads, inputs, split.manifest, inputs.task)
+    if word2vec and not family.takes_word2vec:
         raise InputError(f"{model} has its own word vectors. Leave --word2vec out.")
     files = [Path(path) for path in ([summaries] if isinstance(summaries, str | os.PathLike) else summaries)]
     vectors = find_vectors(os.fspath(word2vec)) if word2vec else None
-    names = stage_names(chosen, inputs, summaries=bool(files))
-    hashes = [file_hash(path) for path in files], file_hash(vectors) if vectors else None
-    description = Description(model, chosen, inputs, read_manifest(dataset).hash, names, *hashes)
-
-    # The loop casts by itself: accelerate's precision cannot change within a process. Stages leave parts unused.
-    accelerator = Accelerator(
-        mixed_precision="no", kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
+    plans = choose_plans(model, chosen, inputs, split, has_summaries=bool(files))
+    description = Description(
+        model=model,
+        settings=chosen,
+        inputs=inputs,
+        dataset_hash=split.manifest.hash,
+        stages=[plan.name for plan in plans],
+        summaries=[file_hash(path) for path in files],
+        word2vec=file_hash(vectors) if vectors else None,
     )
-    checkpoint = Checkpoint(folder / CHECKPOINT, description.as_json())
-    with _claimed(folder) if accelerator.is_main_process else nullcontext():
+
+    processes = Processes()
+    with _claimed(folder) if processes.is_main else nullcontext():
+        description = _matched_with_stored(folder, description, typed=[setting_name(name) for name in settings or {}])
         if (folder / CONFIG).exists():
-            _check_same(folder, read_description(folder).as_json(), checkpoint.run)
             log.info("%s is already trained.", folder)
             return folder
-        if checkpoint.path.exists():
-            _check_same(folder, checkpoint.read_header()[0], checkpoint.run)
-        with accelerator.main_process_first():
-            stages = load_stages(names, dataset, inputs, read_summaries(files, chosen.context_words))
-            network = _new_model(chosen, inputs, stages, vectors)
-        Trainer(network, checkpoint, accelerator).fit(stages)
-        if accelerator.is_main_process:
-            save_run(folder, description, network, sorted({example.id for example in _own_rows(stages)}))
-            checkpoint.path.unlink()
-        accelerator.wait_for_everyone()
+        with processes.main_first():
+            pairs = read_summaries(files, chosen.context_words)
+            stages = load_stages(plans, description.settings, inputs, split, pairs)
+            network = _new_model(description, split, stages, vectors)
+        Trainer(network, Checkpoint(folder / CHECKPOINT, description), processes).fit(stages)
+        if processes.is_main:
+            save_run(folder, description, network, sorted({example.id for example in _dataset_rows(stages)}))
+            (folder / CHECKPOINT).unlink()
+        processes.wait()
     return folder
 
 
-def _own_rows(stages: Sequence[Stage]) -> list[Example]:
-    """The dataset's training rows, each once for a caption that it has."""
-    rows = (example for stage in stages if stage.name != "summaries" for example in stage.training)
-    return list({(example.id, example.caption): example for example in rows}.values())
+def training_split(dataset: StrPath, config: str | None) -> Split:
+    if Path(dataset).is_dir():
+        manifest = read_manifest(dataset)
+        name = config or manifest.default_config
+        if name in manifest.configs and "train" not in manifest.configs[name].splits:
+            raise InputError(
+                f"{name} in {dataset} has no training split, so nothing can be trained on it. Train on another "
+                f"dataset, and then run `ctxcap predict RUN {dataset}`."
+            )
+    return open_split(dataset, config, "train")
 
 
-def _new_model(settings: Settings, inputs: Inputs, stages: Sequence[Stage], vectors: Path | None) -> Captioner:
+def _dataset_rows(stages: Sequence[Stage]) -> list[Example]:
+    """The dataset's training rows. One comes twice if it has other captions for pretraining."""
+    rows = (example for stage in stages if stage.plan.data != "summaries" for example in stage.training)
+    return list({(example.id, *example.captions): example for example in rows}.values())
+
+
+def _new_model(description: Description, split: Split, stages: Sequence[Stage], vectors: Path | None) -> Captioner:
+    settings = description.settings
+    data = TrainingData(
+        examples=_dataset_rows(stages),
+        summaries=[example for stage in stages if stage.plan.data == "summaries" for example in stage.training],
+        word2vec=vectors,
+        other_inputs=partial(other_inputs, split, settings, description.inputs),
+    )
     torch.manual_seed(settings.seed)
-    if settings.family == "t5":
-        from ..models.t5 import T5Context
-
-        return T5Context(settings, inputs)
-    summaries = [example for stage in stages if stage.name == "summaries" for example in stage.training]
-    vocabulary = build_vocabulary(_own_rows(stages), summaries, settings, inputs.normalisation)
-    model = new_word_model(settings, inputs, vocabulary)
-    if vectors:
-        found = read_vectors(vectors, set(vocabulary.words), settings.embedding)
-        if not found:
-            raise InputError(f"{vectors} has none of the vocabulary's words. Check that it is the right file.")
-        log.info("%s has vectors for %d of %d words.", vectors, len(found), len(vocabulary))
-        known = torch.stack([torch.tensor(vector) for vector in found.values()])
-        model.embedding.weight.data *= known.std()  # the other words start on the same scale
-        model.embedding.weight.data[vocabulary.ids(found)] = known
+    model = model_class(settings).create(settings, description.inputs, data)
+    if settings.standardise and description.inputs.features and data.examples:
+        model.fit_standardiser(data.examples)
     return model
 
 
 @contextmanager
 def _claimed(folder: Path) -> Iterator[None]:
-    ours = any((folder / name).exists() for name in (_LOCK, CONFIG, CHECKPOINT))
-    if folder.is_file() or (not ours and any(folder.glob("[!.]*"))):
-        raise InputError(f"{folder} holds other files, which a run might replace. Give a new or empty folder.")
-    (folder / _LOCK).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK / "lock").acquire(blocking=False)
-    except Timeout as error:
-        raise InputError(f"Another run is training in {folder}. Wait for it, or give another folder.") from error
-    with lock:
-        for partial in folder.glob(".*.partial"):  # left by a kill
-            partial.unlink()
+    with claim_folder(folder, lock_folder=_LOCK, own_files=(CONFIG, CHECKPOINT), job="run"):
+        for unfinished in folder.glob(".*.partial"):  # left by a kill
+            unfinished.unlink()
         yield
 
 
-def _check_same(folder: Path, found: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    theirs, ours = ({**run, "settings": None, **run["settings"]} for run in (found, wanted))
-    if differing := [name for name in ours if theirs.get(name) != ours[name]]:
-        raise InputError(
-            f"{folder} holds a run whose {differing[0]} is {theirs.get(differing[0])!s:.100}, not "
-            f"{ours[differing[0]]!s:.100}. Repeat its command, or give another folder."
-        )
+def _matched_with_stored(folder: Path, wanted: Description, typed: Sequence[str]) -> Description:
+    """The description to go on with. A folder that holds another run is refused. `typed` are the user's settings."""
+    if (folder / CONFIG).exists():
+        stored = read_config(folder)
+    elif (folder / CHECKPOINT).exists():
+        stored, _ = read_header(folder / CHECKPOINT)
+    else:
+        return wanted
+    if stored.format_version == 1:
+        kept = {name: getattr(stored.settings, name) for name in _REVISED_SETTINGS if name not in typed}
+        wanted = replace(wanted, settings=replace(wanted.settings, **kept))
+    theirs = _flattened(stored)
+    for name, value in _flattened(wanted).items():
+        if theirs[name] != value:
+            raise InputError(
+                f"{folder} holds a run whose {name} is {theirs[name]!s:.100}, not {value!s:.100}. "
+                "Repeat its command, or give another folder."
+            )
+    return wanted
+
+
+def _flattened(description: Description) -> dict[str, object]:
+    values = description.as_json()
+    settings = values.pop("settings")
+    stages_run = values.pop("stages")  # the setting of that name lists those that were asked for
+    return {**values, **settings, "list of stages": stages_run}

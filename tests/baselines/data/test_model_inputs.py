@@ -1,4 +1,4 @@
-"""Settings, words, vocabularies and the files that training may be given."""
+"""Words, vocabularies and the files that training may be given."""
 
 import gzip
 import json
@@ -8,38 +8,16 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 import pytest
-from ctxcap.baselines.data.examples import Example, shuffle_contexts
+from ctxcap.baselines.data.examples import Example
 from ctxcap.baselines.data.summaries import read_summaries
 from ctxcap.baselines.data.text import crop, words_of
 from ctxcap.baselines.data.vocabulary import SPECIAL, build_vocabulary
 from ctxcap.baselines.data.word2vec import read_vectors
-from ctxcap.baselines.settings import settings_for
+from ctxcap.baselines.recipes import settings_for
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxcap import InputError
-
-
-def test_the_defaults_are_the_papers():
-    kavd, news, films = settings_for("kavd"), settings_for("s2vt-pointer"), settings_for("s2vt-pointer", films=True)
-    assert (kavd.learning_rate, kavd.hidden, kavd.embedding) == (2e-4, 512, 300)
-    assert (news.frames, news.caption_words, news.coverage, news.beam, news.vocabulary) == (60, 60, 0.2, 2, 20_000)
-    assert (films.frames, films.caption_words, films.coverage, films.beam) == (10, 30, 1, 1)
-
-
-def test_settings_may_be_typed():
-    typed = {"Learning-Rate": "1e-3", "epochs": " 5", "entity_hints": "False", "stages": "video, ALL"}
-    given = {"learning_rate": 0.001, "epochs": 5, "entity_hints": False, "stages": ["video", "all"]}
-    assert settings_for("kavd", "small", typed) == settings_for("kavd", "small", given) != settings_for("kavd", "small")
-
-
-@pytest.mark.parametrize(
-    "change", ["epoch=1", "epochs=0", "epochs=1.5", "dropout=nan", "stop_on=fun", "video=false", "entity_hints=2"]
-)
-def test_a_wrong_setting_is_named(change):
-    name, value = change.split("=")
-    with pytest.raises(InputError, match=name):
-        settings_for("kavd", "small", {name: value})
 
 
 def test_words():
@@ -66,17 +44,16 @@ def test_cropping_keeps_to_its_limit_and_cuts_nothing_that_fits(text, limit, pos
 
 def test_the_vocabulary_leaves_out_one_storys_words_and_a_films_names():
     rows = [
-        Example("a", ["Oda Oda Oda waits at sea."], caption="Bo runs", names=["Bo"]),
-        Example("b", ["At home."], caption="Bo runs far", names=["Bo"]),
+        Example("a", ["Oda Oda Oda waits at sea."], captions=["Bo runs"], names=["Bo"]),
+        Example("b", ["At home."], captions=["Bo runs far"], names=["Bo"]),
     ]
-    assert build_vocabulary(rows, [], settings_for("s2vt-pointer"), "none").words == [*SPECIAL, "runs", ".", "at"]
+    settings = settings_for("s2vt-pointer", changes={"min_count": 2})
+    assert build_vocabulary(rows, [], settings, "none").words == [*SPECIAL, "runs", ".", "at"]
 
 
-@given(st.integers(2, 30))
-def test_shuffling_gives_no_row_its_own_contexts_and_keeps_their_parts_together(size):
-    rows = shuffle_contexts([{"id": n, "contexts": n, "context_entities": n} for n in range(size)])
-    assert all(row["id"] != row["contexts"] == row["context_entities"] for row in rows)
-    assert sorted(row["contexts"] for row in rows) == [row["id"] for row in rows]
+def test_a_model_that_cannot_copy_learns_the_words_of_one_rows_references():
+    rows = [Example("a", captions=["A newt swims", "The newt"])]
+    assert build_vocabulary(rows, [], settings_for("vd"), "none").words == [*SPECIAL, "newt"]
 
 
 @pytest.mark.parametrize("name", ["v.bin", "v.bin.gz", "v.txt", "v.vec.gz"])
@@ -103,7 +80,7 @@ def test_summaries_are_read_as_cnn_daily_mail_has_them_and_as_json_lines(tmp_pat
     pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
     (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"Text": a, "Summary": s}) for a, s in pairs), "utf-16")
     for name in ("a.parquet", "a.jsonl"):
-        read = [(example.contexts, example.caption) for example in read_summaries([tmp_path / name], 4)]
+        read = [(example.contexts, *example.captions) for example in read_summaries([tmp_path / name], 4)]
         assert read == [(["A storm came."], "Storm"), (["Calm."], "Calm day")]
     (tmp_path / "a.jsonl").write_text('{"body": "x"}')
     with pytest.raises(InputError, match=r"line 1.*article"):
