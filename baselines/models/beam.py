@@ -52,6 +52,7 @@ def beam_search(
         choices, state = choose(ids[:, -1], number, memory, state)
         probabilities = _allowed(choices.probabilities, ids, ended, settings.repetition_penalty)
         best, words = probabilities.topk(min(beam, probabilities.shape[1]))
+        words = words.masked_fill(best == 0, END)  # the beam can be wider than the words that are possible
         lengths = torch.where(ended, lengths, lengths + 1)
         candidates = totals[:, None] + best.log().clamp(min=_IMPOSSIBLE)
 

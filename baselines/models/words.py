@@ -16,7 +16,7 @@ from ...benchmark.files import write_text
 from ..data.examples import Example, TrainingData
 from ..data.inputs import Inputs
 from ..data.text import words_of
-from ..data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, build_vocabulary
+from ..data.vocabulary import END, PAD, SPECIAL, START, UNKNOWN, Vocabulary, build_vocabulary
 from ..data.word2vec import Vector, read_vectors
 from ..settings import Settings
 from .base import WEIGHTS, Caption, Captioner, Sample, Tensors, Word
@@ -46,6 +46,8 @@ class WordModel(Captioner):
     @classmethod
     def create(cls, settings: Settings, inputs: Inputs, data: TrainingData) -> Self:
         vocabulary = build_vocabulary(data.examples, data.summaries, settings, inputs.normalisation)
+        if len(vocabulary) == len(SPECIAL):
+            log.warning("No word is in %d captions, so the vocabulary is empty. Lower min_count.", settings.min_count)
         model = cls(settings, inputs, vocabulary)
         if data.word2vec:
             model.start_from_word2vec(data.word2vec, data)

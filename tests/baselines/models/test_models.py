@@ -225,6 +225,13 @@ def test_references_that_share_an_encoding_have_the_loss_that_they_have_apart(na
     assert loss_of(model, together, 1).item() == pytest.approx(loss_of(model, apart, 1).item(), abs=1e-4)
 
 
+@pytest.mark.parametrize("name", WORD_MODELS)
+@torch.no_grad()
+def test_with_no_word_to_write_the_caption_is_empty(name):
+    model = new_word_model(settings_for(name, "small", {"beam": 3, "hidden": 4}), INPUTS, Vocabulary(SPECIAL))
+    assert [caption.text for caption in decoded(model, samples_of(model, EXAMPLES[2:]))] == [""]
+
+
 def test_at_the_papers_preset_every_article_is_read():
     many = example("many", "Rain.", [f"Article {name}." for name in "abcde"], [], 1)
     assert len(new_word_model(settings_for("s2vt-pointer", changes={"hidden": 4}), INPUTS, WORDS).samples(many)) == 5
