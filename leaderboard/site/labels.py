@@ -18,10 +18,11 @@ def system_labels(board: Leaderboard) -> dict[str, str]:
     """Each entry's model, by the entry's name. Where models are named alike, the entry's own name is added."""
     spellings = {result.system: "".join(fold(result.model).split()) for result in board.results}
     counts = Counter(spellings.values())
-    return {
-        result.system: result.model if counts[spellings[result.system]] == 1 else f"{result.model} ({result.system})"
-        for result in board.results
-    }
+    labels = {}
+    for result in board.results:
+        needs_name = counts[spellings[result.system]] > 1 and result.model != result.system
+        labels[result.system] = f"{result.model} ({result.system})" if needs_name else result.model
+    return labels
 
 
 def rank_title(board: Leaderboard) -> str:

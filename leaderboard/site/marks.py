@@ -58,7 +58,7 @@ def _place_of(text: str, caption: str, spans: Sequence[tuple[int, int]], taken: 
     spelled_alike = [place for place in places if caption[slice(*_span(place, spans))] in text]
     places = spelled_alike or places
     # Every mention of a name means the same, but of several “of” only one was taken for a name.
-    if len(places) > 1 and STOP_WORDS.issuperset(_words(text)):
+    if len(places) > 1 and STOP_WORDS.issuperset(text.split()):
         return None
     return places[0] if places else None
 

@@ -1,6 +1,7 @@
 // A caption with the chosen metric's reasons: marked where they have a place in it, and otherwise listed under it.
 
 const MARK_STYLES = { matched: "good", invented: "bad", missed: "absent", unpaired: "unsure" };
+const LONG_CAPTION = 400; // characters; a longer one scrolls within its box
 
 const reasonLines = new Map(); // for each kind of reasons, a line of JSON for each item
 
@@ -40,7 +41,8 @@ function drawMarkedCaption(caption, marks) {
     pieces.push(part(done, start), drawMark(kind, part(start, end)));
     done = end;
   }
-  return element("p", { class: "caption", dir: "auto" }, pieces, part(done));
+  const attributes = caption.length > LONG_CAPTION ? { class: "caption long", tabindex: 0 } : { class: "caption" };
+  return element("p", { ...attributes, dir: "auto" }, pieces, part(done));
 }
 
 function drawListedMarks(marks) {

@@ -13,7 +13,7 @@ function compareCells(one, other, direction) {
 }
 
 function makeSortable(table) {
-  const headers = [...table.tHead.rows[0].cells];
+  const headers = [...table.querySelectorAll("th[data-key]")];
   const givenOrder = [...table.tBodies[0].rows];
   const state = table.dataset.sortedBy;
   const wanted = () => address.get(state) ?? "Rank";

@@ -33,6 +33,7 @@ def test_a_finding_marks_one_mention_in_its_own_spelling():
     assert (
         marked("They tell us the US will ban us.", invented=["US"])[0] == "They tell us the [invented US] will ban us."
     )
+    assert marked("The US blames the US.", matched=["US"])[0] == "The [matched US] blames the US."
     assert marked("Odile sees Odile.", matched=["Odile"])[0] == "[matched Odile] sees Odile."
 
 

@@ -199,7 +199,7 @@ def test_the_plot_puts_scores_on_the_axis_and_a_control_as_a_line(page, results)
     assert value(bar) == pytest.approx(sum(results["first"]["intervals"]["rouge_l"]) / 2, abs=0.2)
     assert value(level) == pytest.approx(results["constant"]["scores"]["rouge_l"], abs=0.2)
     assert level["y"] < dot["y"]
-    assert page.locator("#controls .rank").count() == 0
+    assert page.inner_text("#controls td") == "none"
 
 
 def test_scores_by_group(page, results):
