@@ -9,6 +9,7 @@ from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
 from ...benchmark.knowledge.schema import Extractor
+from ...benchmark.output.display import counted
 from ...benchmark.tasks.base import SPLITS, Task
 from ..additions import Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
@@ -105,9 +106,9 @@ def _build(
 
 
 def _what_was_read(table: Table, clips: Sequence[Clip], extra_columns: Sequence[str]) -> str:
-    captions = sum(len(clip.captions) for clip in clips)
+    captions = counted(sum(len(clip.captions) for clip in clips), "caption")
     columns = ", ".join(name for names in table.columns.values() for name in names)
-    read = f"Read {captions:,} captions of {len(clips):,} clips from {table.path}, with the columns {columns}."
+    read = f"Read {captions} of {counted(len(clips), 'clip')} from {table.path}, with the columns {columns}."
     return f"{read} Its other columns are kept beside them: {', '.join(extra_columns)}." if extra_columns else read
 
 
