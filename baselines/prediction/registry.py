@@ -1,6 +1,7 @@
 """Finding a predictor: by its built-in name, as `module:name`, or in a run folder."""
 
 import inspect
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ class BuiltIn:
 PREDICTORS = {
     "lead": BuiltIn("untrained.extractive:Lead", "the context's first sentence"),
     "nearest": BuiltIn("untrained.extractive:Nearest", "the context's sentence at the clip's place"),
+    "retrieval": BuiltIn("untrained.retrieval:Retrieval", "a caption of the training clips that look most alike"),
     "vlm": BuiltIn("vlm.predictor:Vlm", "a video-language model, here or on a server; needs --raw", vlm_flags),
     "constant": BuiltIn("untrained.controls:Constant", "a control: one caption for every row"),
     "template": BuiltIn("untrained.controls:Template", "a control: the context's commonest name, and a fixed phrase"),
@@ -59,6 +61,14 @@ def find_predictor(model: StrPath | Predictor, settings: Mapping[str, object]) -
         f"There is no model or run folder {name!r}. Give a folder made by `ctxcap train`, your own predictor as "
         f"module:name, or one of: {', '.join(PREDICTORS)}."
     )
+
+
+def typed_value(text: str) -> object:
+    """A setting from the command line: as JSON if it is valid JSON, and else as text."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
 
 
 def _made(found: object, name: str, settings: Mapping[str, object]) -> Predictor:
