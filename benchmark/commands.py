@@ -114,6 +114,20 @@ def manual_score_command(
     _report(score_manual(predictions, references, metrics=metrics), per_item, as_json=as_json)
 
 
+@manual.command("agreement")
+@click.argument("annotations", type=PATH)
+@click.argument("predictions", type=PATH, nargs=-1, required=True)
+@reference_options
+@_EXTRACTOR
+@_JSON
+def agreement_command(annotations: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Compare the systems' ranking by the annotated folder of `manual export` with their ranking by the extractor."""
+    from .scoring.agreement import manual_agreement
+
+    agreement = manual_agreement(annotations, predictions, **options)
+    click.echo(json.dumps(asdict(agreement)) if as_json else str(agreement))
+
+
 def _protect_inputs(per_item: Path | None, *inputs: Path | None) -> None:
     if per_item and per_item.resolve() in [path.resolve() for path in inputs if path]:
         raise InputError(f"--per-item would overwrite {per_item}, which is an input. Give another name.")
