@@ -1,6 +1,5 @@
 """`ctxcap train` and `ctxcap predict`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,42 +7,25 @@ import click
 from click.core import ParameterSource
 
 from ..benchmark.options import PATH, option_group
-from .prediction.registry import PREDICTORS
+from .experiments.commands import describe_command, experiment_command
+from .options import name_value_pairs, training_options
+from .prediction.registry import PREDICTORS, typed_value
+from .recipes import recipes
+
+_TRAIN_HELP = """Train a baseline. An interrupted command resumes when it is repeated.
+
+\b
+MODEL is one of
+""" + "\n".join(f"  {', '.join(recipe['models'])}" for recipe in recipes().values())
 
 
-def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if wrong := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE, such as epochs=5.")
-    return {name: value for name, _, value in (text.partition("=") for text in values)}
-
-
-def _typed(text: str) -> object:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
-
-
-@click.command("train")
+@click.command("train", help=_TRAIN_HELP)
 @click.argument("model")
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, required=True, help="The run folder. An unfinished run in it is resumed.")
 @click.option("--config", help="The dataset's config.  [default: the folder's first, with features if needed]")
-@click.option("--preset", type=click.Choice(["paper", "small"]), default="paper", show_default=True)
-@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="Change a setting.")
-@click.option(
-    "--summaries", type=PATH, multiple=True, help="A file of articles and summaries to pretrain a pointer on."
-)
-@click.option("--word2vec", metavar="FILE", help="Initial word vectors: a file, or hf://OWNER/REPOSITORY/FILE.")
+@training_options
 def train_command(model: str, dataset: Path, out: Path, **options: Any) -> None:
-    """Train a baseline. The small preset is for two cores.
-
-    \b
-    MODEL is one of
-      kavd, vd, vd-pointer, vd-gate, kavd-no-video, article-only
-      s2vt-pointer, s2vt, s2vt-article-only
-      t5-context
-    """
     from .training.train import train
 
     click.echo(f"The run is in {train(model, dataset, out, **options)}.")
@@ -54,14 +36,14 @@ _PREDICT_HELP = """Write a model's captions for a split. An interrupted command 
 \b
 MODEL_OR_RUN is a folder made by `ctxcap train`,
 your own predictor as module:name, or one of
-""" + "\n".join(f"  {name:<10}{entry.summary}" for name, entry in PREDICTORS.items())
+""" + "\n".join(f"  {name:<11}{entry.summary}" for name, entry in PREDICTORS.items())
 
 
 @click.command("predict", help=_PREDICT_HELP)
 @click.argument("model", metavar="MODEL_OR_RUN")
 @click.argument("dataset", type=PATH)
 @click.option("--config", help="The dataset's config.  [default: the run's, or the folder's first]")
-@click.option("--split", default="test", show_default=True)
+@click.option("--split", default="test", show_default=True, help="The split to caption.")
 @click.option("--out", type=PATH, required=True, help="The file to write, as JSON Lines.")
 @click.option("--raw", type=PATH, help="The folder that the dataset was built from, for a model that reads videos.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Caption only the first N rows.")
@@ -79,7 +61,7 @@ your own predictor as module:name, or one of
     "settings",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_pairs,
+    callback=name_value_pairs,
     help="An argument for the predictor's class. VALUE is read as JSON if it is valid JSON, and else as text.",
 )
 @option_group(*(entry.options for entry in PREDICTORS.values() if entry.options))
@@ -114,9 +96,9 @@ def predict_command(
         shuffle_videos=shuffle_videos,
         raw=raw,
         limit=limit,
-        settings={name: _typed(value) for name, value in settings.items()} | given,
+        settings={name: typed_value(value) for name, value in settings.items()} | given,
     )
     click.echo(f"Wrote {len(captions):,} captions to {out}{f', and their explanation to {page}' if page else ''}.")
 
 
-COMMANDS = (train_command, predict_command)
+COMMANDS = (train_command, predict_command, experiment_command, describe_command)

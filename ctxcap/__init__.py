@@ -22,6 +22,7 @@ __all__ = [
     "Corpus",
     "Details",
     "Example",
+    "Experiment",
     "Extractor",
     "Finding",
     "InputError",
@@ -43,6 +44,7 @@ __all__ = [
     "build_news_video",
     "check_entries",
     "compare",
+    "describe_dataset",
     "export_manual_sample",
     "extract",
     "extract_features",
@@ -55,9 +57,11 @@ __all__ = [
     "init_leaderboard",
     "inspect_dataset",
     "load_inputs",
+    "manual_agreement",
     "predict",
     "publish_dataset",
     "run_demo",
+    "run_experiment",
     "score",
     "score_manual",
     "train",
@@ -65,6 +69,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from .baselines.experiments.describe import describe_dataset
+    from .baselines.experiments.experiment import run_experiment
+    from .baselines.experiments.results import Experiment
     from .baselines.prediction.predict import predict
     from .baselines.prediction.predictor import NoCaption, Predictor
     from .baselines.runs.run import Baseline
@@ -77,6 +84,7 @@ if TYPE_CHECKING:
     from .benchmark.knowledge.extraction import extract
     from .benchmark.knowledge.schema import Extractor
     from .benchmark.metrics.base import Corpus, Details, Finding, Metric
+    from .benchmark.scoring.agreement import manual_agreement
     from .benchmark.scoring.comparison import Comparison, compare
     from .benchmark.scoring.manual import export_manual_sample, score_manual
     from .benchmark.scoring.results import Scores
@@ -112,6 +120,7 @@ else:
         "Details": ".benchmark.metrics.base",
         "EVALUATE_SCRIPT": ".benchmark",
         "Example": ".benchmark.tasks.base",
+        "Experiment": ".baselines.experiments.results",
         "Extractor": ".benchmark.knowledge.schema",
         "Finding": ".benchmark.metrics.base",
         "InputError": ".benchmark.errors",
@@ -133,6 +142,7 @@ else:
         "build_news_video": ".builders.news.build",
         "check_entries": ".leaderboard.entries",
         "compare": ".benchmark.scoring.comparison",
+        "describe_dataset": ".baselines.experiments.describe",
         "export_manual_sample": ".benchmark.scoring.manual",
         "extract": ".benchmark.knowledge.extraction",
         "extract_features": ".builders.features.extraction",
@@ -145,9 +155,11 @@ else:
         "init_leaderboard": ".leaderboard.board",
         "inspect_dataset": ".builders.sharing.inspection",
         "load_inputs": ".benchmark.dataset.folder",
+        "manual_agreement": ".benchmark.scoring.agreement",
         "predict": ".baselines.prediction.predict",
         "publish_dataset": ".builders.sharing.publish",
         "run_demo": ".demo",
+        "run_experiment": ".baselines.experiments.experiment",
         "score": ".benchmark.scoring.scorer",
         "score_manual": ".benchmark.scoring.manual",
         "train": ".baselines.training.train",

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def trainable_models() -> dict[str, str]:
     """Each model's family."""
-    return {model: family for family, recipe in _recipes().items() for model in recipe["models"]}
+    return {model: family for family, recipe in recipes().items() for model in recipe["models"]}
 
 
 def settings_for(
@@ -34,7 +34,7 @@ def settings_for(
     if fixed := [name for name in changed if name in FIXED]:
         raise InputError(f"{fixed[0]} is fixed by the model's name. Choose from: {', '.join(models)}.")
 
-    recipe = _recipes()[models[model]]
+    recipe = recipes()[models[model]]
     of_genre = dict(recipe.get("genres", {}).get(genre, {}))
     small_of_genre = of_genre.pop("small", {})
     values = {"family": models[model]} | recipe["paper"] | of_genre
@@ -45,14 +45,15 @@ def settings_for(
 
 def model_class(settings: Settings) -> "type[Captioner]":
     """The family's class. This imports torch."""
-    if settings.family not in _recipes():
+    if settings.family not in recipes():
         raise InputError(f"This ctxcap has no models of the family {settings.family!r:.50}. Upgrade ctxcap.")
-    module, _, name = _recipes()[settings.family]["class"].partition(":")
+    module, _, name = recipes()[settings.family]["class"].partition(":")
     found: type[Captioner] = getattr(import_module(f"..models.{module}", __package__), name)
     return found
 
 
 @cache
-def _recipes() -> dict[str, dict[str, Any]]:
+def recipes() -> dict[str, dict[str, Any]]:
+    """Each family's file."""
     paths = sorted((path for path in files(__package__).iterdir() if path.name.endswith(".toml")), key=str)
     return {path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8")) for path in paths}

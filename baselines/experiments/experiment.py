@@ -1,0 +1,113 @@
+"""Training, predicting and scoring a list of systems with their controls, over several seeds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ...benchmark.dataset.folder import Split, open_split
+from ...benchmark.errors import InputError
+from ...benchmark.files import StrPath, value_hash, write_text
+from ...benchmark.formats.predictions import in_order, load_predictions
+from ...benchmark.formats.references import load_references
+from ...benchmark.locking import claim_folder
+from ...benchmark.metrics.registry import MetricChoice
+from ...benchmark.provenance import read_provenance
+from ...benchmark.scoring.results import titles_of
+from ...benchmark.scoring.scorer import Scorer
+from ..prediction.inputs import controls_for
+from ..settings import Preset
+from .results import Experiment, Result
+from .systems import Runner, System, read_system
+
+_LOCK = ".ctxcap-experiment"
+_TABLE = "results.md"
+
+
+def run_experiment(
+    models: str | Sequence[str],
+    dataset: StrPath,
+    out: StrPath,
+    *,
+    config: str | None = None,
+    split: str = "test",
+    seeds: int = 3,
+    preset: Preset = "paper",
+    settings: Mapping[str, object] | None = None,
+    summaries: StrPath | Sequence[StrPath] = (),
+    word2vec: StrPath | None = None,
+    raw: StrPath | None = None,
+    metrics: MetricChoice | None = None,
+    controls: bool = True,
+) -> Experiment:
+    """Train, predict and score each of `models` in the folder `out`. A repeated call makes only what is missing.
+
+    A model is anything that `train` or `predict` takes, or a file of predictions. Its own settings may follow its
+    name, as in "s2vt hidden=64". `settings` apply to all trainable models, each of which is trained `seeds` times.
+    `summaries` and `word2vec` go to those that can use them. `controls` adds each model's shuffled controls, and the
+    built-in controls that fit the dataset.
+    """
+    if seeds < 1:
+        raise InputError(f"The number of seeds cannot be {seeds}. Give 1 or more.")
+    found = open_split(dataset, config, split)
+    names = [models] if isinstance(models, str) else list(models)
+    names += controls_for(dataset, config, split) if controls else []
+    systems = {system.label: system for system in map(read_system, names)}
+    runner = Runner(
+        dataset=Path(dataset),
+        folder=Path(out),
+        config=config,
+        split=split,
+        genre=found.task.genre,
+        seeds=seeds,
+        preset=preset,
+        settings=settings or {},
+        summaries=summaries,
+        word2vec=word2vec,
+        raw=raw,
+        shuffles=controls,
+    )
+    for system in systems.values():
+        runner.check(system)
+    scorer = Scorer(load_references(None, dataset, config, split), metrics, None)
+
+    with claim_folder(runner.folder, lock_folder=_LOCK, own_files=(), job="benchmark run") as hidden:
+        _keep_to_one_build(hidden / "dataset", found)
+        experiment = Experiment(
+            results=[row for system in systems.values() for row in _results(system, runner.files(system), scorer)],
+            titles=titles_of(scorer.metrics),
+            n=len(scorer.references.items),
+            signature=scorer.signature,
+            published=found.task.published,
+        )
+        write_text(runner.folder / _TABLE, f"{experiment}\n")
+    return experiment
+
+
+def _keep_to_one_build(stamp: Path, split: Split) -> None:
+    """Predictions that are already in the folder are used as they are, so they must be of these very rows."""
+    build = value_hash([split.config, [shard.sha256 for shard in split.manifest.shards]])
+    if not stamp.exists():
+        write_text(stamp, build)
+    if stamp.read_bytes() != build.encode():
+        raise InputError(
+            f"{stamp.parents[1]} holds an experiment on another dataset, build or config. Give another folder."
+        )
+
+
+def _results(system: System, files: Iterable[Path], scorer: Scorer) -> list[Result]:
+    """The system's own row, and one for each kind of shuffle."""
+    results: dict[str, Result] = {}
+    for path in files:
+        provenance = read_provenance(path)
+        name = system.label
+        if system.is_file:
+            name = path.stem
+        elif provenance and provenance.shuffled:
+            name += f", shuffled {' and '.join(provenance.shuffled)}"
+        is_control = provenance is not None and provenance.is_control
+        result = results.setdefault(name, Result(name, is_control, [], {metric: [] for metric in scorer.metrics}))
+        captions = load_predictions(path, scorer.references, None, quiet=not system.is_file)
+        scores = scorer.score(in_order(captions, scorer.references, str(path), allow_missing=False))
+        result.files.append(str(path))
+        for metric, score in scores.scores.items():
+            result.scores[metric].append(score)
+    return list(results.values())
