@@ -36,6 +36,15 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Tasks list fact_score by default. A test without `hub` finds none of its models, and so downloads none."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "hub" not in item.fixturenames:
+            patch.setenv("CTXCAP_FACT_MODELS", f"{_CACHE.name}/no-models")
+        return (yield)
+
+
 @pytest.fixture(scope="session")
 def hub():
     """Asking for this lets a test download a model."""

@@ -2,7 +2,8 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -59,8 +60,8 @@ def score(
     scored = replace(whole, items=tuple(item for item in whole.items if item.id in captions)) if subset else whole
     if by is not None:
         items_by_value(scored, by)  # a wrong column is refused before the slow part
-    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=len(whole.items))
     ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
+    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=len(whole.items))
     return replace(scorer.score(ordered), by_column=by)
 
 
@@ -89,14 +90,7 @@ class Scorer:
         self._extractor_version = selection.extractor.version
         self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
         self._reference_cache: dict[object, object] = {}
-        for metric in self.metrics.values():
-            if len(references.items) < metric.min_items:
-                log.warning(
-                    "%s means little on fewer than %d items, and this set has %d: it judges each item by the others.",
-                    metric.title,
-                    metric.min_items,
-                    len(references.items),
-                )
+        _warn_of_few_items(self.metrics.values(), len(references.items))
 
     def use_annotations(self, look_up: Callable[[Sequence[str]], list[Knowledge]]) -> None:
         """Take people's entities and events in place of an extractor's."""
@@ -170,6 +164,21 @@ def _statistics(metric: Metric, corpus: Corpus) -> Array:
     if unusable := [corpus.references[int(row)].id for row in np.flatnonzero(~is_finite)]:
         raise InputError(f"The metric {metric.name} gave no finite number for {first_few(unusable)}. {advice}")
     return statistics
+
+
+def _warn_of_few_items(metrics: Iterable[Metric], items: int) -> None:
+    titles_by_minimum = defaultdict(list)
+    for metric in metrics:
+        if items < metric.min_items:
+            titles_by_minimum[metric.min_items].append(metric.title)
+    for minimum, titles in titles_by_minimum.items():
+        log.warning(
+            "%s %s little on fewer than %d items, and this set has %d: each item is judged by the others.",
+            ", ".join(titles),
+            "means" if len(titles) == 1 else "mean",
+            minimum,
+            items,
+        )
 
 
 def _warn_of_loose_accents(captions: Sequence[str], references: References) -> None:

@@ -16,6 +16,8 @@ Role = Literal["input", "metadata", "target"]
 Source = Literal["contexts", "video"]
 
 TEXT_METRICS = ("meteor", "rouge_l", "cider", "bleu_4")
+# A task with contexts lists these first, since copying from a context can win the text metrics.
+FACT_METRICS = ("fact_score", "fact_precision", "fact_recall")
 
 _TASK_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")  # it names a folder, and a full stop would start a feature set
 _METRIC_NAME = re.compile(r"\w{1,60}(@[\w.+-]{1,60})?")

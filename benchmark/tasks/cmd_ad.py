@@ -1,7 +1,7 @@
 """CMD-AD (Han et al. 2024): film clips from YouTube, to which we add a description and the cast as contexts."""
 
 from . import lsmdc
-from .base import TEXT_METRICS, Access, Column, Example, Paper, Task
+from .base import FACT_METRICS, TEXT_METRICS, Access, Column, Example, Paper, Task
 from .columns import LOCATION_COLUMNS
 
 CMD_AD = Task(
@@ -30,7 +30,7 @@ CMD_AD = Task(
         *LOCATION_COLUMNS,
     ),
     video_columns=("video_id", "video_start", "video_end"),
-    metrics=(*TEXT_METRICS, "name_recovery", "name_f1"),
+    metrics=(*FACT_METRICS, *TEXT_METRICS, "name_recovery", "name_f1"),
     terms=(
         "The captions are transcripts of commercial audio description, from a repository under Apache-2.0 "
         "(Jyxarthur/shot-by-shot). The descriptions and casts are from m-bain/CondensedMovies, which states no "

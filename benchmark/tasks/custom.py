@@ -3,7 +3,7 @@
 It is not in the registry, since its columns and metrics depend on the table. Each manifest holds its own declaration.
 """
 
-from .base import Column, Task
+from .base import FACT_METRICS, Column, Task
 from .columns import CAPTIONS, SPAN_COLUMNS, VIDEO_PATH, VIDEO_URL
 
 COLUMNS = (
@@ -30,7 +30,8 @@ CUSTOM = Task(
 
 def usual_metrics(*, has_contexts: bool, has_names: bool) -> tuple[str, ...]:
     """For a task that chooses none. Without contexts CIDEr ranks, as is usual in plain captioning."""
-    metrics = ["cider", "meteor", "rouge_l", "bleu_4"]
+    metrics = list(FACT_METRICS) if has_contexts else []
+    metrics += ["cider", "meteor", "rouge_l", "bleu_4"]
     if has_names:
         metrics += ["name_recovery", "name_f1"]
     return tuple(metrics)

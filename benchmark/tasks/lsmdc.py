@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .base import TEXT_METRICS, Access, Column, Example, Paper, PublishedResults, Task
+from .base import FACT_METRICS, TEXT_METRICS, Access, Column, Example, Paper, PublishedResults, Task
 from .columns import VIDEO_PATH, VIDEO_URL
 
 RIMLE = Paper("Enriching Video Captions With Contextual Text", "https://arxiv.org/abs/2007.14682")
@@ -90,7 +90,7 @@ AD = replace(
         "and they name the characters, which the pictures alone cannot do."
     ),
     columns=_CLIP_COLUMNS + _CONTEXT_COLUMNS,
-    metrics=(*TEXT_METRICS, "name_recovery", "name_f1"),
+    metrics=(*FACT_METRICS, *TEXT_METRICS, "name_recovery", "name_f1"),
     published=(
         PublishedResults(
             "Rimle et al. 2020, Table III",

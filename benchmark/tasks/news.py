@@ -1,6 +1,6 @@
 """News Video (Whitehead et al. 2018): news videos, with articles on the same story as contexts."""
 
-from .base import TEXT_METRICS, Access, Column, Example, ExtraInput, Paper, PublishedResults, Task
+from .base import FACT_METRICS, TEXT_METRICS, Access, Column, Example, ExtraInput, Paper, PublishedResults, Task
 from .columns import VIDEO_PATH, VIDEO_URL
 from .lsmdc import RIMLE
 
@@ -31,7 +31,7 @@ NEWS_VIDEO = Task(
         VIDEO_PATH,
     ),
     video_columns=("id", "duration"),
-    metrics=(*TEXT_METRICS, "entity_f1", "event_f1"),
+    metrics=(*FACT_METRICS, *TEXT_METRICS, "entity_f1", "event_f1"),
     normalisation="news",
     terms="The descriptions and articles are their publishers' copyright. Keep this folder private.",
     citation=(
