@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ..errors import InputError, first_few
@@ -14,8 +13,9 @@ NO_TEXT = ("", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "#N/A")  # how
 
 _SPECIAL_TOKEN = re.compile(
     r"</?[A-Za-z_][\w/]{0,25}>|<[|｜][^<>\n]{1,30}>|\[(?:PAD|UNK|CLS|SEP|MASK|BOS|EOS|SOS|START|END|/?INST)\]"
-    r"|startseq|endseq|ASSISTANT:|[▁Ġ]|##(?=[a-z])|@@(?= )|(?<=\x1b)\[[\d;]*m"
+    r"|▁|Ġ|##(?=[a-z])|@@(?= )|\[(?<=\x1b\[)[\d;]*m"
 )
+_SPECIAL_WORDS = ("startseq", "endseq", "ASSISTANT:")
 # A first word that is set off as prose would not set it, numbers the line, is a code, or is a file's name.
 _ID_AT_START = re.compile(
     r'[^\t]+\t|"?[^\s,;|]+"?[,;|]"?[^\W\d]|\d+[.):] |(?:\d{3,}|[^\s\d<]+\d\S*) (?!\S*\d)'
@@ -26,7 +26,8 @@ _JOINED = re.compile(r"\||<sep>|\[SEP\]|\S\t+\S| ##+ |[.!?] ?(?:;|/ |,(?=[A-Z][a
 
 
 def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
-    tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(texts)))
+    text = "\n".join(texts)
+    tokens = dict.fromkeys([*_SPECIAL_TOKEN.findall(text), *(word for word in _SPECIAL_WORDS if word in text)])
     if tokens:
         log.warning(
             "%s has what look like a model's special tokens: %s. They are scored as words, and change every score. "

@@ -51,7 +51,11 @@ _UNKNOWN_SIGNS = (
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _LETTER_BEYOND_16_BITS = re.compile(r"(?=\w)[\U00010000-\U0010ffff]")
 # No rule sees across these spaces, so the pieces between them can be tokenised once and remembered.
-_SAFE_CUT = re.compile(r"(?<![.\d)\s]) +(?! )|(?<=[\d)]) (?![\d ])")
+_SAFE_CUT = re.compile(r" (?:(?<![.\d)\s] ) *+|(?<=[\d)] )(?![\d ]))")
+# Most of any text is words with at most a comma or a full stop after them. Few such words need the rules.
+_PLAIN_WORD = re.compile(r"([A-Za-z]+)(?:,?(?=[ \n])|(\.)(?=\n| [A-Za-z]))")
+_SPLIT_WORDS = frozenset(["cannot", "gonna", "wanna", "gotta", "lemme", "gimme"])
+_ABBREVIATIONS = frozenset(f"{_ALWAYS_ABBREVIATED} {_MAY_END_SENTENCE} {_STATES} {_BEFORE_NUMBER}".lower().split())
 
 
 class _Rule(NamedTuple):
@@ -74,13 +78,18 @@ def _tokenize_piece(piece: str) -> str:
 
 
 def _scan(piece: str) -> Iterator[str]:
-    if piece.isascii() and piece.isalpha() and not 5 <= len(piece) <= 6:  # "gonna" and "cannot" are split
+    if piece.isascii() and piece.isalpha() and piece.lower() not in _SPLIT_WORDS:
         yield piece
         return
-    text, at = piece + _NEXT_LINE, 0
+    text = piece + _NEXT_LINE
+    at = 0
     while at < len(piece):
         if text[at] == " ":
             at += 1
+            continue
+        if (plain := _PLAIN_WORD.match(text, at)) and _needs_no_rule(plain[1].lower(), has_stop=bool(plain[2])):
+            yield plain[1]
+            at = plain.end()
             continue
         token, longest = text[at], at
         spell: Callable[[str], str] = _drop
@@ -89,6 +98,11 @@ def _scan(piece: str) -> Iterator[str]:
                 token, spell, longest = match[1], rule.spell, match.end()
         yield spell(token)
         at += len(token)
+
+
+def _needs_no_rule(word: str, *, has_stop: bool) -> bool:
+    may_be_abbreviated = has_stop and (len(word) == 1 or word in _ABBREVIATIONS)
+    return not may_be_abbreviated and word not in _SPLIT_WORDS and len(word) < _LONGEST_TOKEN
 
 
 def _drop(token: str) -> str:

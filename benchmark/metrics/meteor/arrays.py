@@ -14,6 +14,8 @@ Hashes = NDArray[np.uint64]
 # look-up in 6 x 10^12 finds a wrong one.
 HASH_STEP = np.uint64(0x9E3779B97F4A7C15)
 
+_BUCKET_BITS = 21
+
 
 def word_hashes(words: Iterable[str]) -> Hashes:
     digests = b"".join(blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
@@ -46,4 +48,21 @@ def find(table: Hashes, wanted: Hashes) -> Integers:
     order = np.argsort(wanted)  # in order, the look-ups stay within the processor's cache
     places = np.empty(len(wanted), np.int64)
     places[order] = np.minimum(np.searchsorted(table, wanted[order]), len(table) - 1)
+    return np.where(table[places] == wanted, places, -1)
+
+
+def bucket_starts(table: Hashes) -> NDArray[np.int32]:
+    """For each value of a hash's top bits, the place in a sorted table from which to look for it."""
+    lowest = np.arange(1 << _BUCKET_BITS, dtype=np.uint64) << np.uint64(64 - _BUCKET_BITS)
+    return np.minimum(np.searchsorted(table, lowest), len(table) - 1).astype(np.int32)
+
+
+def find_in_buckets(table: Hashes, starts: NDArray[np.int32], wanted: Hashes) -> Integers:
+    """As `find`, for a table so large that each step of a binary search would wait for memory."""
+    places = starts[(wanted >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)].astype(np.int64)
+    last = len(table) - 1
+    behind = np.flatnonzero((table[places] < wanted) & (wanted <= table[last]))
+    while len(behind):
+        places[behind] += 1
+        behind = behind[table[places[behind]] < wanted[behind]]
     return np.where(table[places] == wanted, places, -1)

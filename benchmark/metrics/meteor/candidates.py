@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import HASH_STEP, Integers, find, join, spread
+from .arrays import HASH_STEP, Integers, find_in_buckets, join, spread
 from .index import Index
 from .words import Sentences, Vocabulary
 
@@ -110,8 +110,9 @@ def _phrases(sentences: Sentences, item_of: Integers, vocabulary: Vocabulary, in
         fits = words_left[position] >= length
         position = position[fits]
         hashes = hashes[fits] * HASH_STEP + word_hash[position + length - 1]
-        phrase = find(index.phrases, hashes)
-        found.append(np.stack(np.broadcast_arrays(position[phrase >= 0], length, phrase[phrase >= 0])))
+        phrase = find_in_buckets(index.phrases, index.phrase_buckets, hashes)
+        listed = np.flatnonzero(phrase >= 0)
+        found.append(np.stack(np.broadcast_arrays(position[listed], length, phrase[listed])))
     position, lengths, phrase = np.concatenate(found, axis=1)
     return _Phrases(position, lengths, phrase, item_of[sentences.sentence[position]])
 

@@ -15,7 +15,8 @@ from tqdm import tqdm
 
 from ...errors import InputError
 from ...files import file_hash
-from .arrays import HASH_STEP, Hashes, offsets, word_hashes
+from .arrays import HASH_STEP, Hashes, bucket_starts, offsets, word_hashes
+from .keys import check_stemmer, word_keys
 
 _JAR = ("meteor-1.5.jar", "1e57b4c72c0830ebe68558f1c799a624e96cbc1b6045c9f6330e26dcff6eafc2")
 _TABLE = ("data/paraphrase-en.gz", "c147ac7d2c91f2fbb3ad31e4b352235061eb83145e0434daf217ee9ca5975f48")
@@ -33,17 +34,20 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def compile_arrays() -> Arrays:
+    check_stemmer()
     jar_path, table_path = _data_file(*_JAR), _data_file(*_TABLE)
     with tqdm(desc="Indexing METEOR's data, once", total=_PARAPHRASES, unit_scale=True, mininterval=1) as progress:
         with zipfile.ZipFile(jar_path) as jar:
             lists = _word_lists(_lines(jar, "function/english.words"), _lines(jar, "nonbreaking/english.prefixes"))
             synonyms = _synonyms(_lines(jar, "synonym/english.synsets"), _lines(jar, "synonym/english.exceptions"))
-        hashes, done = np.empty((_PARAPHRASES, 2), np.uint64), 0
-        for chunk in _hashed_paraphrases(table_path):
+        hashes = np.empty((_PARAPHRASES, 2), np.uint64)
+        done = 0
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        for chunk in _hashed_paraphrases(table_path, numbers):
             hashes[done : done + len(chunk)] = chunk
             done += len(chunk)
             progress.update(len(chunk))
-        return lists | synonyms | _paraphrases(hashes)
+        return lists | synonyms | _common_words(list(numbers)) | _paraphrases(hashes)
 
 
 def _data_file(name: str, sha256: str) -> Path:
@@ -97,9 +101,8 @@ def _synonyms(synset_lines: list[str], exception_lines: list[str]) -> Arrays:
     }
 
 
-def _hashed_paraphrases(path: Path) -> Iterator[Hashes]:
-    """The table in chunks, each row the hashes of a source and its target."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
+def _hashed_paraphrases(path: Path, numbers: dict[str, int]) -> Iterator[Hashes]:
+    """The table in chunks, each row the hashes of a source and its target. `numbers` comes to hold its words."""
     line_end, known = numbers["\n"], word_hashes([])
     with gzip.open(path, "rt", encoding="utf-8", newline="\n") as table:
         while lines := list(islice(table, 3 * _CHUNK)):
@@ -116,12 +119,19 @@ def _hashed_paraphrases(path: Path) -> Iterator[Hashes]:
             yield hashes.reshape(-1, 2)
 
 
+def _common_words(words: list[str]) -> Arrays:
+    hashes = word_hashes(words)
+    order = np.argsort(hashes)
+    return {"common_words": hashes[order], "common_keys": np.array(list(map(word_keys, words)), np.uint32)[order]}
+
+
 def _paraphrases(hashes: Hashes) -> Arrays:
     phrases = np.sort(hashes, axis=None)
     phrases = phrases[np.append(True, phrases[1:] != phrases[:-1])]
     sources, targets = (np.searchsorted(phrases, column).astype(np.int32) for column in hashes.T)
     return {
         "phrases": phrases,
+        "phrase_buckets": bucket_starts(phrases),
         "target_starts": offsets(np.bincount(sources, minlength=len(phrases))).astype(np.int32),
         "targets": targets[np.argsort(sources, kind="stable")],
     }

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...files import cache_folder, replacing
 from .arrays import Hashes
 
-INDEX_FOLDER = "meteor-1.5-index-1"  # a new layout needs a new name
+INDEX_FOLDER = "meteor-1.5-index-2"  # a new layout needs a new name
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,10 @@ class Index:
     function_words: NDArray[np.str_]
     prefixes: NDArray[np.str_]  # abbreviations that keep their period
     numeric_prefixes: NDArray[np.str_]  # those that keep it before a number
+    common_words: Hashes  # sorted; those of the paraphrase table, which saves stemming them in every run
+    common_keys: NDArray[np.uint32]  # their `word_keys`
     phrases: Hashes  # sorted
+    phrase_buckets: NDArray[np.int32]  # see `bucket_starts`
     target_starts: NDArray[np.int32]  # phrase n's paraphrases are targets[target_starts[n] : target_starts[n + 1]]
     targets: NDArray[np.int32]  # in the order of the paraphrase table
     forms: Hashes  # sorted; every word that has a synset, in every inflection

@@ -59,9 +59,23 @@ def align(batch: Batch, candidates: Candidates) -> tuple[Integers, Integers]:
 
 def _best(paths: _Paths, keep: int) -> Integers:
     """Each pair's best rows, in order: by higher gain, fewer chunks and smaller distance, and else as they stand."""
-    order = np.lexsort((paths.distance, (paths.pair << 40) - (paths.gain << 20) + paths.chunks))
+    order = _order(paths.pair, paths.gain.max(initial=0) - paths.gain, paths.chunks, paths.distance)
     pair = paths.pair[order]
     return order[np.flatnonzero(pair != np.append(np.full(keep, -1), pair)[: len(pair)])]
+
+
+def _order(*keys: Integers) -> Integers:
+    """A stable order by several keys that are not negative. Sorting them packed into one number is much faster."""
+    keys = (*keys, np.arange(len(keys[0])))
+    widths = [int(key.max(initial=0)).bit_length() for key in keys]
+    if sum(widths) > 63:
+        return np.lexsort(keys[::-1])
+    packed = np.zeros(len(keys[0]), np.int64)
+    for key, width in zip(keys, widths, strict=True):
+        packed <<= width
+        packed |= key
+    packed.sort()
+    return packed & ((1 << widths[-1]) - 1)
 
 
 class _Moves:

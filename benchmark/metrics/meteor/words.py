@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
-from snowballstemmer.english_stemmer import EnglishStemmer  # not .stemmer(), which prefers any PyStemmer installed
 
-from ...errors import InputError
 from .arrays import Hashes, Integers, find, offsets, spread, word_hashes
 from .index import Index
+from .keys import check_stemmer, word_keys
 from .normalising import normalise
 
 
@@ -60,30 +58,15 @@ def read_sentences(texts: Sequence[str], index: Index) -> tuple[Sentences, Vocab
 
 
 def _vocabulary(words: list[str], index: Index) -> Vocabulary:
-    if _stem("added") != "ad":
-        raise InputError("METEOR 1.5 needs the stems of Snowball 2. Run `pip install snowballstemmer==2.2.0`.")
-    key, stem_key = np.array([_keys(word) for word in words], np.int64).reshape(-1, 2).T
-    hashes, function_words = word_hashes(words), set(index.function_words.tolist())
+    check_stemmer()
+    hashes = word_hashes(words)
+    listed = find(index.common_words, hashes)
+    keys = index.common_keys[listed].astype(np.int64)
+    for number in np.flatnonzero(listed < 0).tolist():
+        keys[number] = word_keys(words[number])
+    key, stem_key = keys.T
+    function_words = set(index.function_words.tolist())
     form = find(index.forms, hashes)
     start = index.synset_starts[form].astype(np.int64)
     synset_count = np.where(form >= 0, index.synset_starts[form + 1] - start, 0)
     return Vocabulary(key, stem_key, hashes, np.array([w in function_words for w in words], bool), start, synset_count)
-
-
-@lru_cache(maxsize=1 << 16)
-def _keys(word: str) -> tuple[int, int]:
-    stem = _stem(word)
-    key = _java_hash(word)
-    return key, key if stem == word else _java_hash(stem)
-
-
-def _stem(word: str) -> str:
-    return str(EnglishStemmer().stemWord(word))  # a stemmer has state, so threads cannot share one
-
-
-def _java_hash(word: str) -> int:
-    """METEOR compares these in place of words, so "c." equals "al"."""
-    key = 0
-    for unit in memoryview(word.encode("utf-16", "surrogatepass")).cast("H")[1:]:
-        key = (31 * key + unit) & 0xFFFFFFFF
-    return key

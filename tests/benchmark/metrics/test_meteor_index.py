@@ -5,8 +5,12 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from ctxcap.benchmark.metrics.meteor import compiling
+from ctxcap.benchmark.metrics.meteor.arrays import bucket_starts, find, find_in_buckets, word_hashes
+from ctxcap.benchmark.metrics.meteor.index import load_index
+from ctxcap.benchmark.metrics.meteor.keys import word_keys
 
 from ctxcap import InputError, score
 
@@ -55,3 +59,18 @@ def test_other_language_data_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(compiling, "_JAR", ("meteor-1.5.jar", "another hash"))
     with pytest.raises(InputError, match="missing or differs"):
         score(["a"], ["a"], metrics=["meteor"])
+
+
+def test_the_buckets_find_what_a_binary_search_finds():
+    rng = np.random.default_rng(0)
+    crowded = np.arange(5, 50, 3, dtype=np.uint64)
+    table = np.unique(np.concatenate([rng.integers(0, 2**63, 1000, np.uint64), crowded]))
+    wanted = np.concatenate([table, table + np.uint64(1), np.array([0, 2**64 - 1], np.uint64)])
+    assert find_in_buckets(table, bucket_starts(table), wanted).tolist() == find(table, wanted).tolist()
+
+
+def test_the_stored_stems_are_the_stemmers():
+    index = load_index()
+    words = ["running", "added", "skies", "the"]
+    listed = find(index.common_words, word_hashes(words))
+    assert index.common_keys[listed].tolist() == [list(word_keys(word)) for word in words]
