@@ -54,10 +54,10 @@ def test_submitting(run, demo, hub):
     model, enter, (_, keep) = blocks("docs/submitting.md")
     Path("OUT").symlink_to(demo / "news-video")
     Path("RAW").symlink_to(demo / "news-raw")
-    init, build = (("sh", line) for line in keep.splitlines())
-    for block in (model, init, enter):
+    init, controls, build = (("sh", line) for line in keep.splitlines())
+    for block in (model, init, controls, enter):
         run(block)
-    assert re.search(r"my-model .* 100\.0%", run(build))
+    assert re.search(r"my-model .* 100\.0%\n\nControls", run(build))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
