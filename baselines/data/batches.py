@@ -24,7 +24,11 @@ def batches_of(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
 def stack_frames(videos: Sequence[Features], limit: int, *, pin: bool = False) -> tuple[Tensor, Tensor]:
     """The frames (B x N x places x dims) and their mask (B x N). A video over the limit keeps evenly spaced frames."""
     counts = [min(len(video), limit) for video in videos]
-    frames = torch.empty(len(videos), max(counts), *videos[0].shape[1:], dtype=torch.float16, pin_memory=pin)
+    shape = (len(videos), max(counts), *videos[0].shape[1:])
+    if pin:
+        frames = torch.empty(shape, dtype=torch.float16, pin_memory=True)
+    else:  # numpy asks for huge pages; with torch's small ones, page faults take most of the time
+        frames = torch.from_numpy(np.empty(shape, np.float16))
     for row, video, count in zip(frames.numpy(), videos, counts, strict=True):
         kept = np.linspace(0, len(video) - 1, count).round().astype(int)
         np.take(video, kept, axis=0, out=row[:count], mode="clip")  # the default mode copies through a buffer
