@@ -32,6 +32,7 @@ class BuiltIn:
 PREDICTORS = {
     "lead": BuiltIn("untrained.extractive:Lead", "the context's first sentence"),
     "nearest": BuiltIn("untrained.extractive:Nearest", "the context's sentence at the clip's place"),
+    "selection": BuiltIn("untrained.selection:Selection", "a clause of the context, chosen by a small fitted model"),
     "retrieval": BuiltIn("untrained.retrieval:Retrieval", "a caption of the training clips that look most alike"),
     "vlm": BuiltIn("vlm.predictor:Vlm", "a video-language model, here or on a server; needs --raw", vlm_flags),
     "constant": BuiltIn("untrained.controls:Constant", "a control: one caption for every row"),

@@ -1,1 +1,1 @@
-"""Predictors that need no training, and the controls."""
+"""Predictors that need no training run, and the controls."""
