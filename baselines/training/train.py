@@ -33,7 +33,15 @@ log = logging.getLogger(__name__)
 
 _LOCK = ".ctxcap-run"
 # Their defaults have changed since version 1 of the run folder. Such a run keeps its own, so its command still resumes.
-_REVISED_SETTINGS = ("standardise", "entity_hints", "entity_type_hints", "articles", "min_count", "repetition_penalty")
+_REVISED_SETTINGS = (
+    "standardise",
+    "entity_hints",
+    "entity_type_hints",
+    "articles",
+    "min_count",
+    "max_samples",
+    "repetition_penalty",
+)
 
 
 def train(
