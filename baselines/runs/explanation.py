@@ -1,46 +1,60 @@
-"""A page like Rimle's Figure 3: attention over the context, and p_gen under each word."""
+"""The page of `predict --explain`: which words a pointer copied, and from where. It follows Rimle's Figure 3."""
 
 from collections.abc import Mapping
-from html import escape
 from pathlib import Path
+from typing import Any
 
+from ...benchmark.dataset.folder import open_split
+from ...benchmark.dataset.manifest import Row, captions_of
 from ...benchmark.files import write_text
-from ..models.base import Caption
+from ...benchmark.output.pages import render
+from ..models.base import Caption, Word
+from ..prediction.predictor import Job
 
-_STYLE = """
-body { font: 16px/1.6 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
-section { border-top: 1px solid #ccc; content-visibility: auto; overflow-wrap: anywhere; }
-h2 { font-size: 1rem; }
-span { padding: 0 .15em; border-radius: .2em; }
-.caption span { display: inline-block; margin-bottom: .3em; text-align: center; }
-small { display: block; color: #444; }
-"""
+_COPIED = 0.5  # the copy share from which a word counts as copied
 
 
-def write_explanation(path: Path, model: str, captions: Mapping[str, Caption]) -> None:
-    sections = "\n".join(_section(key, caption) for key, caption in captions.items())
-    page = f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(model)}</title><style>{_STYLE}</style></head>
-<body><h1>{escape(model)}</h1>
-<p>Green is the attention that a word or entity of the context got, summed over the caption. Yellow, and the number
-under each word of the caption, is p_gen: near 1 the word came from the vocabulary, and near 0 it was copied.</p>
-{sections}
-</body></html>
-"""
-    write_text(path, page)
-
-
-def _section(key: str, caption: Caption) -> str:
-    context = " ".join(
-        f'<span style="background:rgb(40 180 90/{min(weight, 1):.2f})" title="{weight:.2f}">{escape(word)}</span>'
-        for word, weight in caption.coverage
+def write_explanation(page: Path, job: Job, captions: Mapping[str, Caption], *, model: str, run: Path) -> None:
+    """`captions` are by id, and `run` is the folder that the model came from."""
+    split = open_split(job.dataset, job.config, job.split)
+    references = [name for name in ("caption", "captions") if name in split.columns]
+    rows = [row for row in split.rows("id", *references) if row["id"] in captions]
+    words = [word for row in rows for word in captions[row["id"]].words]
+    text = render(
+        __package__,
+        "explanation.html",
+        title=f"What {model} copied",
+        model=model,
+        run=run.resolve().name,
+        dataset=job.dataset.resolve().name,
+        split=split,
+        shuffled=job.shuffled,
+        words=len(words),
+        copied=len([word for word in words if _is_copied(word)]),
+        threshold=_COPIED,
+        items=[_item_for_script(row, captions[row["id"]]) for row in rows],
     )
-    words = " ".join(
-        f'<span style="background:rgb(255 215 0/{0.7 * word.p_gen:.2f})">{escape(word.text)}'
-        f"<small>{word.p_gen:.3f}</small></span>"
+    write_text(page, text)
+
+
+def _is_copied(word: Word) -> bool:
+    return word.source is not None and word.copy_share >= _COPIED
+
+
+def _item_for_script(row: Row, caption: Caption) -> dict[str, Any]:
+    words = [
+        {
+            "text": word.text,
+            "share": round(word.copy_share, 2),
+            "pGen": round(word.p_gen, 3),
+            "source": word.source if _is_copied(word) else None,
+        }
         for word in caption.words
-    )
-    return (
-        f'<section><h2>{escape(key)}</h2>\n<p>{context or "No context."}</p>\n<p class="caption">{words}</p></section>'
-    )
+    ]
+    return {
+        "id": row["id"],
+        "references": captions_of(row),
+        "words": words,
+        "context": [token for token, _ in caption.coverage],
+        "attention": [round(attention, 2) for _, attention in caption.coverage],
+    }

@@ -72,4 +72,4 @@ class RunPredictor(Predictor):
         return [captions[row["id"]].text for row in rows]
 
     def write_explanation(self, page: Path, job: Job) -> None:
-        write_explanation(page, self.name, self._captions)
+        write_explanation(page, job, self._captions, model=self.name, run=self._folder)

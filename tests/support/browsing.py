@@ -12,7 +12,7 @@ HOSTILE = "</script><img src=x onerror='document.title=1'> {{ 7 * 7 }} <!--"
 _LEAST_CONTRAST = """() => {
   const numbers = (colour) => colour.match(/[\\d.]+/g).map(Number);
   const luminance = (colour) => numbers(colour).slice(0, 3)
-    .map((value) => value / 255)
+    .map((value) => (colour.startsWith("color(srgb") ? value : value / 255))
     .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4))
     .reduce((sum, value, index) => sum + value * [0.2126, 0.7152, 0.0722][index], 0);
   const behind = (node) => {
