@@ -43,14 +43,17 @@ def _shortened(caption: str) -> str:
 def _marks(
     caption: str, item: Reference, findings: Sequence[Finding], show_references: bool
 ) -> list[Sequence[int | str]]:
-    """Each is its kind's number, followed by its start and end, by its text, or by nothing if that is withheld."""
+    """Each is its kind's number, and then its start and end, a text to list under the caption, or nothing to show."""
     written: list[Sequence[int | str]] = []
     for mark in mark_caption(caption, item.captions, findings):
         kind = MARK_KINDS.index(mark.kind)
         if mark.kind == "missed" and not show_references:
             written.append([kind])
-        elif mark.span is None:
-            written.append([kind, f"{mark.text} ({', '.join(mark.label)})" if mark.label else mark.text])
-        elif mark.span[1] <= LONGEST_CAPTION:
+            continue
+        if mark.span and mark.span[1] <= LONGEST_CAPTION:
             written.append([kind, *mark.span])
+        if mark.label:
+            written.append([kind, f"{mark.text} ({', '.join(mark.label)})"])
+        elif mark.span is None:
+            written.append([kind, mark.text])
     return written

@@ -23,33 +23,28 @@ class Mark:
     kind: MarkKind
     text: str
     label: tuple[str, ...] = ()
-    span: tuple[int, int] | None = None  # in the caption; a mark without one is listed under it
+    span: tuple[int, int] | None = None  # in the caption
 
 
 def mark_caption(caption: str, references: Sequence[str], findings: Sequence[Finding]) -> list[Mark]:
     """Each finding marks one place at most, and no two marks overlap. Only "missed" ones hold references' words."""
     if not findings:
         return []
-    # A label, such as an event's role, is not in the words: they may be right in one role and wrong in another.
-    labelled = [Mark(finding.outcome, finding.text, finding.label) for finding in findings if finding.label]
-    plain = [finding for finding in findings if not finding.label]
-    unpaired = _unpaired(caption, references, plain)
-
+    unpaired = _unpaired(caption, references, findings)
     spans = [word.span() for word in _WORD.finditer(caption)]
     taken: set[int] = set()  # the positions of the words that have a mark
     marks = []
-    for finding in sorted(plain, key=lambda finding: (finding.outcome == "missed", -len(_words(finding.text)))):
-        if finding.outcome == "missed" and finding not in unpaired:
-            marks.append(Mark("missed", finding.text))
-            continue
+    for finding in sorted(findings, key=lambda finding: (finding.outcome == "missed", -len(_words(finding.text)))):
         kind: MarkKind = "unpaired" if finding in unpaired else finding.outcome
-        if place := _place_of(finding.text, caption, spans, taken):
+        if kind == "missed":
+            marks.append(Mark(kind, finding.text, finding.label))
+        elif place := _place_of(finding.text, caption, spans, taken):
             taken.update(place)
             start, end = _span(place, spans)
-            marks.append(Mark(kind, caption[start:end], span=(start, end)))
+            marks.append(Mark(kind, caption[start:end], finding.label, (start, end)))
         elif finding.outcome != "missed":
-            marks.append(Mark(kind, finding.text))
-    return marks + labelled
+            marks.append(Mark(kind, finding.text, finding.label))
+    return marks
 
 
 def _place_of(text: str, caption: str, spans: Sequence[tuple[int, int]], taken: Collection[int]) -> range | None:
@@ -69,7 +64,8 @@ def _unpaired(caption: str, references: Sequence[str], findings: Sequence[Findin
     An extractor may read “Mara Voss” as one name in a caption and as two in its reference. But “Sudan” is really
     missed by a caption that has only “South Sudan”, so the longest phrases around the words are compared.
     """
-    faults = [finding for finding in findings if finding.outcome != "matched"]
+    # A label, such as an event's role, gives another reason why the same words are wrong.
+    faults = [finding for finding in findings if finding.outcome != "matched" and not finding.label]
     if not faults:
         return set()
     phrases = {_words(finding.text) for finding in findings}

@@ -59,11 +59,11 @@ def test_a_name_within_another_name_is_still_a_mistake():
     )
 
 
-def test_words_in_the_wrong_role_are_listed_with_their_label():
+def test_words_in_the_wrong_role_stay_wrong_and_keep_their_label():
     findings = [Finding("invented", "Odile", ("Attack", "Attacker")), Finding("missed", "Odile", ("Attack", "Target"))]
     marks = mark_caption("Odile hits Tam.", ["Tam hits Odile."], findings)
     assert [(mark.kind, mark.label[1], mark.span) for mark in marks] == [
-        ("invented", "Attacker", None),
+        ("invented", "Attacker", (0, 5)),
         ("missed", "Target", None),
     ]
 

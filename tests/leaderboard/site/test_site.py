@@ -1,6 +1,7 @@
 """The site in a browser."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -270,7 +271,22 @@ def test_a_released_board_gains_the_new_site_and_keeps_its_scores(open_page, hub
     assert page.locator("article .caption mark").count() > 0
     page.select_option("#reasons", "events")
     assert "Event F1" in page.inner_text(".legend:visible")
-    assert page.locator("article .caption mark").count() == 0
-    assert page.locator("article .listed").count() > 0
+    assert re.search(r"\(\S+, \w+\)", page.inner_text("#items")), "an argument is listed with its event and role"
     written = (board / "site/index.html").read_text()
     assert not any(row["caption"] in written for row in open_split(DATA / "news-format-1").rows("caption"))
+
+
+@pytest.mark.parametrize("show_references", [False, True])
+def test_fact_scores_reasons_are_marked_and_the_references_words_withheld(open_page, hub, tmp_path, show_references):
+    references = {"1": "Odile ladles soup into a porcelain tureen.", "2": "A ferry leaves the harbour at dawn."}
+    lines = [{"id": "1", "caption": "Odile juggles torches."}, {"id": "2", "caption": "At dawn a ferry leaves."}]
+    (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    site = tmp_path / "site"
+    build_leaderboard(tmp_path, references, metrics=["fact_score"], out=site, show_references=show_references)
+    page = open_page(site / "index.html")
+    wrong, right = page.locator("article").all()
+    assert "torches" in " ".join(wrong.locator(".caption [title=unsupported]").all_inner_texts())
+    assert "ferry" in " ".join(right.locator(".caption [title=supported]").all_inner_texts())
+    missed = " ".join(wrong.locator("[title=missed]").all_inner_texts())
+    assert "tureen" in missed if show_references else missed.isdigit()
+    assert any("tureen" in path.read_text() for path in site.iterdir()) == show_references
