@@ -32,7 +32,7 @@ class Video:
     @property
     def path(self) -> Path | None:
         relative = self._location.get("video_path")
-        return VideoFiles(self._raw).locate(relative) if relative else None
+        return self._raw / relative if relative else None
 
     def frames(self, *, fps: float | None = None, count: int | None = None, size: int | None = None) -> "Frames":
         """As `ctxcap.frames` gives them: frames x height x width x RGB, in uint8."""
@@ -104,4 +104,9 @@ def _videos(split: Split, raw: Path | None) -> list[Video]:
         raise InputError("This predictor reads the videos themselves. Give --raw, the folder that was built from.")
     if not raw.is_dir():
         raise InputError(f"{raw} is not a folder. Give --raw the folder that {split.folder} was built from.")
-    return [Video(location, raw) for location in split.rows("id", *split.video_location)]
+    files = VideoFiles(raw)  # one listing of the folder for all rows
+    locations = split.rows("id", *split.video_location)
+    for location in locations:
+        if location.get("video_path"):
+            location["video_path"] = files.saved_as(location["video_path"])
+    return [Video(location, raw) for location in locations]

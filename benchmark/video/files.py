@@ -25,19 +25,23 @@ class VideoFiles:
 
     def locate(self, video_path: str) -> Path:
         """Where the video is or, if it is missing, where it belongs."""
+        return self._raw / self.saved_as(video_path)
+
+    def saved_as(self, video_path: str) -> str:
+        """Like `locate`, but within the raw folder."""
         path = self._raw / video_path
-        if path.is_file() or not video_path.startswith(_DOWNLOAD_PREFIX):
-            return path
-        return self._by_id.get(_id_of(path), path)
+        if not video_path.startswith(_DOWNLOAD_PREFIX) or path.is_file():
+            return video_path
+        return self._by_id.get(_id_of(path), video_path)
 
     @cached_property
-    def _by_id(self) -> dict[str, Path]:
+    def _by_id(self) -> dict[str, str]:
         videos = self._raw / "videos"
         paths = [*sorted(videos.glob("*")), *sorted(videos.glob("*/*")), *sorted(self._raw.glob("*/*"))]
-        by_id: dict[str, Path] = {}
+        by_id: dict[str, str] = {}
         for path in paths:
             if path.suffix.lower() in VIDEO_SUFFIXES:
-                by_id.setdefault(_id_of(path), path)
+                by_id.setdefault(_id_of(path), path.relative_to(self._raw).as_posix())
         return by_id
 
 

@@ -83,6 +83,18 @@ def test_a_video_under_any_usual_name_gives_its_frames_and_changes_no_row(built,
         ctxcap.frames(rows[2], raw)
 
 
+def test_a_predictor_gets_the_videos_that_were_saved_under_the_authors_names(built, raw):
+    class FirstFrame(ctxcap.Predictor):
+        inputs = ("video",)
+
+        def predict(self, rows):
+            return [f"{row['video'].path.name} {numbers(row['video'].frames())[0]}" for row in rows]
+
+    write_video(raw / f"videos/2014/{VIDEOS['harbour']}.mkv", range(100))
+    captions = ctxcap.predict(FirstFrame(), built, raw=raw, limit=2)
+    assert list(captions.values()) == [f"{VIDEOS['harbour']}.mkv {frame}" for frame in (0, 25)]
+
+
 @pytest.mark.slow
 def test_features_are_those_of_each_span_and_each_video_is_decoded_once(built, raw, tmp_path, monkeypatch):
     import timm
