@@ -25,6 +25,7 @@ class Scores:
     corpus: Corpus = field(repr=False, compare=False)
     left_out: dict[str, str] = field(default_factory=dict, repr=False)  # why, for each default metric that did not run
     by_column: str | None = field(default=None, repr=False)  # the column that the printed scores are broken down by
+    is_manual: bool = field(default=False, repr=False)  # annotations were scored, and no captions
 
     def __getitem__(self, metric: str) -> float | None:
         """By the key in `scores`, or by name@version."""
@@ -39,13 +40,14 @@ class Scores:
             parts = self.by(self.by_column)
             by_value = [(value, f"{part.n:,}", *map(figure, part.scores.values())) for value, part in parts.items()]
             tables.append(text_table((printable(self.by_column), "Items", *titles.values()), by_value))
-        tables.append(text_table(("", "Captions", "References"), self.profile.rows()))
+        if self.profile:
+            tables.append(text_table(("", "Captions", "References"), self.profile.rows()))
         notes = "\n".join([*map(paragraph, self._notes()), f"Signature: {self.signature}"])
         return "\n\n".join([*tables, notes])
 
     def _notes(self) -> list[str]:
         titles = titles_of(self.metrics)
-        notes = [f"Flagged: {flag}" for flag in self.profile.flags.values()]
+        notes = [f"Flagged: {flag}" for flag in self.profile.flags.values()] if self.profile else []
         for key, shares in self.precision_recall.items():
             precision, recall = figure(shares["precision"]), figure(shares["recall"])
             notes.append(f"{titles[key]} has precision {precision} and recall {recall}.")
@@ -63,7 +65,7 @@ class Scores:
             "intervals": self.intervals,
             "resampling": self.resampling,
             "precision_recall": self.precision_recall,
-            "profile": asdict(self.profile),
+            "profile": asdict(self.profile) if self.profile else None,
             "left_out": self.left_out,
         }
         if self.by_column is not None:
@@ -91,8 +93,10 @@ class Scores:
         return IntervalMethod(self.references.items)
 
     @cached_property
-    def profile(self) -> CaptionProfile:
+    def profile(self) -> CaptionProfile | None:
         """The captions' length, variety and copying beside the references', with a flag for each extreme."""
+        if self.is_manual:
+            return None
         return profile_captions(self.references, {"": self.corpus.captions})[""]
 
     @cached_property

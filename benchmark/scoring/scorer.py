@@ -26,6 +26,8 @@ from .selection import select_metrics
 
 log = logging.getLogger(__name__)
 
+_MANUAL = "manual"  # stands for the extractor's version where people did its work
+
 
 def score(
     predictions: PredictionSource,
@@ -94,7 +96,7 @@ class Scorer:
 
     def use_annotations(self, look_up: Callable[[Sequence[str]], list[Knowledge]]) -> None:
         """Take people's entities and events in place of an extractor's."""
-        self._extractor_version = "manual"
+        self._extractor_version = _MANUAL
         self._extract = look_up
 
     @property
@@ -142,6 +144,7 @@ class Scorer:
             references=self.references,
             corpus=corpus,
             left_out=self.left_out,
+            is_manual=self._extractor_version == _MANUAL,
         )
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ctxcap import score
+from ctxcap import score, score_manual
 
 ITEMS = 10
 CONTEXT = "The ferry number {} left the harbour at dawn, and the gulls followed it out to the open sea."
@@ -39,3 +39,11 @@ def test_without_readable_contexts_there_is_no_copied_share(tmp_path, contexts):
     found = profile(tmp_path, CONTEXT, lambda number: contexts)
     assert found.copied is None
     assert len(found.rows()) == 2
+
+
+def test_annotations_have_no_profile(tmp_path):
+    annotations = tmp_path / "annotations.jsonl"
+    annotations.write_text(json.dumps({"id": "a", "entities": [{"text": "Ada", "type": "PER"}], "events": []}))
+    result = score_manual(annotations, annotations)
+    assert result.as_dict()["profile"] is None
+    assert "Mean length" not in str(result)
