@@ -82,7 +82,10 @@ def in_order(captions: Mapping[str, str], references: References, label: str, *,
     if missing := [item.id for item in references.items if item.id not in captions]:
         lack = f"{label} lacks {len(missing):,} of the {len(references.items):,} ids in {references.source}"
         if not allow_missing:
-            raise InputError(f"{lack}: {first_few(missing)}. Add them, or pass --allow-missing to score them as empty.")
+            raise InputError(
+                f"{lack}: {first_few(missing)}. Add them, or pass --allow-missing to score them as empty, "
+                "or --subset to leave them out."
+            )
         log.warning("%s, which are scored as empty: %s.", lack, first_few(missing))
     return [captions.get(item.id, "") for item in references.items]
 

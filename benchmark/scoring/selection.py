@@ -31,7 +31,10 @@ def select_metrics(
     """A metric that was asked for and cannot run is an error. A default one is left out, with a warning."""
     if asked is None:
         return _defaults(references, extractor)
-    metrics = asked if isinstance(asked, dict) else find_metrics(asked)
+    if isinstance(asked, dict) and all(isinstance(metric, Metric) for metric in asked.values()):
+        metrics = asked
+    else:
+        metrics = find_metrics(list(asked) if isinstance(asked, dict) else asked)
     chosen = _extractor_for(metrics.values(), extractor)
     for key, metric in metrics.items():
         if obstacle := _missing_data(metric, references) or _missing_packages(metric, chosen):
