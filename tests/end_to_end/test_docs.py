@@ -60,6 +60,18 @@ def test_submitting(run, demo, hub):
     assert re.search(r"my-model .* 100\.0%\n\nControls", run(build))
 
 
+def test_scoring(run, demo, capsys):
+    commands, python, *_ = blocks("docs/metrics.md")
+    Path("OUT").symlink_to(demo / "lsmdc-context")
+    shutil.copy(demo / "predictions/nearest.jsonl", "mine.jsonl")
+    shutil.copy(demo / "predictions/lead.jsonl", "baseline.jsonl")
+    shutil.copy(demo / "board/private/references.jsonl", "references.jsonl")
+    assert "mine.jsonl against baseline.jsonl" in run(commands)
+    assert "cider" in Path("items.jsonl").read_text()
+    run(python)
+    assert "meteor:1.5-1" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", page.read_text()):

@@ -80,6 +80,7 @@ def test_only_changed_predictions_are_scored_again(board, add, truth, monkeypatc
     assert by_system(board)["lead"].scores["meteor"] > 90 and len(scored) == 1
 
 
+@pytest.mark.slow
 def test_an_entry_is_marked_by_the_build_that_it_used(demo, board, add, truth, tmp_path):
     raw, (gone, changed) = shutil.copytree(demo / "news-raw", tmp_path / "raw"), list(truth)[:2]
 
@@ -102,6 +103,7 @@ def test_an_entry_is_marked_by_the_build_that_it_used(demo, board, add, truth, t
         build_leaderboard(board, dataset=tmp_path / "own")
 
 
+@pytest.mark.slow
 def test_a_clone_has_no_references_and_can_be_checked_as_the_workflow_does(demo, board, add, truth, tmp_path):
     add()
     build_leaderboard(board)

@@ -21,6 +21,7 @@ def test_a_model_that_cannot_run_says_why(demo, model, config, message):
         predict(model, demo / "lsmdc-context", config=config)
 
 
+@pytest.mark.slow
 def test_the_commands_chain(cli, demo, tmp_path):
     where = ("--dataset", demo / "lsmdc-context", "--split", "validation")
     for model in ("lead", "nearest"):

@@ -22,6 +22,7 @@ def grouped(path, truth, size):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group_size", [1, 3])
 def test_compare_rejects_a_true_null_about_one_time_in_twenty(tmp_path, group_size):
     """Two systems of equal skill. With groups, each is lucky or unlucky on a whole group at a time."""
