@@ -1,5 +1,7 @@
 """The command line, assembled from the commands that each part owns."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -55,6 +57,9 @@ class _Formatter(logging.Formatter):
 
 
 def main() -> None:
+    # Looking for cycles among the imported modules, often and again at the end, takes a tenth of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a heading's accent must not crash an ASCII terminal
     handler = logging.StreamHandler()
