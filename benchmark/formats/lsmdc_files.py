@@ -82,7 +82,8 @@ def _annotation(cells: list[str], header: list[str], separator: str, where: str)
     if not (starts and ends):
         as_released = column + 1 in times and column + 2 in times
         starts, ends = ([times[column + 1]], [times[column + 2]]) if as_released else ([clip[2]], [clip[3]])
-    start, end = _seconds(starts[0]), _seconds(ends[0])
+    start = _seconds(starts[0])
+    end = _seconds(ends[0])
 
     named = [n for word in _SENTENCE_COLUMNS for n, name in enumerate(names) if word in name and n != column]
     if named:

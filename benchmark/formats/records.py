@@ -17,16 +17,12 @@ from .columns import (
     reference_id_column,
 )
 from .forms import read_form
-from .objects import naming, read_objects
+from .objects import naming
 from .options import NO_ID, Columns
 from .suspicions import NO_TEXT, check_for_joined_references, refuse_hidden_ids
 from .tables import column_name
 
-__all__ = ["as_id", "read_objects"]
-
 log = logging.getLogger(__name__)
-
-PREDICTION_KEYS = ("prediction", "caption")
 
 
 @dataclass(frozen=True)
@@ -93,7 +89,8 @@ def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFi
             caption_columns, passed_over = reference_columns(table, columns.reference_caption, id_column)
         else:
             id_column = "id" if "id" in table.names else None
-            caption_columns, passed_over = ["caption"], []
+            caption_columns = ["caption"]
+            passed_over = []
         found = CaptionFile(_records(table, id_column, caption_columns), table, id_column, caption_columns)
         values = [record.value for record in found.records]
         if id_column is None and (columns.reference_id or "").lower() != NO_ID:
@@ -107,10 +104,6 @@ def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFi
             ",".join(caption_columns + passed_over),
         )
     return found
-
-
-def read_records(path: Path, value_keys: tuple[str, ...]) -> list[Record]:
-    return read_prediction_file(path).records
 
 
 def _records(table: Table, id_column: str | None, caption_columns: list[str]) -> list[Record]:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..files import StrPath
-from ..formats.records import PREDICTION_KEYS, read_records
+from ..formats.records import read_prediction_file
 from .cache import Cache
 from .schema import Extractor, Knowledge, checked
 
@@ -81,7 +81,7 @@ def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = ma
 def read_texts(path: StrPath) -> list[tuple[str, str]]:
     """Ids and texts from a file of predictions or references. An id with several captions comes once for each."""
     texts = []
-    for number, record in enumerate(read_records(Path(path), PREDICTION_KEYS)):
+    for number, record in enumerate(read_prediction_file(Path(path)).records):
         for text in record.value if isinstance(record.value, list) else [record.value]:
             if not isinstance(text, str):
                 raise InputError(f'{path}, {record.where}: the caption is not a text. Give a string; "" is none.')

@@ -4,12 +4,14 @@ import numpy as np
 
 from .base import Array, Corpus, Metric
 
-_TINY, _SMALL = 1e-15, 1e-9
+_TINY = 1e-15
+_SMALL = 1e-9
 
 
 def _statistics(corpus: Corpus) -> Array:
     """Clipped matches of each order, n-grams of each order, and the length of the closest reference."""
-    ngrams, items = corpus.ngrams, len(corpus.captions)
+    ngrams = corpus.ngrams
+    items = len(corpus.captions)
     matches = []
     for order in ngrams.orders:
         most = np.zeros(len(order.captions.count), np.int64)

@@ -8,14 +8,17 @@ _SIGMA = 6.0
 
 
 def _statistics(corpus: Corpus) -> Array:
-    ngrams, items = corpus.ngrams, len(corpus.captions)
+    ngrams = corpus.ngrams
+    items = len(corpus.captions)
     similarity = np.zeros(len(ngrams.item))  # to each reference, summed over orders
     for order in ngrams.orders:
-        said, written = order.captions, order.references
+        said = order.captions
+        written = order.references
         pairs = np.sort(ngrams.item[written.sentence] * order.grams + written.gram)
         frequency = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % order.grams, minlength=order.grams)
         rarity = np.log(items) - np.log(np.maximum(frequency, 1))
-        said_weight, written_weight = said.count * rarity[said.gram], written.count * rarity[written.gram]
+        said_weight = said.count * rarity[said.gram]
+        written_weight = written.count * rarity[written.gram]
         clipped = np.minimum(said_weight[order.shared_with], written_weight[order.shared])
         product = np.bincount(written.sentence[order.shared], clipped * written_weight[order.shared], len(similarity))
         said_norm = np.sqrt(np.bincount(said.sentence, said_weight**2, items))

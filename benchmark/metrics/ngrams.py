@@ -39,17 +39,21 @@ class Ngrams:
 
 def count_ngrams(captions: Sequence[str], references: Sequence[Sequence[str]]) -> Ngrams:
     vocabulary: dict[str, int] = defaultdict(count().__next__)
-    numbers, lengths = [], []
+    numbers = []
+    lengths = []
     for text in (*captions, *(text for texts in references for text in texts)):
         tokens = text.split()
         numbers += [vocabulary[token] for token in tokens]
         lengths.append(len(tokens))
-    words, length = np.array(numbers, np.int64), np.array(lengths, np.int64)
+    words = np.array(numbers, np.int64)
+    length = np.array(lengths, np.int64)
     sentence = np.repeat(np.arange(len(length)), length)
     words_left = np.cumsum(length)[sentence] - np.arange(len(words))
     item = np.repeat(np.arange(len(captions)), [len(texts) for texts in references])
 
-    orders, starts, gram = [], np.arange(len(words)), np.zeros(len(words), np.int64)
+    orders = []
+    starts = np.arange(len(words))
+    gram = np.zeros(len(words), np.int64)
     for n in range(1, 5):
         fits = words_left[starts] >= n
         starts = starts[fits]

@@ -21,7 +21,8 @@ def _item(caption: str, references: Sequence[str]) -> float:
     for reference in references:
         other = reference.split(" ")
         common = _common_subsequence(places, len(tokens), other)
-        precision, recall = max(precision, common / len(tokens)), max(recall, common / len(other))
+        precision = max(precision, common / len(tokens))
+        recall = max(recall, common / len(other))
     return (1 + _BETA**2) * precision * recall / (recall + _BETA**2 * precision) if precision else 0.0
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..errors import InputError, first_few
 from ..files import StrPath, write_jsonl
+from ..formats.cells import as_id
+from ..formats.objects import read_objects
 from ..formats.predictions import in_order, load_predictions
-from ..formats.records import as_id, read_objects
 from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.schema import Knowledge, checked
 from ..metrics.registry import MetricChoice, find_metrics

@@ -25,14 +25,16 @@ def leaks(description: str, text: str) -> bool:
 
 def are_duplicates(one: str, other: str) -> bool:
     """Whether four fifths of the shorter are in the longer, as when a story is sent again with a correction."""
-    first, second = _grams(fold(one)), _grams(fold(other))
+    first = _grams(fold(one))
+    second = _grams(fold(other))
     return 5 * len(first & second) >= 4 * min(len(first), len(second))
 
 
 def story_groups(captions: Mapping[str, str]) -> dict[str, str]:
     """For each id, the least id that it is linked to by captions which have half of their 4-grams in common."""
     grams = {key: _grams(fold(caption)) for key, caption in sorted(captions.items())}
-    parent, holders = {key: key for key in grams}, defaultdict[tuple[str, ...], list[str]](list)
+    parent = {key: key for key in grams}
+    holders = defaultdict[tuple[str, ...], list[str]](list)
 
     def root(key: str) -> str:
         while parent[key] != key:

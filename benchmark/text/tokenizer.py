@@ -91,11 +91,14 @@ def _scan(piece: str) -> Iterator[str]:
             yield plain[1]
             at = plain.end()
             continue
-        token, longest = text[at], at
+        token = text[at]
+        longest = at
         spell: Callable[[str], str] = _drop
         for rule in _rules():
             if (match := rule.pattern.match(text, at, at + _LONGEST_TOKEN)) and match.end() > longest:
-                token, spell, longest = match[1], rule.spell, match.end()
+                token = match[1]
+                spell = rule.spell
+                longest = match.end()
         yield spell(token)
         at += len(token)
 
@@ -135,7 +138,8 @@ def _rules() -> list[_Rule]:
     letter = rf"(?:[^\W\d_²³¹¼-¾⁰-₉⅐-↏①-⓿❶-➓]|[{_MARKS}])"
     alnum = r"[^\W_²³¹¼-¾⁰-₉⅐-↏①-⓿❶-➓]"
     space = r"[ \t\n\xa0\u2000-\u200a\u3000]"
-    apostrophe, loose_apostrophe = "['’]", "['’‘`‛]"
+    apostrophe = "['’]"
+    loose_apostrophe = "['’‘`‛]"
     clitic = _any_case("s m d re ve ll")
     word = rf"{letter}(?:{letter}|\d)*(?:[.!?]{letter}(?:{letter}|\d)*)*"
     part = rf"(?:[dDoOlL]{loose_apostrophe}{alnum})?{alnum}+"

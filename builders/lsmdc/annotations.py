@@ -55,12 +55,16 @@ def read_films(paths: Sequence[Path]) -> dict[str, list[Clip]]:
 def _read_captions(path: Path, clips: dict[str, dict[str, Clip]]) -> dict[str, dict[str, str]]:
     """One file's captions by film and clip. Its clips are added to `clips`."""
     captions: dict[str, dict[str, str]] = defaultdict(dict)
-    seen, rows, placeholders = set(), 0, 0
+    seen = set()
+    rows = 0
+    placeholders = 0
     for row in read_annotation_file(path):
         if max(row.start, row.end) > LONGEST_FILM:
             raise InputError(f"{path}: {row.id} is timed over six hours into its film. Mend that line.")
         clips[row.film].setdefault(row.id, Clip(row.id, row.start, max(row.start, row.end)))
-        rows, placeholders = rows + 1, placeholders + bool(_PLACEHOLDER.search(row.sentence))
+        rows += 1
+        if _PLACEHOLDER.search(row.sentence):
+            placeholders += 1
         if row.sentence and (key := hash((row.id, row.sentence))) not in seen:
             seen.add(key)
             earlier = captions[row.film].get(row.id)

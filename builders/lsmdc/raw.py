@@ -10,7 +10,9 @@ from .splits import is_upstream
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
 _SCREENPLAY_SUFFIXES = (".txt", ".fountain", ".html", ".htm")  # a user's own text copy outranks the fetched page
 _SUBTITLE_SUFFIXES = tuple(language + form for language in ("", ".en", ".eng", ".english") for form in (".srt", ".vtt"))
-_RECORD, _FORMAT, _FORMAT_VERSION = "fetched-scripts.json", "ctxcap-fetched-scripts", 1
+_RECORD = "fetched-scripts.json"
+_FORMAT = "ctxcap-fetched-scripts"
+_FORMAT_VERSION = 1
 
 
 class RawFolder:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import first_few
-from ...benchmark.output.display import markdown_table, text_table
+from ...benchmark.output.display import counted, markdown_table, text_table
 from ..writer.base import Report
 from ..writer.summary import sizes_table, warn_of_drops, warn_of_empty_splits
 
@@ -90,9 +90,8 @@ def _beside_paper(films: Sequence[Film]) -> list[str]:
     lines = []
     for config, (paper_films, paper_clips) in _PAPER.items():
         clips = [film["clips"] for film in films if film["config"] == config and film["kept"]]
-        noun = "film" if len(clips) == 1 else "films"
         lines.append(
-            f"{config}: {len(clips)} {noun} kept, {sum(clips):,} clips; "
+            f"{config}: {counted(len(clips), 'film')} kept, {sum(clips):,} clips; "
             f"the paper has {paper_films} films, {paper_clips:,} clips."
         )
     return lines

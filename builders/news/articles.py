@@ -33,7 +33,8 @@ class Article:
 
 
 def article_text(title: str, body: str) -> str:
-    title, body = " ".join(title.split()), body.replace("\r\n", "\n").strip()
+    title = " ".join(title.split())
+    body = body.replace("\r\n", "\n").strip()
     text = body if not title or body.partition("\n")[0].strip() == title else f"{title}\n{body}"
     return text.encode("utf-8", "replace").decode()  # JSON can hold half a surrogate pair, and Parquet cannot
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
-from ...benchmark.formats.records import as_id, read_objects
+from ...benchmark.formats.cells import as_id
+from ...benchmark.formats.objects import read_objects
 from ...benchmark.video.files import VIDEO_SUFFIXES
 from ..network.defaults import WATCH_URL
 from ..network.video_record import youtube_id

@@ -43,14 +43,17 @@ class _Phrases(NamedTuple):
 
 
 def find_candidates(batch: Batch, index: Index) -> Candidates:
-    vocabulary, said, written = batch.vocabulary, batch.captions, batch.references
+    vocabulary = batch.vocabulary
+    said = batch.captions
+    written = batch.references
     item = batch.caption_of[written.sentence] << 32
     found = []  # each with three more rows, which order those of one matcher at one position
 
     def add_words(matcher: int, reference: Integers, caption: Integers) -> None:
         if matcher != EXACT:
             differ = vocabulary.key[written.words[reference]] != vocabulary.key[said.words[caption]]
-            reference, caption = reference[differ], caption[differ]
+            reference = reference[differ]
+            caption = caption[differ]
         found.append(np.stack(np.broadcast_arrays(reference, caption, 1, 1, matcher, 0, 0, caption)))
 
     for matcher, key in ((EXACT, vocabulary.key), (STEM, vocabulary.stem_key)):
@@ -74,16 +77,21 @@ def find_candidates(batch: Batch, index: Index) -> Candidates:
 
 def _identical(batch: Batch) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
     """By pair, whether both sides are the same words; then only the exact matcher runs."""
-    said, written, key = batch.captions, batch.references, batch.vocabulary.key
+    said = batch.captions
+    written = batch.references
+    key = batch.vocabulary.key
     pairs = np.flatnonzero(said.length[batch.caption_of] == written.length)
-    left, right = said.select(batch.caption_of[pairs]), written.select(pairs)
+    left = said.select(batch.caption_of[pairs])
+    right = written.select(pairs)
     identical = np.zeros(len(written.length), bool)
     identical[pairs] = np.bincount(left.sentence, key[left.words] != key[right.words], len(pairs)) == 0
     return identical
 
 
 def _synonyms(batch: Batch, index: Index) -> tuple[Integers, Integers]:
-    vocabulary, said, written = batch.vocabulary, batch.captions, batch.references
+    vocabulary = batch.vocabulary
+    said = batch.captions
+    written = batch.references
 
     def synsets(sentences: Sentences) -> tuple[Integers, Integers]:
         words = np.flatnonzero(np.bincount(sentences.words))
@@ -105,7 +113,8 @@ def _phrases(sentences: Sentences, item_of: Integers, vocabulary: Vocabulary, in
     word_hash = vocabulary.hash[sentences.words]
     position = np.arange(len(word_hash))
     words_left = (sentences.start + sentences.length)[sentences.sentence] - position
-    hashes, found = np.zeros(len(position), np.uint64), []
+    hashes = np.zeros(len(position), np.uint64)
+    found = []
     for length in range(1, _LONGEST_PHRASE + 1):
         fits = words_left[position] >= length
         position = position[fits]
@@ -126,7 +135,8 @@ def _paraphrases(sources: _Phrases, targets: _Phrases, index: Index) -> tuple[_P
     present = np.zeros(len(index.phrases), bool)
     present[targets.phrase] = True
     useful = present[index.targets[row]]
-    owner, row = owner[useful], row[useful]
+    owner = owner[useful]
+    row = row[useful]
     count = np.bincount(owner, minlength=len(phrases))
     source, place = spread((np.cumsum(count) - count)[which], count[which])
     wanted = sources.item[source] << 32 | index.targets[row][place]

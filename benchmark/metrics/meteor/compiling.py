@@ -35,7 +35,8 @@ Arrays = dict[str, NDArray[Any]]
 
 def compile_arrays() -> Arrays:
     check_stemmer()
-    jar_path, table_path = _data_file(*_JAR), _data_file(*_TABLE)
+    jar_path = _data_file(*_JAR)
+    table_path = _data_file(*_TABLE)
     with tqdm(desc="Indexing METEOR's data, once", total=_PARAPHRASES, unit_scale=True, mininterval=1) as progress:
         with zipfile.ZipFile(jar_path) as jar:
             lists = _word_lists(_lines(jar, "function/english.words"), _lines(jar, "nonbreaking/english.prefixes"))
@@ -103,7 +104,8 @@ def _synonyms(synset_lines: list[str], exception_lines: list[str]) -> Arrays:
 
 def _hashed_paraphrases(path: Path, numbers: dict[str, int]) -> Iterator[Hashes]:
     """The table in chunks, each row the hashes of a source and its target. `numbers` comes to hold its words."""
-    line_end, known = numbers["\n"], word_hashes([])
+    line_end = numbers["\n"]
+    known = word_hashes([])
     with gzip.open(path, "rt", encoding="utf-8", newline="\n") as table:
         while lines := list(islice(table, 3 * _CHUNK)):
             del lines[::3]  # the probabilities, which METEOR does not use

@@ -44,7 +44,8 @@ def normalise(text: str, prefixes: Container[str], numeric_prefixes: Container[s
     tokens = _TOKEN.findall(text)
     for number, token in enumerate(tokens):
         if token[-1] == "." and token.strip("."):
-            rest, following = token[:-1], "".join(tokens[number + 1 : number + 2])[:1]
+            rest = token[:-1]
+            following = "".join(tokens[number + 1 : number + 2])[:1]
             if "." in rest and _LETTER.search(rest):
                 tokens[number] = token.replace(".", "")
             elif not (

@@ -14,7 +14,10 @@ from .index import Index, load_index
 from .search import align
 from .words import Sentences, read_sentences
 
-_ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
+_ALPHA = 0.85
+_BETA = 0.2
+_GAMMA = 0.6
+_DELTA = 0.75
 _MATCHER_WEIGHTS = (1.0, 0.6, 0.8, 0.6)
 
 # The search's work grows with a caption's words times its reference's.
@@ -33,7 +36,8 @@ def statistics(corpus: Corpus) -> Array:
     written = np.array([numbers[text] for texts in corpus.tokenized_references for text in texts])
     sentences, vocabulary = read_sentences(list(numbers), index)
     references = np.array([len(texts) for texts in corpus.tokenized_references])
-    first, item = offsets(references)[:-1], np.repeat(np.arange(len(said)), references)
+    first = offsets(references)[:-1]
+    item = np.repeat(np.arange(len(said)), references)
     work = sentences.length[said][item] * sentences.length[written]
     if work.max() > PAIR_LIMIT:
         raise InputError(
@@ -52,7 +56,9 @@ def statistics(corpus: Corpus) -> Array:
 
 
 def score(counts: Array) -> Array:
-    caption, reference, chunks = counts[..., :_SIDE], counts[..., _SIDE:-1], counts[..., -1]
+    caption = counts[..., :_SIDE]
+    reference = counts[..., _SIDE:-1]
+    chunks = counts[..., -1]
     matched = (caption[..., 2:].sum(axis=-1) + reference[..., 2:].sum(axis=-1)) / 2
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = 1 / ((1 - _ALPHA) / _matched_share(caption) + _ALPHA / _matched_share(reference))
@@ -79,7 +85,8 @@ def _batches(caption_length: Integers, work: Integers) -> Iterator[Integers]:
 def _count(batch: Batch, index: Index) -> Array:
     candidates = find_candidates(batch, index)
     chosen, chunks = align(batch, candidates)
-    pair, matcher = batch.references.sentence[candidates.reference[chosen]], candidates.matcher[chosen]
+    pair = batch.references.sentence[candidates.reference[chosen]]
+    matcher = candidates.matcher[chosen]
 
     def side(sentences: Sentences, of_pair: Integers, start: Integers, length: Integers) -> Array:
         is_function = batch.vocabulary.is_function[sentences.words]

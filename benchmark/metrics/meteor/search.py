@@ -32,12 +32,14 @@ class _Paths(NamedTuple):
 
 def align(batch: Batch, candidates: Candidates) -> tuple[Integers, Integers]:
     """The candidates that are chosen, and each pair's number of chunks."""
-    moves, length = _Moves(batch, candidates), batch.references.length
+    moves = _Moves(batch, candidates)
+    length = batch.references.length
     zero = np.zeros(len(length), np.int64)
     paths = _Paths(
         np.arange(len(zero)), zero, zero, zero, zero + _CLOSED, zero, zero.astype(moves.bits.dtype), zero, zero - 1
     )
-    chunks, trail = zero.copy(), []
+    chunks = zero.copy()
+    trail = []
     for step in range(int(length.max()) + 1):
         paths = paths.take(_best(paths, _BEAM))
         ended = length[paths.pair] == step
@@ -49,7 +51,8 @@ def align(batch: Batch, candidates: Candidates) -> tuple[Integers, Integers]:
         trail.append((paths.parent, paths.taken, rows[winners]))
         paths = moves.extend(paths, np.flatnonzero(~ended), step)
 
-    chosen, rows = [], zero[:0]
+    chosen = []
+    rows = zero[:0]
     for parent, taken, winners in reversed(trail):
         rows = np.concatenate([rows, winners])
         chosen.append(taken[rows][taken[rows] >= 0])
@@ -82,10 +85,12 @@ class _Moves:
     """What taking each candidate does to a path."""
 
     def __init__(self, batch: Batch, candidates: Candidates) -> None:
-        references, pair = batch.references, batch.references.sentence[candidates.reference]
+        references = batch.references
+        pair = batch.references.sentence[candidates.reference]
         caption_length = batch.captions.length[batch.caption_of]
         caption = candidates.caption - batch.captions.start[batch.caption_of[pair]]  # within its sentence
-        self._candidates, self._reference_start = candidates, references.start
+        self._candidates = candidates
+        self._reference_start = references.start
         self._first = offsets(np.bincount(candidates.reference, minlength=len(references.words)))
         # Rounded down on each side, so that a stem or a synonym gains nothing.
         halves = candidates.caption_length // 2 + candidates.reference_length // 2
@@ -107,10 +112,13 @@ class _Moves:
         free = paths.next_free[rows] <= position
         owner, candidate = spread(self._first[position], free * (self._first[position + 1] - self._first[position]))
         fits = (paths.used[rows[owner]] & self.bits[candidate]) == 0
-        owner, candidate = owner[fits], candidate[fits]
+        owner = owner[fits]
+        candidate = candidate[fits]
 
-        copies, stays = np.bincount(owner, minlength=len(rows)), ~(free & self._fixed[position])
-        first_copy, first_child = offsets(copies), offsets(copies + stays)
+        copies = np.bincount(owner, minlength=len(rows))
+        stays = ~(free & self._fixed[position])
+        first_copy = offsets(copies)
+        first_child = offsets(copies + stays)
         parent = np.repeat(rows, copies + stays)
         child = paths.take(parent)._replace(parent=parent, taken=np.full(len(parent), -1))
         # A candidate's distance goes to the parent after the copy is made: so to later copies, not to its own.
@@ -121,7 +129,8 @@ class _Moves:
         child.chunks[itself] += child.open_end[itself] != _CLOSED
         child.open_end[itself] = _CLOSED
 
-        copy, start = np.arange(len(owner)) + (first_child - first_copy)[owner], candidates.caption[candidate]
+        copy = np.arange(len(owner)) + (first_child - first_copy)[owner]
+        start = candidates.caption[candidate]
         child.distance[copy] += distances[:-1] - distances[first_copy[owner]]
         child.gain[copy] += self._gain[candidate]
         child.chunks[copy] += (child.open_end[copy] != _CLOSED) & (child.open_end[copy] != start)

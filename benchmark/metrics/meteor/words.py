@@ -42,7 +42,8 @@ class Sentences:
 
 
 def read_sentences(texts: Sequence[str], index: Index) -> tuple[Sentences, Vocabulary]:
-    prefixes, numeric_prefixes = set(index.prefixes.tolist()), set(index.numeric_prefixes.tolist())
+    prefixes = set(index.prefixes.tolist())
+    numeric_prefixes = set(index.numeric_prefixes.tolist())
     numbers: dict[str, int] = defaultdict(count().__next__)
     words: list[int] = []
     lengths = []

@@ -47,7 +47,10 @@ class Clock:
 def estimate_clock(cues: Sequence[Cue], clip_times: Sequence[tuple[float, float]]) -> Clock | None:
     """The clock on which the subtitles fall between the clips, or None if none clearly does."""
     clips = _activity(clip_times)
-    best, best_fit, unchanged_fit, together = Clock(), -math.inf, 0.0, 0.0
+    best = Clock()
+    best_fit = -math.inf
+    unchanged_fit = 0.0
+    together = 0.0
     for scale in _SCALES:
         offsets, avoidance = _avoidance(clips, _activity([(cue.start * scale, cue.end * scale) for cue in cues]))
         fit = avoidance - _UNUSUAL_OFFSET_PENALTY * (np.abs(offsets) > _USUAL_OFFSET)
@@ -55,7 +58,8 @@ def estimate_clock(cues: Sequence[Cue], clip_times: Sequence[tuple[float, float]
         if scale == 1:
             unchanged_fit = float(fit[0])
         if fit.max() > best_fit and abs(offset := float(offsets[fit.argmax()])) <= LONGEST_FILM:
-            best, best_fit = Clock(round(scale, 6), offset), float(fit.max())
+            best = Clock(round(scale, 6), offset)
+            best_fit = float(fit.max())
     # Clips cut to a script's sentences may coincide with dialogue instead; troughs beside that peak mean nothing.
     if best_fit < max(_CLEAR, together):
         return None

@@ -71,9 +71,11 @@ def measure_pace(chain: Sequence[Match], speech: Speech) -> float:
     """The screenplay's words for each second of film, over the steps of the chain that are no jumps."""
     words, seconds = _USUAL_PACE * 60, 60.0  # a minute at the usual pace steadies a short chain
     for before, after in pairwise(chain):
-        advance, duration = after.written - before.written, speech.times[after.said] - speech.times[before.said]
+        advance = after.written - before.written
+        duration = speech.times[after.said] - speech.times[before.said]
         if 0 < advance <= 2 * _USUAL_PACE * duration + SCENE_WORDS:
-            words, seconds = words + advance, seconds + duration
+            words += advance
+            seconds += duration
     return words / seconds
 
 
@@ -125,15 +127,19 @@ def _best_chain(matches: list[Match], speech: Speech, pace: float, *, fixed_ends
     previous = np.full(len(matches), -1)
     for this in range(1, len(matches)):
         earlier = slice(max(0, this - _LOOK_BACK), this)
-        advance, expected = written[this] - written[earlier], pace * (time[this] - time[earlier])
-        cost = np.abs(advance - expected) / (SCENE_WORDS + expected / 2) + (advance <= 0)
+        advance = written[this] - written[earlier]
+        expected = pace * (time[this] - time[earlier])
+        cost = np.abs(advance - expected) / (SCENE_WORDS + expected / 2)
+        cost[advance <= 0] += 1
         options = total[earlier] - np.minimum(cost, _JUMP_COST)
         if not (fixed_ends and this == len(matches) - 1):
             options[said[earlier] + length[earlier] - 1 > said[this]] = -np.inf  # one phrase has one place
         best = int(options.argmax())
         if options[best] + weight[this] > total[this]:
-            total[this], previous[this] = options[best] + weight[this], earlier.start + best
-    chain, at = [], len(matches) - 1 if fixed_ends else int(total.argmax())
+            total[this] = options[best] + weight[this]
+            previous[this] = earlier.start + best
+    chain = []
+    at = len(matches) - 1 if fixed_ends else int(total.argmax())
     while at >= 0:
         chain.append(matches[at])
         at = int(previous[at])

@@ -76,14 +76,16 @@ def speaker_name(text: str) -> str:
 def label_lines(lines: Sequence[Line]) -> Iterator[tuple[Kind, Line]]:
     lines = split_inline_speakers(lines)
     layout = _measure(lines)
-    at, in_dialogue = 0, False
+    at = 0
+    in_dialogue = False
     while at < len(lines):
         line = lines[at]
         if _is_speaker(lines, at, layout):
             end = _speech_end(lines, at + 1, layout)
             yield Kind.SPEAKER, line
             yield from ((Kind.DIALOGUE, spoken) for spoken in lines[at + 1 : end])
-            at, in_dialogue = end, True
+            at = end
+            in_dialogue = True
             continue
         kind = marker(line)
         if kind is None:
@@ -95,7 +97,8 @@ def label_lines(lines: Sequence[Line]) -> Iterator[tuple[Kind, Line]]:
             else:
                 kind = Kind.SHOT if line.after_gap and line.text.isupper() else Kind.ACTION
         yield kind, line
-        at, in_dialogue = at + 1, kind is Kind.DIALOGUE
+        at += 1
+        in_dialogue = kind is Kind.DIALOGUE
 
 
 def marker(line: Line) -> Kind | None:
@@ -179,7 +182,8 @@ def _measure(lines: Sequence[Line]) -> _Layout:
 def _is_speaker(lines: Sequence[Line], at: int, layout: _Layout) -> bool:
     if at + 1 == len(lines) or marker(lines[at + 1]):
         return False
-    line, following = lines[at], lines[at + 1]
+    line = lines[at]
+    following = lines[at + 1]
     centred = line.indent > following.indent and layout.is_indented(following)
     if layout.speakers & set(_side_by_side(line)):
         return True

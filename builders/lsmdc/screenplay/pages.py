@@ -72,7 +72,8 @@ def clean_lines(text: str) -> list[Line]:
     rows = [row.expandtabs().rstrip(" *") for row in text.translate(_CONTROLS).replace("\xa0", " ").split("\n")]
     repeats = Counter(row.strip() for row in rows)
     patterns = Counter(_without_numbers(row) for row in repeats if _may_be_header(row))
-    lines, after_gap = [], True
+    lines = []
+    after_gap = True
     for row in rows:
         words = row.strip()
         if words.isdigit() and repeats[words] >= _MIN_REPEATS:

@@ -101,7 +101,8 @@ def _scenes(labelled: Sequence[tuple[Kind, Line]], source: str) -> list[Scene]:
 
 def _paragraphs(labelled: Sequence[tuple[Kind, Line]]) -> Iterator[tuple[Kind, str]]:
     """Join the lines that wrapping or a page break took apart."""
-    current, parts = Kind.TRANSITION, [""]
+    current = Kind.TRANSITION
+    parts = [""]
     for kind, line in labelled:
         text = " ".join(line.text.split())
         if kind in (Kind.HEADING, Kind.SHOT):
@@ -123,7 +124,8 @@ def _paragraphs(labelled: Sequence[tuple[Kind, Line]]) -> Iterator[tuple[Kind, s
             parts.append(text)
         else:
             yield current, _unwrap(parts)
-            current, parts = kind, [text]
+            current = kind
+            parts = [text]
     yield current, _unwrap(parts)
 
 
