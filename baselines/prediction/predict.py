@@ -127,7 +127,7 @@ def _caption_rows(
     pending = [position for position in range(count) if rows.ids[position] not in captions]
     if len(pending) < count:
         log.info("Resuming: %d of %d rows have their captions already.", count - len(pending), count)
-    skipped = {}
+    skipped: dict[str, str] = {}
     batch_size = max(1, predictor.batch_size)
     with tqdm(desc="Predicting", total=count, initial=count - len(pending), disable=None, leave=False) as progress:
         for start in range(0, len(pending), batch_size):

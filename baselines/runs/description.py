@@ -41,7 +41,7 @@ def description_from(run: dict[str, Any], format_version: int) -> Description:
     settings = run["settings"]
     if format_version == 1:  # it read features as they were, and its hints always had the types
         settings = {"standardise": False, "entity_type_hints": settings["entity_hints"]} | settings
-    converted = {
+    converted: dict[str, Any] = {
         "settings": checked_settings(settings),
         "inputs": Inputs(**run["inputs"]),
         "stages": [FORMER_STAGE_NAMES.get(name, name) for name in run["stages"]],

@@ -28,7 +28,9 @@ class Processes:
         self.count: int = self._accelerator.num_processes
         self.rank: int = self._accelerator.process_index
         self.is_main = self.rank == 0
-        self._group = distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT) if self.count > 1 else None
+        self._group: Any = None
+        if self.count > 1:
+            self._group = distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.rank :: self.count]

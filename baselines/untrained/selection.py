@@ -53,7 +53,7 @@ class Selection(Predictor):
         captions = [{word for text in captions_of(row) for word in plain_words(text)} for row in rows]
         self._usual_length = float(np.mean([len(set(plain_words(row["caption"]))) for row in rows]))
         self._in_captions = Counter(word for words in captions for word in words)
-        features = []
+        features: list[list[float]] = []
         labels = []
         for context, caption in zip(contexts, captions, strict=True):
             by_word = self._features(context, own_caption=caption)
@@ -132,4 +132,5 @@ def _logistic_regression(features: Array, labels: Array) -> Array:
 
 
 def _sigmoid(values: Array) -> Array:
-    return 1 / (1 + np.exp(-values))
+    chances: Array = 1 / (1 + np.exp(-values))
+    return chances
