@@ -105,7 +105,7 @@ def _rows(raw: Path) -> list[Row]:
 def _characters_by_film(
     clips: Sequence[Clip], descriptions: Mapping[str, str], casts: Mapping[str, Cast]
 ) -> dict[str, Characters]:
-    texts = defaultdict(set)
+    texts: dict[str, set[str]] = defaultdict(set)
     for clip in clips:
         texts[clip.film] |= {clip.caption, descriptions.get(clip.video_id, "")}
     return {film: Characters(casts.get(film, {}), texts[film]) for film in texts}
