@@ -120,6 +120,7 @@ def test_a_chronological_split_and_the_groups_that_cross_it(build, tmp_path):
     assert "| Groups that cross splits | 1 |" in (tmp_path / "out/README.md").read_text()
 
 
+@pytest.mark.slow
 def test_vanished_videos_change_no_other(demo, tmp_path):
     raw = shutil.copytree(demo / "news-raw", tmp_path / "raw")
     for path in sorted(raw.glob("videos/*.info.json"))[::10]:

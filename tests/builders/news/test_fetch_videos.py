@@ -44,6 +44,7 @@ def test_done_gone_and_retry_and_then_a_build(site, listed, tmp_path):
     assert numbers(ctxcap.frames(row, raw)) == [0, 25]
 
 
+@pytest.mark.slow
 def test_a_limit_ends_with_a_projection_and_metadata_comes_without_pictures(cli, site, listed, tmp_path):
     raw, urls = tmp_path / "raw", listed("a", "b", "c")
     done = cli("fetch", "videos", raw, "--urls", urls, "--limit", 2, "--pause", 0, "--metadata-only")
