@@ -55,6 +55,11 @@ def test_a_run_of_format_1_opens_and_gives_its_captions():
     assert (captions[0], captions[-1]) == ("a the lane odile jar ,", "bram the a lane odile jar")
 
 
+def test_a_run_of_format_2_opens_and_gives_its_captions():
+    stored = DATA / "run-format-2"
+    assert predict(stored, NEWS) == json.loads((stored / "predictions.json").read_text())
+
+
 def test_a_run_is_given_only_the_inputs_that_its_model_reads(run, tmp_path, caplog):
     predict(run, NEWS, out=tmp_path / "p.jsonl", shuffle_contexts=True)
     assert json.loads((tmp_path / "p.jsonl.meta.json").read_text())["inputs"] == ["features"]

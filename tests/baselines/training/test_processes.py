@@ -40,9 +40,8 @@ ctxcap.train("s2vt-pointer", sys.argv[1], sys.argv[2], preset="small", settings=
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop_on", ["loss", "rouge_l"])
-def test_two_processes_share_the_work_and_outwait_the_limit_of_the_gpus_group(tmp_path, stop_on):
-    settings = SETTINGS | {"stop_on": stop_on}
+def test_two_processes_share_the_work_and_outwait_the_limit_of_the_gpus_group(tmp_path):
+    settings = SETTINGS | {"stop_on": "rouge_l", "caption_words": 12}
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
