@@ -1,19 +1,22 @@
 """The three models behind one object, which batches, caches, and loads a model only when it has work for it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
+from tqdm import tqdm
 
 from ..base import Array
 from .cache import OutputCache
-from .casing import UsualCase
-from .statements import Floats, Statement
+from .statements import Statement
+from .vocabulary import vocabulary
 
 if TYPE_CHECKING:
     from .networks import Networks
+
+Floats = NDArray[np.floating[Any]]
 
 _WIDTH = 384
 _BATCH_CHARACTERS = 3000
@@ -51,7 +54,7 @@ class Models:
         return networks_on(self._device)
 
     def _written(self, statements: Sequence[Statement]) -> str:
-        return " ".join(_usual_case()(statement.sentence) for statement in statements)
+        return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)
 
     def _outputs(
         self,
@@ -64,12 +67,12 @@ class Models:
     ) -> list[Floats]:
         distinct = set(texts)
         known = self._cache.get(kind, distinct) if self._cache else {}
-        new = {}
-        for batch in _batches(distinct - known.keys()):
-            new |= {text: output.astype(dtype).tobytes() for text, output in zip(batch, network(batch), strict=True)}
-        if self._cache and keep and new:
-            self._cache.put(kind, new)
-        known |= new
+        batches = list(_batches(distinct - known.keys()))
+        for batch in tqdm(batches, f"fact_score, {kind}", disable=None, leave=False, delay=2):
+            new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, network(batch), strict=True)}
+            if self._cache and keep:
+                self._cache.put(kind, new)
+            known |= new
         return [np.frombuffer(known[text], dtype) for text in texts]
 
 
@@ -83,8 +86,3 @@ def _batches(texts: set[str]) -> Iterator[list[str]]:
         batch.append(text)
     if batch:
         yield batch
-
-
-@cache
-def _usual_case() -> UsualCase:
-    return UsualCase()

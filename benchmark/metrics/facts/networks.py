@@ -14,7 +14,8 @@ from transformers.pytorch_utils import Conv1D
 from .deberta import Deberta
 from .downloads import EMBEDDING, ENTAILMENT, LANGUAGE, PinnedModel, checked_folder
 from .linear import Linear
-from .statements import Floats, word_spans
+from .models import Floats
+from .statements import word_spans
 
 _MAX_TOKENS = 512  # all three models have room for this many
 _ORDER_TEMPERATURE = 1.5

@@ -5,9 +5,11 @@ from itertools import groupby
 
 from ...text.words import STOP_WORDS
 from ..base import Finding, Outcome
+from .claims import Claim
 from .verdicts import Verdict
 
-_LIKELY = 0.5
+_HALF = 0.5
+_NEAR_COPY = 0.7  # of a statement's words are matched
 
 
 def findings(caption: Sequence[Verdict], reference: Sequence[Verdict]) -> list[Finding]:
@@ -17,35 +19,32 @@ def findings(caption: Sequence[Verdict], reference: Sequence[Verdict]) -> list[F
     return found + [finding for finding in missed if finding.outcome == "missed"]
 
 
-def _findings(verdict: Verdict, failure: Outcome) -> Iterator[Finding]:
+def _findings(verdict: Verdict, failure: Outcome) -> list[Finding]:
+    """The whole statement if it stands or falls as a whole, and otherwise its phrases."""
     claim = verdict.claim
     text = claim.statement.text
-    if verdict.support >= _LIKELY and verdict.entailment >= _LIKELY:
-        yield Finding("matched", text)
-    elif verdict.order < _LIKELY and claim.share >= _LIKELY:
-        yield Finding(failure, text, ("no sentence",))
-    elif verdict.contradiction >= _LIKELY and claim.share >= _LIKELY:
-        yield Finding(failure, text, ("contradicted",))
-    else:
-        yield from _phrases(verdict, failure)
+    if verdict.support >= _HALF and (verdict.entailment or 0) >= _HALF:
+        return [Finding("matched", text)]
+    if verdict.order is not None and verdict.order < _HALF:
+        return [Finding(failure, text, ("not in the order of a sentence",))]
+    if claim.share >= _NEAR_COPY and (verdict.contradiction or 0) >= _HALF:
+        return [Finding(failure, text, ("contradicted",))]
+    return list(_phrases(claim, failure)) or [Finding("matched" if verdict.support >= _HALF else failure, text)]
 
 
-def _phrases(verdict: Verdict, failure: Outcome) -> Iterator[Finding]:
-    """Runs of words that have a partner, and runs that have none. Stop words neither begin nor end a run."""
-    claim = verdict.claim
-    statement = claim.statement
-    places = [place for place, word in enumerate(statement.words) if word not in STOP_WORDS]
-    if not places:
-        yield Finding("matched" if verdict.support >= _LIKELY else failure, statement.text)
+def _phrases(claim: Claim, failure: Outcome) -> Iterator[Finding]:
+    """Runs of words that have a partner, and runs that have none. A stop word neither begins nor ends a run."""
 
     def outcome(place: int) -> tuple[Outcome, tuple[str, ...]]:
-        if claim.matched[place] < _LIKELY:
-            is_repeat = failure == "invented" and claim.best[place] == 1
-            return failure, ("repeated",) if is_repeat else ()
-        if verdict.order < _LIKELY:
-            return failure, ("no sentence",)
-        return "matched", ("by chance",) if claim.share <= claim.chance else ()
+        if claim.matched[place] > _HALF:
+            return "matched", (
+                "no more than chance would match",
+            ) if claim.share * claim.closeness <= claim.chance else ()
+        return failure, ("repeated",) if claim.best[place] == 1 else ()
 
+    statement = claim.statement
+    places = [place for place, word in enumerate(statement.words) if word not in STOP_WORDS]
     for (result, label), group in groupby(places, outcome):
         run = list(group)
-        yield Finding(result, statement.text[statement.spans[run[0]][0] : statement.spans[run[-1]][1]], label)
+        start, end = statement.spans[run[0]][0], statement.spans[run[-1]][1]
+        yield Finding(result, statement.text[start:end], label)

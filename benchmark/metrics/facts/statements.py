@@ -10,12 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...text.words import fold
-
-Floats = NDArray[np.float32]
 
 MAX_WORDS = 60  # a longer sentence is cut into equal parts, so that the models see all of it
 

@@ -9,37 +9,34 @@ from ..base import Array
 from .claims import Claim
 from .models import Models
 
-MIN_SHARE = 0.2  # of a claim's words that are matched, below which the entailment model is not asked
-TEMPERATURE = 1.5  # the entailment model is too sure of itself
-ENTAILMENT_GAIN = 0.7
-CONTRADICTION_LOSS = 0.5
-ORDER_PRIOR = -1.5  # log odds that words are a sentence, before their order is seen
-ORDER_PRIOR_IF_ENTAILED = 2.5
-BELOW_CHANCE = 0.1  # what a match below the chance level is still worth, so that such captions keep their order
+MIN_SHARE = 0.2  # of a claim's words that must be matched for the two larger models to be asked about it
+TEMPERATURE = 2.5  # the entailment model is too sure of itself
+ENTAILMENT_GAIN = 0.9
+CONTRADICTION_LOSS = 0.6
+BELOW_CHANCE = 0.01  # what a match below the chance level is still worth, so that such captions keep their order
+# The log odds that some words are a sentence, before their order is seen. A very short sentence has little order to
+# show, and is told from a list of words by entailment.
+ORDER_PRIOR, ORDER_PRIOR_IF_ENTAILED = -1.5, 2.5
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """All from 0 to 1. The last three are None if too few words matched for the models to be asked."""
+
     claim: Claim
-    support: float  # from 0 to 1
-    entailment: float
-    contradiction: float
-    order: float  # the probability that the matched words of the caption stand in a sentence
+    support: float
+    entailment: float | None = None
+    contradiction: float | None = None
+    order: float | None = None  # the probability that the caption's words are a sentence
 
 
 def judge(texts: Sequence[Sequence[Claim]], models: Models) -> list[list[Verdict]]:
     """A verdict for each claim of each text."""
-    claims = [claim for text in texts for claim in text]
-    is_asked = [claim.share > MIN_SHARE and not _is_verbatim(claim) for claim in claims]
-    asked = [(claim.premise, claim.statement) for claim, ask in zip(claims, is_asked, strict=True) if ask]
-    logits = iter(models.entailment_logits(asked))
-    sources = list({claim.sources[place] for claim in claims for place in np.flatnonzero(claim.matched)})
-    evidence = dict(zip(sources, models.order_evidence(sources), strict=True))
-    verdicts = (
-        _verdict(claim, next(logits) if ask else None, np.array([evidence.get(source, 0) for source in claim.sources]))
-        for claim, ask in zip(claims, is_asked, strict=True)
-    )
-    return [[next(verdicts) for _ in text] for text in texts]
+    asked = [claim for text in texts for claim in text if _needs_models(claim)]
+    logits = models.entailment_logits([(claim.premise, claim.statement) for claim in asked])
+    evidence = models.order_evidence([claim.wording for claim in asked])
+    answers = map(_with_models, asked, logits, evidence)
+    return [[next(answers) if _needs_models(claim) else _by_words(claim) for claim in text] for text in texts]
 
 
 def mean_support(verdicts: Sequence[Verdict]) -> float:
@@ -49,28 +46,39 @@ def mean_support(verdicts: Sequence[Verdict]) -> float:
     return float(np.average([verdict.support for verdict in verdicts], weights=weights))
 
 
+def _needs_models(claim: Claim) -> bool:
+    return claim.share > MIN_SHARE and not _is_verbatim(claim)
+
+
 def _is_verbatim(claim: Claim) -> bool:
     return any(claim.statement.words == statement.words for statement in claim.premise)
 
 
-def _verdict(claim: Claim, logits: Array | None, evidence: Array) -> Verdict:
-    share = claim.share
-    if share == 0:
-        return Verdict(claim, support=0, entailment=0, contradiction=0, order=1)
+def _by_words(claim: Claim) -> Verdict:
     if _is_verbatim(claim):
-        return Verdict(claim, _above_chance(share, claim.chance), entailment=1, contradiction=0, order=1)
-    contradiction, entailment = 0.0, 0.0
-    if logits is not None:
-        odds = np.exp(logits / TEMPERATURE)
-        contradiction, entailment, _ = (odds / odds.sum()).tolist()
-    prior = ORDER_PRIOR + entailment * (ORDER_PRIOR_IF_ENTAILED - ORDER_PRIOR)
-    order = float(np.average(1 / (1 + np.exp(-(evidence + prior))), weights=claim.matched * claim.weights))
-    unspent = share / float(np.average(claim.best, weights=claim.weights))
-    support = _above_chance(share, claim.chance)
-    support += (1 - support) * ENTAILMENT_GAIN * entailment * unspent**2 * min(1, 2 * share)
-    support *= (1 - CONTRADICTION_LOSS * contradiction) * order
-    return Verdict(claim, support, entailment, contradiction, order)
+        return Verdict(claim, _above_chance(claim.share, claim.chance), entailment=1, contradiction=0, order=1)
+    return Verdict(claim, _above_chance(claim.share * claim.closeness, claim.chance) * _sigmoid(ORDER_PRIOR))
 
 
-def _above_chance(share: float, chance: float) -> float:
-    return float(np.interp(share, [0, chance, 1], [0, BELOW_CHANCE * chance, 1]))
+def _with_models(claim: Claim, logits: Array, order_evidence: float) -> Verdict:
+    odds = np.exp(logits / TEMPERATURE)
+    contradiction, entailment, _ = (odds / odds.sum()).tolist()
+    order = _sigmoid(order_evidence + ORDER_PRIOR + entailment * (ORDER_PRIOR_IF_ENTAILED - ORDER_PRIOR))
+    share = claim.share
+    support = share * claim.closeness
+
+    # Entailment makes up for other wording, but not for few shared words, nor for words that were matched already.
+    not_repeated = share / float(np.average(claim.best, weights=claim.weights))
+    support += (1 - support) * ENTAILMENT_GAIN * entailment * min(1, 2 * share) * not_repeated**2
+    support = _above_chance(support, claim.chance)
+    # The model also calls two merely different sentences contradictory, so it is believed most about near copies.
+    support *= 1 - CONTRADICTION_LOSS * contradiction * share**2
+    return Verdict(claim, support * order, entailment=entailment, contradiction=contradiction, order=order)
+
+
+def _above_chance(support: float, chance: float) -> float:
+    return float(np.interp(support, [0, chance, 1], [0, BELOW_CHANCE * chance, 1]))
+
+
+def _sigmoid(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(-log_odds)))
