@@ -99,9 +99,7 @@ def _results(system: System, files: Iterable[Path], scorer: Scorer) -> list[Resu
     for path in files:
         provenance = read_provenance(path)
         name = system.label
-        if system.is_file:
-            name = path.stem
-        elif provenance and provenance.shuffled:
+        if provenance and provenance.shuffled:
             name += f", shuffled {' and '.join(provenance.shuffled)}"
         is_control = provenance is not None and provenance.is_control
         result = results.setdefault(name, Result(name, is_control, [], {metric: [] for metric in scorer.metrics}))

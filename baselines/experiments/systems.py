@@ -9,7 +9,7 @@ from typing import Any
 
 from ...benchmark.dataset.folder import open_split
 from ...benchmark.errors import InputError
-from ...benchmark.files import StrPath, value_hash
+from ...benchmark.files import StrPath, file_hash, value_hash
 from ...benchmark.provenance import read_provenance
 from ...benchmark.tasks.base import Source
 from ..prediction.predict import predict
@@ -45,6 +45,9 @@ class System:
     def folder_name(self) -> str:
         """Readable, and with a hash where that had to change the label."""
         plain = re.sub(r"[^a-z0-9_=-]+", "-", self.label)[-80:]
+        run_config = Path(self.model, "config.json")
+        if not self.is_trainable and run_config.is_file():  # a run that was trained again is another system
+            return f"{plain.strip('-')}-{file_hash(run_config)[:8]}"
         return plain if plain == self.label else f"{plain.strip('-')}-{value_hash(self.label)[:8]}"
 
 
@@ -76,9 +79,13 @@ class Runner:
     shuffles: bool
 
     def check(self, system: System) -> None:
-        """Refuse a wrong name or setting now, and not after the hours that the systems before it take."""
+        """Refuse what cannot run now, and not after the hours that the systems before it take."""
         if system.is_trainable:
-            settings_for(system.model, self.preset, self._training_settings(system, seed=0))
+            from ..training.train import fitting_inputs, training_split
+
+            settings = settings_for(system.model, self.preset, self._training_settings(system, 0), genre=self.genre)
+            split = training_split(self.dataset, self.config)
+            fitting_inputs(system.model, settings, split, config_is_named=self.config is not None)
         elif not system.is_file:
             find_predictor(system.model, _predictor_settings(system))
         elif system.settings:
@@ -138,6 +145,7 @@ class Runner:
 
     def _predict(self, model: StrPath, settings: dict[str, Any], out: Path, *, shuffled: Source | None) -> None:
         if out.exists() and read_provenance(out):  # which is written last
+            log.info("%s is already there, and is used as it is.", out)
             return
         predict(
             model,

@@ -16,14 +16,14 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
 from ...benchmark.locking import claim_folder
 from ..data.examples import Example, TrainingData
-from ..data.inputs import choose_inputs, fitting_config
+from ..data.inputs import Inputs, choose_inputs, fitting_config
 from ..data.summaries import read_summaries
 from ..data.word2vec import find_vectors
 from ..models.base import Captioner
 from ..recipes import model_class, settings_for
 from ..runs.description import CHECKPOINT, CONFIG, Description, read_config
 from ..runs.run import save_run
-from ..settings import Preset, setting_name
+from ..settings import Preset, Settings, setting_name
 from .checkpoint import Checkpoint, read_header
 from .loop import Trainer
 from .processes import Processes
@@ -64,9 +64,7 @@ def train(
     split = training_split(dataset, config)
     chosen = settings_for(model, preset, settings, genre=split.task.genre)
     family = model_class(chosen)
-    reads = family.reads(chosen)
-    inputs = choose_inputs(model, chosen, reads, split, config_is_named=config is not None)
-    fitting_config(model, reads, inputs, split.manifest, inputs.task)
+    inputs = fitting_inputs(model, chosen, split, config_is_named=config is not None)
     if word2vec and not family.takes_word2vec:
         raise InputError(f"{model} has its own word vectors. Leave --word2vec out.")
     files = [Path(path) for path in ([summaries] if isinstance(summaries, str | os.PathLike) else summaries)]
@@ -110,6 +108,14 @@ def training_split(dataset: StrPath, config: str | None) -> Split:
                 f"dataset, and then run `ctxcap predict RUN {dataset}`."
             )
     return open_split(dataset, config, "train")
+
+
+def fitting_inputs(model: str, settings: Settings, split: Split, *, config_is_named: bool) -> Inputs:
+    """What the model will read of this dataset, or an error that says what the dataset lacks."""
+    reads = model_class(settings).reads(settings)
+    inputs = choose_inputs(model, settings, reads, split, config_is_named=config_is_named)
+    fitting_config(model, reads, inputs, split.manifest, inputs.task)
+    return inputs
 
 
 def _dataset_rows(stages: Sequence[Stage]) -> list[Example]:

@@ -1,6 +1,7 @@
 """`ctxcap experiment` and `ctxcap describe`."""
 
 import json
+import shutil
 import statistics
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def test_a_file_is_scored_as_it_is_and_the_papers_table_follows(command, tmp_pat
     printed = command("experiment", "nearest", tmp_path / "my [1] x=y.jsonl", *options)
     figure = score(predict("nearest", FILMS), dataset=FILMS, metrics="rouge_l")["rouge_l"]
     assert f"| nearest | 1 | {figure:.1f} |" in printed
-    assert f"x=y | 1 | {figure:.1f} |" in printed
+    assert f"x=y.jsonl | 1 | {figure:.1f} |" in printed
     assert "nearest, shuffled contexts (control)" in printed
     assert "| S2VT-Pointer | 37.4 |" in printed
     results = json.loads(command("experiment", "nearest", *options, "--no-controls", "--json"))["results"]
@@ -64,6 +65,22 @@ def test_a_wrong_system_is_refused_before_any_work(tmp_path, model, message):
     with pytest.raises(InputError, match=message):
         run_experiment(["lead", model], NEWS, tmp_path / "out", metrics="rouge_l")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_model_that_the_dataset_does_not_fit_is_refused_before_any_work(tmp_path):
+    with pytest.raises(InputError, match="--features"):
+        run_experiment(["lead", "s2vt"], FILMS, tmp_path / "out", metrics="rouge_l")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_run_folder_that_was_replaced_predicts_again(tmp_path):
+    captions = []
+    for name in ("article-only", "s2vt-pointer"):
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
+        run = shutil.copytree(DATA / "runs-format-1" / name, tmp_path / "run")
+        (result,) = run_experiment(str(run), NEWS, tmp_path / "out", metrics="rouge_l", controls=False).results
+        captions.append(Path(result.files[0]).read_text())
+    assert captions[0] != captions[1]
 
 
 def test_predictions_for_another_dataset_are_never_taken_up(tmp_path):
