@@ -17,6 +17,7 @@ from ctxcap.builders.features.network import Network, Recipe
 from ctxcap.builders.features.options import SIGLIP, feature_options
 from ctxcap.builders.features.store import Store
 from ctxcap.builders.sample.films import write_film_sample
+from locations import DATA
 from safetensors.torch import save_file
 from videos import numbers, write_video
 
@@ -56,6 +57,14 @@ def test_features_are_timms_own_and_reduced_precision_is_close(hub, videos, tmp_
         assert (pooled.dtype, places.shape) == (np.float16, (3, 49, 512))
         for found in (pooled, places.mean(1)):
             assert torch.cosine_similarity(torch.from_numpy(found).float(), wanted).min() > least
+
+
+def test_features_equal_those_that_the_first_release_stored(hub, tmp_path):
+    stored = ctxcap.load_inputs(DATA / "news-format-1", f"news-video.{MODEL}", "train", video=True).with_format("numpy")
+    videos = [DATA / "replay-format-1" / "news-raw" / row["video_path"] for row in stored]
+    files = ctxcap.extract_features(videos, MODEL, tmp_path, precision="float32").files[MODEL]
+    for row, video in zip(stored, videos, strict=True):
+        assert np.allclose(np.load(files[video]), row["features"], rtol=2e-3, atol=1e-3)
 
 
 def test_siglip_features_are_transformers_own(hub, videos, tmp_path):
