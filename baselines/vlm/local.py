@@ -56,19 +56,30 @@ class LocalModel:
         return {"revision": self._revision, "precision": str(self._dtype).removeprefix("torch.")}
 
     def answer(self, chats: Sequence[Chat]) -> list[str]:
+        """Chats of like length share a batch. With contexts, padding would otherwise be half of the work."""
+        by_length = sorted(range(len(chats)), key=lambda number: len(chats[number][-1].text))
+        answers: dict[int, str] = {}
+        for start in range(0, len(chats), self.batch_size):
+            numbers = by_length[start : start + self.batch_size]
+            answers.update(zip(numbers, self._answer_batch([chats[number] for number in numbers]), strict=True))
+        return [answers[number] for number in range(len(chats))]
+
+    def _answer_batch(self, chats: Sequence[Chat]) -> list[str]:
         try:
             inputs = self._encode(chats).to(self._model.device, dtype=self._dtype)
+            self._check_length(inputs["input_ids"].shape[1])
             tokens = self._model.generate(
                 **inputs,
                 max_new_tokens=self._settings.max_tokens,
                 do_sample=False,
                 num_beams=1,
-                pad_token_id=self._processor.tokenizer.pad_token_id,
             )
         except torch.OutOfMemoryError as error:
             raise InputError(
                 "The GPU ran out of memory. Repeat the command with a lower --batch-size, and it will resume."
             ) from error
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(
                 f"{self._settings.model_name} refused its input: {str(error)[:300]}\n"
@@ -81,6 +92,13 @@ class LocalModel:
         # Some older models drop or add a token as they repeat the prompt, so it is taken off as text.
         pairs = zip(self._decode(inputs["input_ids"]), self._decode(tokens), strict=True)
         return [text.removeprefix(prompt) for prompt, text in pairs]
+
+    def _check_length(self, prompt_tokens: int) -> None:
+        """Past its last position, a model goes on and writes nonsense."""
+        limit = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        needed = prompt_tokens + self._settings.max_tokens
+        if limit and needed > limit:
+            raise ValueError(f"a row needs {needed:,} tokens, and the model has room for {limit:,}.")
 
     def _set_up_processor(self) -> None:
         tokenizer = self._processor.tokenizer
@@ -95,6 +113,8 @@ class LocalModel:
                 images.size = images.max_image_size
         if not self._processor.chat_template:
             self.batch_size = 1  # these models do not expect padding on the left
+        elif self._model.generation_config.pad_token_id is None:
+            self._model.generation_config.pad_token_id = tokenizer.pad_token_id
 
     def _encode(self, chats: Sequence[Chat]) -> Any:
         if self._processor.chat_template:

@@ -21,7 +21,7 @@ VERSION = 1  # of the way in which rows become chats, and answers captions
 
 
 class Model(Protocol):
-    batch_size: int
+    batch_size: int  # the rows that it works on at a time
 
     def answer(self, chats: Sequence[Chat]) -> Sequence[str | NoCaption]: ...
 
@@ -52,7 +52,9 @@ class Vlm(Predictor):
         self._prompt = self._settings.prompt or prompt_for(job.task)
         self._examples = self._draw_examples(job)
         self._model = self._connect(job)
-        self.batch_size = self._model.batch_size
+        # Several of the model's batches at once give it rows to sort by length, and keep a server busy.
+        takes_several = "contexts" in job.inputs or self._settings.server is not None
+        self.batch_size = 4 * self._model.batch_size if takes_several else self._model.batch_size
 
     def settings(self) -> Mapping[str, object]:
         names = ("model_name", "frames", "image_size", "context_words", "max_tokens", "max_sentences")

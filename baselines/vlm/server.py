@@ -30,7 +30,7 @@ class ServerModel:
         self._settings = settings
         self._url = _endpoint(address)
         self._key = _api_key(settings.api_key_env)
-        self.batch_size = 4 * settings.concurrency
+        self.batch_size = settings.concurrency
         retry = Retry(
             settings.retries,
             allowed_methods=["POST"],

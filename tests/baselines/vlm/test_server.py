@@ -98,6 +98,13 @@ def test_the_command_sends_frames_and_contexts_as_they_are_and_no_reference(data
     assert KEY not in provenance_path(out).read_text()
 
 
+@pytest.mark.parametrize(("flag", "inputs"), [("--no-context", ["video"]), ("--no-video", ["contexts"])])
+def test_a_flag_leaves_one_input_out(dataset, raw, server, command, tmp_path, flag, inputs):
+    options = ["--raw", raw, "--out", tmp_path / "out.jsonl", "--server", server.url, "--model", "m", "--limit", 1]
+    command("predict", "vlm", dataset, *options, flag)
+    assert read_provenance(tmp_path / "out.jsonl").inputs == inputs
+
+
 def test_the_user_is_told_before_anything_is_sent(predict, server, caplog):
     server.answer = lambda body: completion(caplog.text)
     (caption,) = predict(limit=1).values()
