@@ -10,7 +10,7 @@ from .words import Text, read, word_similarities
 
 SAMPLE = 100  # so that time grows with the number of items, and not with its square
 MIN_ITEMS = 20  # in a smaller set the missing ones count as no match, so that one similar item cannot set the level
-MARGIN = 1.5  # a luckier than average match is still luck
+MARGIN = 2  # a luckier than average match is still luck
 MAX_CHANCE = 0.8
 
 

@@ -13,7 +13,7 @@ from .models import Models
 from .reasons import findings
 from .verdicts import Verdict, judge, mean_support
 
-_DECIMALS = 5  # those beyond depend on which texts shared a batch
+_DECIMALS = 6
 
 
 def fact_scores(captions: Sequence[str], references: Sequence[Sequence[str]], models: Models) -> Array:

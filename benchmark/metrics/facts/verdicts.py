@@ -13,7 +13,7 @@ MIN_SHARE = 0.2  # of a claim's words that must be matched for the two larger mo
 TEMPERATURE = 2.5  # the entailment model is too sure of itself
 ENTAILMENT_GAIN = 0.9
 CONTRADICTION_LOSS = 0.6
-BELOW_CHANCE = 0.01  # what a match below the chance level is still worth, so that such captions keep their order
+BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so that such captions keep their order
 # The log odds that some words are a sentence, before their order is seen. A very short sentence has little order to
 # show, and is told from a list of words by entailment.
 ORDER_PRIOR, ORDER_PRIOR_IF_ENTAILED = -1.5, 2.5
