@@ -32,7 +32,8 @@ def main(raw: Path) -> None:
         multiply(raw, larger := Path(scratch, "raw"))
         one, many = (measure(*CTXCAP, "build", "lsmdc-context", films, Path(scratch, "out")) for films in (raw, larger))
     print(f"The films: {one}. {COPIES} times the films: {many}.")
-    print(f"Time x {many.seconds / one.seconds:.1f}, memory x {many.megabytes / one.megabytes:.2f}.")
+    print(f"Processor time: {one.processor_seconds:.1f} s, x {many.processor_seconds / one.processor_seconds:.1f}.")
+    print(f"Memory x {many.megabytes / one.megabytes:.2f}.")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-"""Wall time and peak memory of a whole command. Linux only."""
+"""Wall time, processor time and peak memory of a whole command. Linux only."""
 
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 CTXCAP = (sys.executable, "-m", "ctxcap")
@@ -15,6 +16,7 @@ CTXCAP = (sys.executable, "-m", "ctxcap")
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float  # which other work on the machine disturbs far less
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -22,13 +24,15 @@ class Cost:
 
 def measure(*command: object, runs: int = 3) -> Cost:
     """The median time of some runs, and the most memory that the process and its children held at once."""
-    seconds = sorted(_run(command, watch_memory=False).seconds for _ in range(runs))[runs // 2]
-    return Cost(seconds, _run(command, watch_memory=True).megabytes)
+    costs = sorted((_run(command, watch_memory=False) for _ in range(runs)), key=lambda cost: cost.seconds)
+    return replace(costs[runs // 2], megabytes=_run(command, watch_memory=True).megabytes)
 
 
 def _run(command: tuple[object, ...], *, watch_memory: bool) -> Cost:
     with tempfile.TemporaryFile("w+") as errors:
-        start, peak = time.perf_counter(), 0
+        start = time.perf_counter()
+        used_before = _processor_seconds()
+        peak = 0
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
         while watch_memory and process.poll() is None:
             peak = max(peak, _kilobytes(process.pid))
@@ -36,7 +40,12 @@ def _run(command: tuple[object, ...], *, watch_memory: bool) -> Cost:
         if process.wait():
             errors.seek(0)
             sys.exit(errors.read())
-    return Cost(time.perf_counter() - start, peak / 1000)
+    return Cost(time.perf_counter() - start, peak / 1000, _processor_seconds() - used_before)
+
+
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _kilobytes(pid: int) -> int:

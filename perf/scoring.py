@@ -64,8 +64,11 @@ def main(predictions: Path, references: Path) -> None:
         many = measure(*CTXCAP, "score", more[0], "--references", more[1])
     print(f"pycocoevalcap: {theirs}. ctxcap: {ours}. ctxcap on {COPIES} times the input: {many}.")
     print(
-        f"{theirs.seconds / ours.seconds:.1f} times as fast, in {ours.megabytes / theirs.megabytes:.2f} of the memory; "
-        f"{COPIES} times the input takes {many.seconds / ours.seconds:.1f} times as long."
+        f"{theirs.seconds / ours.seconds:.1f} times as fast by the clock and "
+        f"{theirs.processor_seconds / ours.processor_seconds:.1f} times in processor time, in "
+        f"{ours.megabytes / theirs.megabytes:.2f} of the memory. "
+        f"{COPIES} times the input takes {many.processor_seconds / ours.processor_seconds:.1f} times "
+        "the processor time."
     )
 
 
