@@ -62,12 +62,13 @@ def _doubtful_clips(film: Film) -> int:
 
 def _warn_of_doubtful_clips(films: Sequence[Film]) -> None:
     if doubtful := {film["film"]: _doubtful_clips(film) for film in films if film["doubtful"]}:
+        without_context = sum(film["without_context"] for film in films)
         log.warning(
-            "Clips that are far from any matched dialogue: %d, in %s. Their places are estimates, and %d of them "
-            "get no context. The manifest lists the stretches, and `ctxcap inspect` shows them.",
+            "Clips that are far from any matched dialogue: %d, in %s. Their places are estimates%s. The manifest "
+            "lists the stretches, and `ctxcap inspect` shows them.",
             sum(doubtful.values()),
             first_few(doubtful),
-            sum(film["without_context"] for film in films),
+            f", or unknown for {without_context}, which get no context" if without_context else "",
         )
 
 
