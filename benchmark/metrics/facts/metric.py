@@ -33,6 +33,7 @@ def _harmonic_means(precision: Array, recall: Array) -> Array:
 
 
 def _models(corpus: Corpus) -> Models:
+    fetch_models()  # so that a missing one is reported before any work is done
     return Models()
 
 

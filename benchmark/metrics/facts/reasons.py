@@ -10,6 +10,7 @@ from .verdicts import Verdict
 
 _HALF = 0.5
 _NEAR_COPY = 0.7  # of a statement's words are matched
+_JUMBLED = {"invented": "not in the order of a sentence", "missed": "the caption has its words out of order"}
 
 
 def findings(caption: Sequence[Verdict], reference: Sequence[Verdict]) -> list[Finding]:
@@ -26,7 +27,7 @@ def _findings(verdict: Verdict, failure: Outcome) -> list[Finding]:
     if verdict.support >= _HALF and (verdict.entailment or 0) >= _HALF:
         return [Finding("matched", text)]
     if verdict.order is not None and verdict.order < _HALF:
-        return [Finding(failure, text, ("not in the order of a sentence",))]
+        return [Finding(failure, text, (_JUMBLED[failure],))]
     if claim.share >= _NEAR_COPY and (verdict.contradiction or 0) >= _HALF:
         return [Finding(failure, text, ("contradicted",))]
     return list(_phrases(claim, failure)) or [Finding("matched" if verdict.support >= _HALF else failure, text)]

@@ -51,6 +51,10 @@ class Statement:
         words = (fold(self.text[start:end]) for start, end in self.spans)
         return tuple(word.replace(".", "") if word.endswith(".") else word for word in words)
 
+    @property
+    def trigrams(self) -> set[tuple[str, ...]]:
+        return {self.words[start : start + 3] for start in range(len(self.words) - 2)}
+
 
 def statements(text: str) -> list[Statement]:
     text = unicodedata.normalize("NFKC", text).encode(errors="replace").decode()  # tokenizers refuse a lone surrogate

@@ -12,11 +12,12 @@ from .models import Models
 MIN_SHARE = 0.2  # of a claim's words that must be matched for the two larger models to be asked about it
 TEMPERATURE = 2.5  # the entailment model is too sure of itself
 ENTAILMENT_GAIN = 0.9
-CONTRADICTION_LOSS = 0.6
+CONTRADICTION_LOSS = 0.8
 BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so that such captions keep their order
 # The log odds that some words are a sentence, before their order is seen. A very short sentence has little order to
 # show, and is told from a list of words by entailment.
 ORDER_PRIOR, ORDER_PRIOR_IF_ENTAILED = -1.5, 2.5
+SHARED_TRIGRAM = 1.5  # added to those log odds, since the language model is unsure of rare words in any order
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,8 @@ def _by_words(claim: Claim) -> Verdict:
 def _with_models(claim: Claim, logits: Array, order_evidence: float) -> Verdict:
     odds = np.exp(logits / TEMPERATURE)
     contradiction, entailment, _ = (odds / odds.sum()).tolist()
-    order = _sigmoid(order_evidence + ORDER_PRIOR + entailment * (ORDER_PRIOR_IF_ENTAILED - ORDER_PRIOR))
+    prior = ORDER_PRIOR + entailment * (ORDER_PRIOR_IF_ENTAILED - ORDER_PRIOR)
+    order = _sigmoid(prior + order_evidence + SHARED_TRIGRAM * _shared_trigrams(claim))
     share = claim.share
     support = share * claim.closeness
 
@@ -72,8 +74,13 @@ def _with_models(claim: Claim, logits: Array, order_evidence: float) -> Verdict:
     support += (1 - support) * ENTAILMENT_GAIN * entailment * min(1, 2 * share) * not_repeated**2
     support = _above_chance(support, claim.chance)
     # The model also calls two merely different sentences contradictory, so it is believed most about near copies.
-    support *= 1 - CONTRADICTION_LOSS * contradiction * share**2
+    support *= 1 - CONTRADICTION_LOSS * (contradiction * share) ** 2
     return Verdict(claim, support * order, entailment=entailment, contradiction=contradiction, order=order)
+
+
+def _shared_trigrams(claim: Claim) -> int:
+    """How many runs of three words the claim and its premise both have."""
+    return len(claim.statement.trigrams & set().union(*(statement.trigrams for statement in claim.premise)))
 
 
 def _above_chance(support: float, chance: float) -> float:
