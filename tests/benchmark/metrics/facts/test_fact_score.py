@@ -1,0 +1,203 @@
+"""With the real models."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from ctxcap.benchmark.metrics.facts.metric import fact_scores
+from ctxcap.benchmark.metrics.facts.models import Models
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ctxcap
+
+pytestmark = pytest.mark.usefixtures("hub")
+
+METRICS = "fact_score,fact_precision,fact_recall"
+REFERENCE = "A tugboat tows the damaged ferry into Bergen."
+PARAPHRASE = "The stricken ferry is pulled into Bergen by a tug."
+THINGS = ["door", "window", "clock", "mirror", "map", "stove", "ceiling", "letter", "horse", "river"]
+
+
+def scores(caption, *references):
+    """Score, precision and recall of one item alone."""
+    return fact_scores([caption], [references or [REFERENCE]], Models())[0]
+
+
+def reasons(caption, reference=REFERENCE):
+    (item,) = ctxcap.score([caption], [reference], metrics="fact_score").facts.values()
+    return item["facts"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [REFERENCE, "Rain.", "Ilse sees Tam. Tam sees Ilse.", "up the of", "Go. Go. Go.", "[SEP] <|endoftext|> 東京"],
+)
+def test_a_copy_of_the_reference_scores_in_full(text):
+    assert scores(text, text).tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize(("caption", "reference"), [("", REFERENCE), ("?!", REFERENCE), (REFERENCE, "...")])
+def test_a_text_without_words_scores_nothing(caption, reference):
+    assert scores(caption, reference).tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "The damaged ferry tows a tugboat into Bergen.",
+        "No tugboat tows the damaged ferry into Bergen.",
+        "A tugboat tows the damaged ferry into Naples.",
+        "A tugboat tows the damaged ferry out of Bergen.",
+    ],
+)
+def test_a_paraphrase_beats_a_wrong_near_copy(wrong):
+    assert scores(PARAPHRASE)[0] > scores(wrong)[0] + 0.1
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        "the by into a pulled Bergen is tug stricken ferry The",
+        "Tugboat. Tows. Damaged. Ferry. Bergen.",
+        " ".join([PARAPHRASE] * 5),
+        "A violinist tunes her instrument backstage.",
+    ],
+)
+def test_nonsense_gets_under_half_of_an_honest_caption(nonsense):
+    assert scores(nonsense)[0] < 0.5 * scores(PARAPHRASE)[0]
+
+
+def test_saying_more_costs_precision_and_saying_less_costs_recall():
+    longer = f"{REFERENCE} Gulls circle above the fish market."
+    _, precision, recall = scores(longer, REFERENCE)
+    assert precision < 0.7 and recall == 1
+    _, precision, recall = scores(REFERENCE, longer)
+    assert precision == 1 and recall < 0.7
+
+
+def test_a_short_caption_of_rare_words_is_not_taken_for_a_jumble():
+    assert scores("A tugboat tows the damaged ferry.")[2] > 0.5
+
+
+def test_version_1_keeps_its_numbers():
+    """If this fails, the change needs a new version beside the first. The stop words are part of it too."""
+    references = [[REFERENCE]] * 4 + [[f"Ilse stares at the {thing}."] for thing in THINGS]
+    expected = {
+        PARAPHRASE: [0.9065, 0.9030, 0.9100],
+        "A tugboat tows a ferry. Gulls circle overhead.": [0.4324, 0.4741, 0.3974],
+        "No tugboat tows the damaged ferry into Bergen.": [0.3127, 0.2847, 0.3469],
+        "the ferry into damaged a tows": [0.1529, 0.1871, 0.1292],
+        "Ilse looks at the doorway, and the UK's envoy waits for 30 minutes.": [0.0356, 0.0183, 0.6615],
+    }
+    found = fact_scores([*expected, *["Ilse turns."] * 9], references, Models())
+    assert found[:5] == pytest.approx(np.array([*expected.values()]), abs=3e-4)
+
+
+def test_case_and_tokenizing_change_nothing():
+    assert scores(PARAPHRASE.upper()).tolist() == scores(PARAPHRASE).tolist()
+    assert scores(PARAPHRASE.lower().replace(".", " .")).tolist() == scores(PARAPHRASE).tolist()
+    assert scores(PARAPHRASE.rstrip(".")).tolist() == scores(PARAPHRASE).tolist()
+
+
+def test_the_closest_reference_counts_wherever_it_stands():
+    other = "Passengers wait on the quay."
+    alone = scores(PARAPHRASE, REFERENCE)
+    assert scores(PARAPHRASE, other, REFERENCE) == pytest.approx(alone, abs=1e-3)
+    assert scores(PARAPHRASE, REFERENCE, other) == pytest.approx(alone, abs=1e-3)
+
+
+def test_a_caption_that_fits_every_item_earns_almost_nothing():
+    references = [[f"Ilse {verb} at the {thing}."] for verb in ("stares", "glances", "gazes") for thing in THINGS]
+    constant = "Ilse looks at something."
+    in_the_set = fact_scores([constant] * len(references), references, Models())[:, 0].mean()
+    assert in_the_set < 0.25 * scores(constant, *references[0])[0]
+
+
+def test_the_order_of_rows_and_the_cache_change_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
+    places = ["Bergen", "Cork", "Split", "Dakar", "Hobart", "Valparaíso"]
+    items = [(f"A boat reaches {place}.", [f"A damaged ferry limps into {place} at night."]) for place in places]
+    cold = fact_scores(*zip(*items, strict=True), Models())
+    order = random.Random(0).sample(range(len(items)), len(items))
+    shuffled = fact_scores(*zip(*[items[row] for row in order], strict=True), Models("cpu", use_cache=False))
+    assert shuffled == pytest.approx(cold[order], abs=1e-4)
+    assert np.array_equal(fact_scores(*zip(*items, strict=True), Models()), cold)
+
+
+def test_references_are_read_once_across_runs(tmp_path, monkeypatch):
+    from ctxcap.benchmark.metrics.facts.networks import Embedder
+
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
+    scores(PARAPHRASE)
+    embedded = []
+    embed = Embedder.__call__
+    monkeypatch.setattr(Embedder, "__call__", lambda self, texts: embedded.extend(texts) or embed(self, texts))
+    scores("A ferry sinks.")
+    assert embedded == ["a ferry sinks"]
+
+
+@settings(max_examples=25)
+@given(st.text(st.characters(codec=None) | st.sampled_from("ferry tug. "), max_size=400))
+def test_any_text_scores_from_0_to_1(text):
+    both_ways = fact_scores([text, REFERENCE], [[REFERENCE], [text]], Models())
+    assert ((both_ways >= 0) & (both_ways <= 1)).all()
+
+
+@pytest.mark.parametrize(
+    "text", ["x" * 10_000, "ferry " + "☃%" * 5000, "東京 " * 3000, "zq1x9k7w" * 9 + " ferry" * 900]
+)
+def test_a_text_of_more_tokens_than_a_model_has_room_for_is_scored(text):
+    assert 0 <= scores(text)[0] < 0.1
+
+
+def test_reasons_name_the_phrases():
+    assert reasons("A tugboat tows a ferry. Gulls circle overhead.") == {
+        "supported": ["A tugboat tows a ferry."],
+        "missed": ["damaged", "Bergen"],
+        "unsupported": ["Gulls circle overhead"],
+    }
+
+
+def test_reasons_name_a_contradiction_a_repeat_and_a_jumble():
+    denial = "No tugboat tows the damaged ferry into Bergen."
+    assert reasons(denial) == {
+        "supported": [],
+        "missed": [["contradicted", REFERENCE]],
+        "unsupported": [["contradicted", denial]],
+    }
+    assert {label for label, _ in reasons(f"{REFERENCE} {REFERENCE}")["unsupported"]} == {"repeated"}
+    jumble = "the into a Bergen tows damaged ferry tugboat"
+    assert reasons(jumble)["unsupported"] == [["not in the order of a sentence", jumble]]
+
+
+def test_what_is_supported_is_in_the_captions_words_so_that_a_site_leaks_no_reference():
+    assert reasons(PARAPHRASE) == {"supported": [PARAPHRASE], "missed": [], "unsupported": []}
+
+
+def test_the_command_gives_scores_reasons_and_versions(command, tmp_path):
+    (tmp_path / "p.jsonl").write_text(json.dumps({"id": "a", "caption": PARAPHRASE}))
+    (tmp_path / "r.jsonl").write_text(json.dumps({"id": "a", "captions": [REFERENCE]}))
+    options = ["--references", tmp_path / "r.jsonl", "--per-item", tmp_path / "items.jsonl"]
+    result = json.loads(command("score", tmp_path / "p.jsonl", *options, "--metrics", METRICS, "--json"))
+    assert list(result["scores"].values()) == pytest.approx(100 * scores(PARAPHRASE))
+    assert result["signature"].endswith("|fact_precision:1|fact_recall:1|fact_score:1")
+    assert json.loads((tmp_path / "items.jsonl").read_text())["facts"]["supported"] == [PARAPHRASE]
+
+
+def test_the_entailment_model_equals_that_of_transformers():
+    import torch
+    import transformers
+    from ctxcap.benchmark.metrics.facts.downloads import ENTAILMENT, checked_folder
+    from ctxcap.benchmark.metrics.facts.networks import Entailer
+
+    folder = checked_folder(ENTAILMENT)
+    premises = [REFERENCE, " ".join([REFERENCE] * 15)]  # the longer has distances that share a bucket
+    inputs = transformers.AutoTokenizer.from_pretrained(folder)(
+        premises, [PARAPHRASE] * 2, padding=True, return_tensors="pt"
+    )
+    with torch.inference_mode():
+        expected = transformers.AutoModelForSequenceClassification.from_pretrained(folder)(**inputs).logits
+    found = Entailer(torch.device("cpu"))([f"{premise}\n{PARAPHRASE}" for premise in premises])
+    assert np.array(found) == pytest.approx(expected.numpy(), abs=1e-3)
