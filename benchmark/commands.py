@@ -14,7 +14,9 @@ from .options import PATH, option_group
 if TYPE_CHECKING:
     from .scoring.results import Scores
 
-_EXTRACTOR = click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
+_EXTRACTOR = click.option(
+    "--extractor", metavar="NAME", help="The extractor of entities and events: a built-in version, or module:name."
+)
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _PER_ITEM = click.option("--per-item", type=PATH, help="Write each item's scores to this file, as JSON Lines.")
 reference_options = option_group(
@@ -67,12 +69,19 @@ def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any
 @click.command("extract")
 @click.argument("captions", type=PATH)
 @_EXTRACTOR
-def extract_command(captions: Path, extractor: str | None) -> None:
+@click.option(
+    "--precision",
+    type=click.Choice(["auto", "float32"]),
+    default="float32",
+    show_default=True,
+    help="float32 is exact, as in scoring. auto is quicker where the hardware has bfloat16 or int8.",
+)
+def extract_command(captions: Path, **options: Any) -> None:
     """Print each caption's entities and events, as JSON Lines."""
     from .knowledge.extraction import extract, read_texts
 
     texts = read_texts(captions)
-    for (key, _), knowledge in zip(texts, extract([text for _, text in texts], extractor=extractor), strict=True):
+    for (key, _), knowledge in zip(texts, extract([text for _, text in texts], **options), strict=True):
         click.echo(json.dumps({"id": key, **knowledge}))
 
 

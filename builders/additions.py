@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from ..benchmark.files import StrPath
-from ..benchmark.knowledge.schema import Extractor
+from ..benchmark.knowledge.extraction import BuiltIn, find_extractor
+from ..benchmark.knowledge.schema import Extractor, Precision
 from .features.options import Options
+
+KNOWLEDGE_PRECISION = "knowledge_precision"  # among a manifest's options; 0.1.0 wrote none, and was exact
 
 
 @dataclass(frozen=True)
@@ -13,15 +16,22 @@ class Additions:
     feature_store: StrPath | None = None
     extractor: Extractor | None = None
     gate_types: list[str] | None = None  # a replay's; otherwise those that the training contexts have
+    exact_knowledge: bool = False  # for the replay of a build that was exact
+
+    @property
+    def knowledge_precision(self) -> Precision:
+        """That of the contexts' knowledge."""
+        return "float32" if self.exact_knowledge else self.features.precision
 
     @property
     def options(self) -> dict[str, str]:
         """As the manifest has them."""
-        return {"features": self.features.names, "knowledge": self.extractor.version if self.extractor else "none"}
+        options = {"features": self.features.names, "knowledge": self.extractor.version if self.extractor else "none"}
+        if isinstance(self.extractor, BuiltIn):
+            options[KNOWLEDGE_PRECISION] = self.knowledge_precision
+        return options
 
 
 def chosen_extractor(knowledge: Extractor | str | None) -> Extractor | None:
     """The extractor that a build's `knowledge` argument asks for."""
-    from ..benchmark.knowledge.extraction import find_extractor
-
     return None if knowledge in (None, "none") else find_extractor(knowledge)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ..benchmark.dataset.manifest import Row
-from ..benchmark.knowledge.extraction import extract_with
+from ..benchmark.knowledge.extraction import Mapper, at_precision, extract_with
 from ..benchmark.knowledge.matching import agreement, names_of
-from ..benchmark.knowledge.schema import Knowledge
+from ..benchmark.knowledge.schema import Extractor, Knowledge
 from ..benchmark.tasks.base import Task
 from ..benchmark.tasks.columns import KNOWLEDGE_COLUMNS
 from .additions import Additions
@@ -23,25 +23,32 @@ def add_knowledge(task: Task, splits: Mapping[str, Sequence[Row]], additions: Ad
     if additions.extractor is None:
         return task
     rows = [row for split in splits.values() for row in split]
-    texts = list(dict.fromkeys(text for row in rows for text in (row["caption"], *row["contexts"])))
     with cluster(additions.features.engine, additions.features.ray_address) as resources:
-        results = extract_with(additions.extractor, texts, map_on_ray if resources else map)
-    found = dict(zip(texts, results, strict=True))
+        mapper: Mapper = map_on_ray if resources else map
+        # Captions are targets, and short. They are read exactly, as in scoring, so they are the same on any machine.
+        of_caption = _by_text(additions.extractor, (row["caption"] for row in rows), mapper)
+        for_contexts = at_precision(additions.extractor, additions.knowledge_precision)
+        of_context = _by_text(for_contexts, (text for row in rows for text in row["contexts"]), mapper)
 
     gate_types = additions.gate_types
     if gate_types is None:
         # A dataset that is only for testing still needs a gate, for models that were trained elsewhere.
         training = splits.get("train") or rows
-        gate_types = sorted(_types(found[text] for row in training for text in row["contexts"]))
+        gate_types = sorted(_types(of_context[text] for row in training for text in row["contexts"]))
 
     counts = Counter[str]()
     for row in rows:
-        caption = found[row["caption"]]
-        contexts = [found[text] for text in row["contexts"]]
+        caption = of_caption[row["caption"]]
+        contexts = [of_context[text] for text in row["contexts"]]
         row |= _columns(caption, contexts, gate_types)
         counts.update(_counts(caption, contexts))
     report.details |= {"gate_types": gate_types, "knowledge": dict(counts)}
     return replace(task, columns=(*task.columns, *KNOWLEDGE_COLUMNS))
+
+
+def _by_text(extractor: Extractor, texts: Iterable[str], mapper: Mapper) -> dict[str, Knowledge]:
+    distinct = list(dict.fromkeys(texts))
+    return dict(zip(distinct, extract_with(extractor, distinct, mapper), strict=True))
 
 
 def _columns(caption: Knowledge, contexts: Sequence[Knowledge], gate_types: Sequence[str]) -> Row:

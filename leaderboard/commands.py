@@ -28,7 +28,9 @@ def leaderboard() -> None:
     metavar="A,B",
     help="Each a name, name@VERSION or module:name. The first one ranks.  [default: the task's]",
 )
-@click.option("--extractor", metavar="MODULE:NAME", help="Your own extractor of entities and events.")
+@click.option(
+    "--extractor", metavar="NAME", help="The extractor of entities and events: a built-in version, or module:name."
+)
 @click.option("--title", help="The site's title.")
 @click.option("--notice", default="", help="A remark to head the site.")
 @click.option("--install-from", default="", metavar="git+URL", help="Where the pull request workflow gets ctxcap.")

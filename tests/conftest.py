@@ -38,10 +38,11 @@ def pytest_collection_modifyitems(items):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    """Tasks list fact_score by default. A test without `hub` finds none of its models, and so downloads none."""
+    """Tasks list metrics with models by default. A test without `hub` finds none of them, and so downloads none."""
     with pytest.MonkeyPatch.context() as patch:
         if "hub" not in item.fixturenames:
-            patch.setenv("CTXCAP_FACT_MODELS", f"{_CACHE.name}/no-models")
+            for variable in ("CTXCAP_FACT_MODELS", "CTXCAP_ENCODER", "CTXCAP_EVENT_ENCODER"):
+                patch.setenv(variable, f"{_CACHE.name}/no-models")
         return (yield)
 
 

@@ -17,7 +17,9 @@ class Cache:
     """It only saves time, so one that cannot be used costs a warning."""
 
     def __init__(self, version: str) -> None:
-        self._version, self._path, self._warned = version, cache_folder() / "extractions-1.sqlite", False
+        self._version = version
+        self._path = cache_folder() / "extractions-1.sqlite"
+        self._warned = False
 
     def get(self, texts: Iterable[str]) -> dict[str, Knowledge]:
         found = {}

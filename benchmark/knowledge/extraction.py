@@ -3,10 +3,10 @@
 import pkgutil
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import get_args
 
 from tqdm import tqdm
 
@@ -14,10 +14,9 @@ from ..errors import InputError
 from ..files import StrPath
 from ..formats.records import read_prediction_file
 from .cache import Cache
-from .schema import Extractor, Knowledge, checked
-
-if TYPE_CHECKING:
-    from .reader import Reader
+from .models.downloads import BERT, DEBERTA
+from .reading import read_by_sentence
+from .schema import Extractor, Knowledge, Precision, checked
 
 _CHUNK = 100_000  # characters: enough sentences to sort into even batches, and the most that an interruption loses
 
@@ -25,16 +24,34 @@ Results = dict[str, Knowledge]  # by text
 # Runs a function over chunks of texts and gives its results in any order: `map`, or a cluster's equivalent.
 Mapper = Callable[[Callable[[list[str]], Results], list[list[str]]], Iterable[Results]]
 
-DEFAULT_EXTRACTOR = "bert-ace-1"
-BUILT_IN_VERSIONS = ("bert-ace-1",)
+DEFAULT_EXTRACTOR = "deberta-ace-2"
+_ENCODERS = {"deberta-ace-2": (BERT, DEBERTA), "bert-ace-1": (BERT,)}
+BUILT_IN_VERSIONS = tuple(_ENCODERS)
 
 
 @dataclass
 class BuiltIn:
     version: str = DEFAULT_EXTRACTOR
+    precision: Precision = "float32"
 
     def extract(self, texts: Sequence[str]) -> list[Knowledge]:
-        return _reader().extract(texts)
+        from .models.reader import bert_ace_1, deberta_ace_2
+
+        reader = bert_ace_1() if self.version == "bert-ace-1" else deberta_ace_2()
+        return read_by_sentence(texts, partial(reader.read, precision=self.precision))
+
+    def fetch_model(self) -> None:
+        """Put the encoders' files on the disk, or raise InputError."""
+        for encoder in _ENCODERS[self.version]:
+            for name in encoder.sha256:
+                encoder.file(name)
+
+
+def at_precision(extractor: Extractor, precision: Precision) -> Extractor:
+    """A plug-in has one way of working, and stays as it is."""
+    if precision not in get_args(Precision):
+        raise InputError(f"There is no precision {precision!r}. Choose auto or float32.")
+    return replace(extractor, precision=precision) if isinstance(extractor, BuiltIn) else extractor
 
 
 def built_in_extractor(version: str) -> Extractor | None:
@@ -60,13 +77,22 @@ def find_extractor(extractor: Extractor | str | None) -> Extractor:
     return found
 
 
-def extract(texts: Sequence[str] | str, *, extractor: Extractor | str | None = None) -> list[Knowledge]:
-    """The entities and events of each text, in `ctxcap extract`'s format. Results are cached."""
-    return extract_with(find_extractor(extractor), [texts] if isinstance(texts, str) else list(texts))
+def extract(
+    texts: Sequence[str] | str, *, extractor: Extractor | str | None = None, precision: Precision = "float32"
+) -> list[Knowledge]:
+    """The entities and events of each text, in `ctxcap extract`'s format. Results are cached.
+
+    `extractor` is a built-in one's version, module:name or an object. With `precision="auto"`, a built-in one is
+    quicker on hardware that has bfloat16 or int8, and a rare result may differ from the exact one.
+    """
+    chosen = at_precision(find_extractor(extractor), precision)
+    return extract_with(chosen, [texts] if isinstance(texts, str) else list(texts))
 
 
 def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = map) -> list[Knowledge]:
-    store = Cache(extractor.version)
+    # Scoring must never be given what a build found with rounded numbers. No version has a space in it.
+    is_rounded = isinstance(extractor, BuiltIn) and extractor.precision == "auto"
+    store = Cache(f"{extractor.version} auto" if is_rounded else extractor.version)
     results = store.get(dict.fromkeys(texts))
     missing = [text for text in dict.fromkeys(texts) if text not in results]
     if missing:
@@ -118,10 +144,3 @@ def _chunks(texts: Sequence[str]) -> Iterator[list[str]]:
             yield list(texts[start:end])
             start = end
             size = 0
-
-
-@cache
-def _reader() -> "Reader":
-    from .reader import Reader
-
-    return Reader()

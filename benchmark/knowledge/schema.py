@@ -1,10 +1,13 @@
 """What an extractor gives, which is also what `ctxcap extract` prints."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NotRequired, Protocol, TypedDict, runtime_checkable
+from typing import Any, Literal, NotRequired, Protocol, TypedDict, runtime_checkable
 
 from ..errors import InputError
 from .ontology import ENTITY_TYPES, EVENT_TYPES, ROLES
+
+# "float32" is exact. "auto" makes a first pass in bfloat16 or int8, where the hardware has one of them.
+Precision = Literal["auto", "float32"]
 
 
 class Entity(TypedDict):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..errors import InputError
 from ..formats.references import References
 from ..install import FULL_INSTALL, HEAVY_PACKAGES, is_installed
-from ..knowledge.extraction import BuiltIn, find_extractor
+from ..knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn, find_extractor
 from ..knowledge.schema import Extractor
 from ..metrics.base import Metric
 from ..metrics.registry import MetricChoice, built_in_metric, default_versions, find_metrics
@@ -73,6 +73,11 @@ def _extractor_for(metrics: Iterable[Metric], asked: Extractor | str | None) -> 
     declared = {metric.extractor for metric in metrics if metric.needs_extractor}
     if asked is None and len(declared) == 1:
         return find_extractor(declared.pop())
+    if asked is None and len(declared) > 1:
+        log.warning(
+            "All metrics use the extractor %s here. For the released numbers of version 1, score it alone.",
+            DEFAULT_EXTRACTOR,
+        )
     return find_extractor(asked)
 
 

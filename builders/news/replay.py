@@ -8,7 +8,7 @@ from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash
 from ...benchmark.tasks.base import SPLITS
-from ..additions import Additions
+from ..additions import KNOWLEDGE_PRECISION, Additions
 from ..writer.base import Report, read_notice
 from ..writer.workspace import workspace
 from .articles import Article, read_articles
@@ -24,7 +24,8 @@ from .videos import Video, read_videos
 def replay_news(manifest: Manifest, raw: Path, out: Path, additions: Additions) -> None:
     listed = read_parts(manifest)
     check_extractor(listed.extractor)
-    report = Report(CONFIG, manifest.options | additions.options, notice=read_notice(raw))
+    options = {name: value for name, value in manifest.options.items() if name != KNOWLEDGE_PRECISION}
+    report = Report(CONFIG, options | additions.options, notice=read_notice(raw))
     videos = read_videos(raw)
     report.inputs |= {path.relative_to(raw).as_posix(): file_hash(path) for path in videos.files}
     by_id = {video.id: video for video in videos.found}

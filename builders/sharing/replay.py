@@ -7,9 +7,9 @@ from pathlib import Path
 from ...benchmark.dataset.manifest import Manifest, read_manifest
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
-from ...benchmark.knowledge.extraction import BuiltIn
+from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, built_in_extractor
 from ...benchmark.knowledge.schema import Extractor
-from ..additions import Additions, chosen_extractor
+from ..additions import KNOWLEDGE_PRECISION, Additions, chosen_extractor
 from ..features.options import Engine, Precision, feature_options
 from ..network.defaults import RESOLUTION, WAYBACK_URL
 from ..network.download import check_pause
@@ -95,7 +95,13 @@ def build_from_manifest(
     # With the manifest's types, one lost article cannot change every row's gate.
     is_same_extractor = extractor is not None and extractor.version == _option(listed, "knowledge")
     gate_types = listed.gate_types if is_same_extractor else None
-    additions = Additions(feature_sets, feature_store=feature_store, extractor=extractor, gate_types=gate_types)
+    additions = Additions(
+        feature_sets,
+        feature_store=feature_store,
+        extractor=extractor,
+        gate_types=gate_types,
+        exact_knowledge=is_same_extractor and _option(listed, KNOWLEDGE_PRECISION) != "auto",
+    )
 
     builder_of(listed).replay(listed, Path(raw), Path(out), additions)
     for name, config in compare_rows(read_manifest(out), listed).items():
@@ -120,9 +126,10 @@ def _extractor_of(manifest: Manifest) -> Extractor | None:
     version = _option(manifest, "knowledge")
     if version == "none":
         return None
-    if version != BuiltIn.version:
+    extractor = built_in_extractor(version)
+    if extractor is None:
         raise InputError(
             f"The manifest's knowledge is from the extractor {version!r:.70}. Give it as --knowledge MODULE:NAME, "
-            f"or give --knowledge {BuiltIn.version} or none."
+            f"or give --knowledge {DEFAULT_EXTRACTOR} or none."
         )
-    return BuiltIn()
+    return extractor

@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from ctxcap.benchmark.knowledge.extraction import DEFAULT_EXTRACTOR
 from locations import DATA
 from surface import surface
 
 RELEASED = json.loads((DATA / "surface-0.1.0.json").read_text())
+# The one default that names a version. As with the metrics, new work gets the newest, and the old one can be asked for.
+RELEASED["functions"]["build_news_video"]["knowledge"]["default"] = repr(DEFAULT_EXTRACTOR)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Train the extractor's weights from a folder of the public sets."""
+"""Train the weights of DeBERTa's event network from a folder of the public sets."""
 
 from pathlib import Path
 
@@ -8,13 +8,16 @@ from safetensors.torch import save_file
 
 from ...errors import InputError
 from ...files import replacing
-from ..encoder import Encoder
-from ..reader import Reader
+from ..models.pieces import deberta_vocabulary
+from ..models.reader import DebertaReader, best_device, untrained_events
 from .evaluation import count, table
-from .examples import LONGEST
-from .fitting import FINISHING, LEARNING, encode, fit
+from .examples import LONGEST, Example
+from .fitting import FINISHING, LEARNING, fit
+from .frames import read_geneva, read_maven
+from .learner import Learner
 from .model_labelled import read_model_labelled
 from .sources import names_in, read_m2e2, read_rams, read_wikievents
+from .targets import targets_of
 
 
 @click.command()
@@ -22,22 +25,30 @@ from .sources import names_in, read_m2e2, read_rams, read_wikievents
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--hold-out", is_flag=True, help="Leave some documents out, and print the F1 on them by type.")
 def main(folder: Path, out: Path, hold_out: bool) -> None:
-    """Train on M2E2, WikiEvents and RAMS in FOLDER, and on the model-labelled sentences; write the weights to OUT."""
+    """Train on the public sets in FOLDER and on the model-labelled sentences, and write the weights to OUT."""
+    torch.manual_seed(0)
     try:
-        public = [*read_m2e2(folder), *read_wikievents(folder), *read_rams(folder)]
-        examples = [e for e in (*public, *read_model_labelled(names_in(folder))) if 0 < len(e.words) <= LONGEST]
-        encoder = Encoder(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+        examples = _read_examples(folder)
+        learner = Learner(untrained_events(best_device()))
+        kept = [example for example in examples if not (hold_out and example.held_out)]
+        sentences = targets_of(kept, deberta_vocabulary())
     except InputError as error:
         raise click.ClickException(str(error)) from error
-    sentences = encode(encoder, examples)
-    kept = [sentence for sentence in sentences if not sentence.example.held_out]
-    # The long first stage is the same either way, so the estimate is of nearly the weights that ship.
-    network = fit(encoder, kept if hold_out else sentences, FINISHING, fit(encoder, kept, LEARNING))
+    fit(learner, sentences, LEARNING)
+    fit(learner, sentences, FINISHING)
     with replacing(out) as partial:
-        save_file({name: weight.half().cpu() for name, weight in network.state_dict().items()}, partial)
+        save_file({name: weight.half().cpu() for name, weight in learner.network.state_dict().items()}, partial)
     if hold_out:
-        held = [example for example in examples if example.held_out]
-        click.echo(table(count(held, Reader(out).read([tuple(example.words) for example in held]))))
+        held_out = [example for example in examples if example.held_out]
+        reader = DebertaReader(learner.network)
+        click.echo(table(count(held_out, reader.read([tuple(example.words) for example in held_out], "float32"))))
+
+
+def _read_examples(folder: Path) -> list[Example]:
+    readers = (read_m2e2, read_wikievents, read_rams, read_maven, read_geneva)
+    examples = [example for read in readers for example in read(folder)]
+    examples += read_model_labelled(names_in(folder))
+    return [example for example in examples if 0 < len(example.words) <= LONGEST]
 
 
 main()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...output.display import markdown_table
 from ..ontology import EVENT_TYPES, ROLE_OF_PART
-from ..reader import Reading, Sentence
+from ..reading import Reading, Sentence
 from .examples import Example
 
 Labelled = tuple[str, frozenset[str]]  # a role, or nothing for a trigger; and the span's words
@@ -13,18 +13,17 @@ Counts = dict[tuple[str, str, str], Counter[str]]  # by source, type, and "trigg
 
 
 def count(examples: Iterable[Example], readings: Mapping[Sentence, Reading]) -> Counts:
-    """A type counts in an example that labels all of it. RAMS labels one event a passage: only that one counts."""
+    """A type counts in an example that labels all of it."""
     counts: Counts = defaultdict(Counter)
     for example in examples:
         found = readings[tuple(example.words)].events
-        if not example.complete:
-            found = [event for event in found if any(event[1] in mention.trigger for mention in example.events)]
 
         def words(span: range, of: Sequence[str] = example.words) -> frozenset[str]:
             return frozenset(word for word in of[span.start : span.stop] if word.isalnum())
 
-        for kind in example.complete or {mention.type for mention in example.events}:
-            ours, theirs = [e for e in found if e[0] == kind], [m for m in example.events if m.type == kind]
+        for kind in example.complete:
+            ours = [event for event in found if event[0] == kind]
+            theirs = [mention for mention in example.events if mention.type == kind]
             _add(
                 counts[example.source, kind, "triggers"],
                 [("", words(range(at, at + 1))) for _, at, _ in ours],
@@ -43,6 +42,7 @@ def count(examples: Iterable[Example], readings: Mapping[Sentence, Reading]) -> 
 def table(counts: Counts) -> str:
     sources = list(dict.fromkeys(source for source, _, _ in counts))
     rows = [[kind, *(_cell(counts, source, [kind]) for source in sources)] for kind in EVENT_TYPES]
+    rows = [row for row in rows if any(row[1:])]
     rows.append(["All", *(_cell(counts, source, EVENT_TYPES) for source in sources)])
     return markdown_table(["Type", *sources], rows)
 

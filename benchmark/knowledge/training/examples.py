@@ -9,6 +9,18 @@ from ..words import words_of
 
 LONGEST = 100  # words
 
+M2E2 = "M2E2"
+MODEL_LABELLED = "model-labelled"
+WIKIEVENTS = "WikiEvents"
+RAMS = "RAMS"
+MAVEN = "MAVEN"
+GENEVA = "GENEVA"
+SOURCES = (M2E2, MODEL_LABELLED, WIKIEVENTS, RAMS, MAVEN, GENEVA)
+
+M2E2_TYPES = frozenset(
+    ("Arrest-Jail", "Attack", "Demonstrate", "Die", "Meet", "Phone-Write", "Transfer-Money", "Transport")
+)
+
 
 @dataclass
 class Mention:
@@ -17,6 +29,7 @@ class Mention:
     arguments: list[tuple[str, range]] = field(default_factory=list)  # each with its part
     unsure: set[int] = field(default_factory=set)  # words that may or may not belong to an argument
     has_arguments: bool = True  # False where nobody labelled them
+    has_places: bool = True  # False where the labellers passed over where it happened
 
 
 @dataclass
@@ -26,6 +39,7 @@ class Example:
     words: list[str]
     complete: frozenset[str]  # the types whose every trigger is labelled
     events: list[Mention] = field(default_factory=list)
+    frames: dict[int, str] = field(default_factory=dict)  # MAVEN's or GENEVA's own type, by a trigger's first word
 
 
 class Tokens:

@@ -1,150 +1,98 @@
-"""Training the event network on examples."""
+"""The two stages of training."""
 
-import copy
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import snowballstemmer
 import torch
-from torch import Tensor
-from torch.nn import functional
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
-from ..encoder import Encoder
-from ..network import NAME_LAYERS, SHARED_LAYERS, EventNetwork, padded
-from ..ontology import EVENT_TYPES, PARTS
-from .examples import Example, Mention
-from .model_labelled import SOURCE
+from ...hardware import has_bfloat16
+from .examples import GENEVA, M2E2, MAVEN, MODEL_LABELLED, RAMS, WIKIEVENTS
+from .learner import Learner
+from .targets import Targets
 
-_BATCH = 16
-_IGNORED = -100
+_BATCH = 32
+_WARM_UP_STEPS = 30
+_MAX_GRAD_NORM = 2.0
+_AVERAGED_SHARE = 0.25  # of a stage's steps: the memory of the running average
+_LENGTH_JITTER = 12  # pieces; a batch has sentences of about one length
+
+
+class Draws(NamedTuple):
+    """How many times an epoch a source's sentence is drawn, on average."""
+
+    with_event: float
+    without_event: float
 
 
 @dataclass(frozen=True)
 class Stage:
     epochs: int
     learning_rate: float
-    seen: Mapping[str, tuple[float, float]]  # times an epoch, by source: a sentence with an event, and one without
+    draws: Mapping[str, Draws]
 
 
-# First the events of every source; then where M2E2, which is nearest to captions, draws the line.
-LEARNING = Stage(4, 1e-3, {"M2E2": (1.2, 0.25), "WikiEvents": (0.45, 0.1), "RAMS": (0.45, 0), SOURCE: (0.55, 0.4)})
-FINISHING = Stage(2, 6e-4, {"M2E2": (1.6, 1), "WikiEvents": (0.08, 0.02), "RAMS": (0.06, 0), SOURCE: (0.25, 0.15)})
+# First what events are, from the large sources; then where M2E2 draws the line.
+LEARNING = Stage(
+    epochs=2,
+    learning_rate=8e-4,
+    draws={
+        M2E2: Draws(0, 0),
+        MODEL_LABELLED: Draws(0.8, 0.8),
+        WIKIEVENTS: Draws(1.3, 1.3),
+        RAMS: Draws(1, 0),
+        MAVEN: Draws(1, 0.4),
+        GENEVA: Draws(1, 0.3),
+    },
+)
+FINISHING = Stage(
+    epochs=3,
+    learning_rate=9e-4,
+    draws={
+        M2E2: Draws(2, 1),
+        MODEL_LABELLED: Draws(0.25, 0.25),
+        WIKIEVENTS: Draws(0.1, 0.1),
+        RAMS: Draws(0.1, 0),
+        MAVEN: Draws(0.04, 0.01),
+        GENEVA: Draws(0.05, 0.01),
+    },
+)
 
 
-@dataclass(frozen=True)
-class Encoded:
-    """An example with all that the frozen encoder says of it."""
-
-    example: Example
-    states: Tensor  # pieces x WIDTH, from the shared layers
-    tags: Tensor  # pieces
-    firsts: list[int]  # each word's first piece
-
-
-@torch.no_grad()
-def encode(encoder: Encoder, examples: Sequence[Example]) -> list[Encoded]:
-    items = sorted(((example, *encoder.pieces(example.words)) for example in examples), key=lambda item: len(item[1]))
-    encoded = []
-    for start in tqdm(range(0, len(items), 32), "Encoding", disable=None, leave=False):
-        batch = items[start : start + 32]
-        ids, mask = padded([torch.tensor(pieces, device=encoder.device) for _, pieces, _ in batch])
-        states = encoder.run(encoder.embed(ids, torch.float32), mask, SHARED_LAYERS)
-        tags = encoder.tag(encoder.run(states, mask, NAME_LAYERS)).argmax(-1)
-        for row, (example, pieces, firsts) in enumerate(batch):
-            encoded.append(Encoded(example, states[row, : len(pieces)], tags[row, : len(pieces)], firsts))
-    return encoded
-
-
-def fit(
-    encoder: Encoder, sentences: Sequence[Encoded], stage: Stage, start: EventNetwork | None = None
-) -> EventNetwork:
-    """The running average of the weights, which is steadier than the last ones on labels as noisy as these."""
-    torch.manual_seed(0)
-    chance, network = random.Random(0), copy.deepcopy(start or EventNetwork()).to(encoder.device).train()
-    targets = _TriggerTargets([sentence.example for sentence in sentences])
-    batches = [batch for _ in range(stage.epochs) for batch in _epoch(sentences, stage, chance)]
-    optimiser = torch.optim.AdamW(network.parameters(), stage.learning_rate, weight_decay=0.05, fused=True)
+def fit(learner: Learner, sentences: Sequence[Targets], stage: Stage, seed: int = 0) -> None:
+    """Leaves the running average of the weights, which is steadier than the last ones on labels as noisy as these."""
+    torch.manual_seed(seed)
+    rng = random.Random(seed)
+    batches = [batch for _ in range(stage.epochs) for batch in _epoch(sentences, stage, rng)]
+    parameters = list(learner.train().parameters())
+    averages = [parameter.detach().clone() for parameter in parameters]
+    optimiser = torch.optim.AdamW(parameters, stage.learning_rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 50, 1 - 0.8 * step / len(batches))
+        optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - 0.8 * step / len(batches))
     )
-    averaging = get_ema_multi_avg_fn(max(0, 1 - 5 / len(batches)))  # type: ignore[no-untyped-call]
-    average = AveragedModel(network, multi_avg_fn=averaging)
     for batch in tqdm(batches, "Training", disable=None, leave=False):
-        loss = _trigger_loss(network, encoder, batch, targets) + _argument_loss(network, encoder, batch)
+        with torch.autocast(learner.device.type, torch.bfloat16, enabled=has_bfloat16(learner.device.type)):
+            loss = learner.loss(batch) / _BATCH
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRAD_NORM)
         optimiser.step()
         schedule.step()
-        average.update_parameters(network)
-    network.load_state_dict(average.module.state_dict())
-    return network.eval()
+        for average, parameter in zip(averages, parameters, strict=True):
+            average.lerp_(parameter.detach(), min(1, 1 / (_AVERAGED_SHARE * len(batches))))
+    for average, parameter in zip(averages, parameters, strict=True):
+        parameter.detach().copy_(average)
+    learner.eval()
 
 
-class _TriggerTargets:
-    """Where a source does not label a type, a word counts against it unless it triggers that type somewhere."""
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self._stem = snowballstemmer.stemmer("english").stemWord
-        self._types_of_stem = defaultdict(set)
-        for example in examples:
-            for event in example.events:
-                self._types_of_stem[self._stem(example.words[event.trigger.start])].add(event.type)
-
-    def __call__(self, sentence: Encoded) -> Tensor:
-        """Pieces x EVENT_TYPES of 1, 0 or _IGNORED."""
-        example, firsts = sentence.example, sentence.firsts
-        targets = torch.full((len(sentence.states), len(EVENT_TYPES)), float(_IGNORED))
-        targets[firsts] = 0
-        for word, first in zip(example.words, firsts, strict=True):
-            for event_type in self._types_of_stem.get(self._stem(word), set()) - example.complete:
-                targets[first, EVENT_TYPES.index(event_type)] = _IGNORED
-        for event in example.events:
-            targets[firsts[event.trigger.start]] = 0
-        for event in example.events:
-            targets[firsts[event.trigger.start], EVENT_TYPES.index(event.type)] = 1
-        return targets
-
-
-def _epoch(sentences: Sequence[Encoded], stage: Stage, chance: random.Random) -> Iterator[list[Encoded]]:
-    drawn = [
-        sentence
-        for sentence in sentences
-        for _ in range(int(stage.seen[sentence.example.source][not sentence.example.events] + chance.random()))
-    ]
-    drawn.sort(key=lambda sentence: len(sentence.states) + 6 * chance.random())
+def _epoch(sentences: Sequence[Targets], stage: Stage, rng: random.Random) -> Iterator[list[Targets]]:
+    drawn = []
+    for sentence in sentences:
+        draws = stage.draws[sentence.example.source]
+        times = draws.with_event if sentence.example.events else draws.without_event
+        drawn += [sentence] * int(times + rng.random())
+    drawn.sort(key=lambda sentence: len(sentence.pieces.ids) + _LENGTH_JITTER * rng.random())
     starts = range(0, len(drawn), _BATCH)
-    return (drawn[start : start + _BATCH] for start in chance.sample(starts, len(starts)))
-
-
-def _trigger_loss(network: EventNetwork, encoder: Encoder, batch: list[Encoded], targets: _TriggerTargets) -> Tensor:
-    states, mask = padded([sentence.states for sentence in batch])
-    logits = network.triggers(encoder, states, mask)[mask]
-    wanted = torch.cat([targets(sentence) for sentence in batch]).to(logits.device)
-    known = wanted != _IGNORED
-    return functional.binary_cross_entropy_with_logits(logits[known], wanted[known], reduction="sum") / _BATCH
-
-
-def _argument_loss(network: EventNetwork, encoder: Encoder, batch: list[Encoded]) -> Tensor:
-    pairs = [(sentence, event) for sentence in batch for event in sentence.example.events if event.has_arguments]
-    if not pairs:
-        return torch.zeros(())
-    states, mask = padded([sentence.states for sentence, _ in pairs])
-    tags, _ = padded([sentence.tags for sentence, _ in pairs])
-    triggers = torch.tensor([sentence.firsts[event.trigger.start] for sentence, event in pairs], device=mask.device)
-    types = torch.tensor([EVENT_TYPES.index(event.type) for _, event in pairs], device=mask.device)
-    logits = network.arguments(encoder, states, mask, tags, triggers, types)[mask]
-    wanted = torch.cat([_argument_targets(*pair) for pair in pairs]).to(logits.device)
-    return functional.cross_entropy(logits, wanted, ignore_index=_IGNORED, reduction="sum") / (2 * _BATCH)
-
-
-def _argument_targets(sentence: Encoded, event: Mention) -> Tensor:
-    targets = torch.full((len(sentence.states),), _IGNORED)
-    targets[[first for at, first in enumerate(sentence.firsts) if at not in event.unsure]] = 0
-    for part, span in event.arguments:
-        targets[[sentence.firsts[at] for at in span]] = 1 + PARTS.index(part)
-    return targets
+    return (drawn[start : start + _BATCH] for start in rng.sample(starts, len(starts)))

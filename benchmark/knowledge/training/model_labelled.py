@@ -6,31 +6,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
 from ..ontology import EVENT_TYPES
-from .examples import Example, Mention, Tokens, part_of, share_of
+from .examples import MODEL_LABELLED, Example, Mention, Tokens, part_of
 
-SOURCE = "model-labelled"
 _MARK = re.compile(r"\[([^]:]+)(?::([\w-]+))?\]|([^[]+)")
 _BLANKS = {"PERSON": "PER", "PLACE": "GPE", "GROUP": "ORG"}
 _COPIES = 3  # each with other names
-_HELD_OUT = 0.15
 
 
 def read_model_labelled(names: Mapping[str, Sequence[str]]) -> Iterator[Example]:
-    choose, event_type = random.Random(0).choice, ""
+    rng = random.Random(0)
+    event_type = ""
     for line in files(__package__).joinpath("model_labelled.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("= "):
             event_type = line[2:]
         elif line and not line.startswith("#"):
             for _ in range(_COPIES):
-                filled = re.sub("|".join(_BLANKS), lambda blank: choose(names[_BLANKS[blank[0]]]), line)
-                yield _example(filled, event_type, held_out=share_of(line) < _HELD_OUT)
+                filled = re.sub("|".join(_BLANKS), lambda blank: rng.choice(names[_BLANKS[blank[0]]]), line)
+                yield _example(filled, event_type)
 
 
-def _example(line: str, event_type: str, *, held_out: bool) -> Example:
+def _example(line: str, event_type: str) -> Example:
     marks = list(_MARK.finditer(line))
     tokens = Tokens([mark[1] or mark[3] for mark in marks])
     spans = [(mark[2], tokens.span(at, at + 1)) for at, mark in enumerate(marks) if mark[1]]
-    example = Example(SOURCE, held_out, tokens.words, frozenset(EVENT_TYPES))
+    example = Example(MODEL_LABELLED, False, tokens.words, frozenset(EVENT_TYPES))
     arguments = []
     for label, span in spans:
         if label in EVENT_TYPES:

@@ -10,16 +10,15 @@ from ...errors import InputError
 from ...files import MEGABYTE, read_text
 from ..ontology import ROLE_OF_PART
 from ..words import sentences_of, words_of
-from .examples import Example, Mention, Tokens, part_of, share_of
+from .examples import M2E2, M2E2_TYPES, RAMS, WIKIEVENTS, Example, Mention, Tokens, part_of, share_of
 
-M2E2_TYPES = frozenset(
-    ("Arrest-Jail", "Attack", "Demonstrate", "Die", "Meet", "Phone-Write", "Transfer-Money", "Transport")
-)
 _HELD_OUT = 0.3  # of M2E2's documents
 
 _WIKIEVENTS_TYPES = {
     "Conflict.Attack": "Attack",
     "Conflict.Demonstrate": "Demonstrate",
+    "Contact.Contact.Correspondence": "Phone-Write",
+    "Contact.Contact.Meet": "Meet",
     "Justice.Acquit": "Acquit",
     "Justice.ArrestJailDetain": "Arrest-Jail",
     "Justice.ChargeIndict": "Charge-Indict",
@@ -34,8 +33,9 @@ _WIKIEVENTS_TYPES = {
     "Personnel.StartPosition": "Start-Position",
     "Transaction.ExchangeBuySell": "Transfer-Ownership",
 }
-# Its labellers passed over most journeys and jobs.
-_WIKIEVENTS_COMPLETE = frozenset(_WIKIEVENTS_TYPES.values()) - {"Transport", "End-Position", "Start-Position"}
+# Its labellers passed over most journeys and jobs, and seldom said how people were in contact.
+_WIKIEVENTS_PARTLY = {"Transport", "End-Position", "Start-Position", "Meet", "Phone-Write"}
+_WIKIEVENTS_COMPLETE = frozenset(_WIKIEVENTS_TYPES.values()) - _WIKIEVENTS_PARTLY
 _RAMS_TYPES = {  # by the start of RAMS's name; the first that fits counts
     "conflict.attack": "Attack",
     "conflict.demonstrate": "Demonstrate",
@@ -60,6 +60,7 @@ _RAMS_TYPES = {  # by the start of RAMS's name; the first that fits counts
     "transaction.transfermoney.borrowlend": "Transfer-Money",
     "transaction.transfermoney.giftgrantprovideaid": "Transfer-Money",
     "transaction.transfermoney.payforservice": "Transfer-Money",
+    "transaction.transfermoney.purchase": "Transfer-Ownership",
     "transaction.transferownership.purchase": "Transfer-Ownership",
 }
 _PART_OF_ROLE = {
@@ -82,10 +83,10 @@ _AFTER_HEAD = frozenset("of in on at from with for to who that which near agains
 
 
 def read_m2e2(folder: Path) -> Iterator[Example]:
-    for row in _rows(folder, "m2e2*.jsonl"):
+    for row in read_rows(folder, "m2e2*.jsonl"):
         tokens = Tokens(row["words"])
         held_out = share_of("held out " + row["id"].rpartition("_")[0]) < _HELD_OUT
-        example = Example("M2E2", held_out, tokens.words, M2E2_TYPES)
+        example = Example(M2E2, held_out, tokens.words, M2E2_TYPES)
         for event in row["events"]:
             spans = [(part_of(event["type"], a["role"]), tokens.span(a["start"], a["end"])) for a in event["arguments"]]
             trigger = tokens.span(event["trigger"]["start"], event["trigger"]["end"])
@@ -95,15 +96,15 @@ def read_m2e2(folder: Path) -> Iterator[Example]:
 
 def read_wikievents(folder: Path) -> Iterator[Example]:
     for name in ("dev", "test"):
-        for row in _rows(folder, f"wikievents/{name}.jsonl"):
+        for row in read_rows(folder, f"wikievents/{name}.jsonl"):
             yield from _whole_document(row, held_out=name == "test")
-    for row in _rows(folder, "wikievents/train-damaged.jsonl"):
+    for row in read_rows(folder, "wikievents/train-damaged.jsonl"):
         yield from _realigned_document(row)
 
 
 def read_rams(folder: Path) -> Iterator[Example]:
     for name in ("dev", "test"):
-        for row in _rows(folder, f"rams/{name}.jsonl"):
+        for row in read_rows(folder, f"rams/{name}.jsonl"):
             start, end, ((label, _),) = row["evt_triggers"][0]
             event_type = next((ours for theirs, ours in _RAMS_TYPES.items() if label.startswith(theirs)), None)
             first = 0
@@ -113,15 +114,16 @@ def read_rams(folder: Path) -> Iterator[Example]:
                     mention = Mention(event_type, tokens.span(start - first, end + 1 - first))
                     for _, (left, right), role in row["gold_evt_links"]:
                         if first <= left and right < first + len(sentence):
-                            _add_head(mention, role[11:], tokens.span(left - first, right + 1 - first), tokens.words)
-                    yield Example("RAMS", name == "test", tokens.words, frozenset(), [mention])
+                            span = tokens.span(left - first, right + 1 - first)
+                            add_head(mention, _PART_OF_ROLE.get(role[11:].lower()), span, tokens.words)
+                    yield Example(RAMS, False, tokens.words, frozenset(), [mention])
                 first += len(sentence)
 
 
 def names_in(folder: Path) -> dict[str, list[str]]:
     """Real names by WikiEvents' entity type, to fill the model-labelled sentences with."""
     names = defaultdict(set)
-    for row in _rows(folder, "wikievents/dev.jsonl"):
+    for row in read_rows(folder, "wikievents/dev.jsonl"):
         for entity in row["entity_mentions"]:
             text = entity["text"]
             is_full = entity["entity_type"] != "PER" or text.count(" ") == 1
@@ -131,19 +133,22 @@ def names_in(folder: Path) -> dict[str, list[str]]:
 
 
 def _whole_document(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]:
-    entities, first = {entity["id"]: entity for entity in row["entity_mentions"]}, 0
+    entities = {entity["id"]: entity for entity in row["entity_mentions"]}
+    first = 0
     for sentence, _ in row["sentences"]:
-        tokens, end = Tokens([token[0] for token in sentence]), first + len(sentence)
-        example = Example("WikiEvents", held_out, tokens.words, _WIKIEVENTS_COMPLETE)
+        tokens = Tokens([token[0] for token in sentence])
+        end = first + len(sentence)
+        example = Example(WIKIEVENTS, held_out, tokens.words, _WIKIEVENTS_COMPLETE)
         for event in row["event_mentions"]:
-            event_type, trigger = _wikievents_type(event), event["trigger"]
+            event_type = _wikievents_type(event)
+            trigger = event["trigger"]
             if event_type and first <= trigger["start"] and trigger["end"] <= end:
                 mention = Mention(event_type, tokens.span(trigger["start"] - first, trigger["end"] - first))
                 for argument in event["arguments"]:
                     entity = entities[argument["entity_id"]]
                     if first <= entity["start"] and entity["end"] <= end:
                         span = tokens.span(entity["start"] - first, entity["end"] - first)
-                        _add(mention, argument["role"], span, tokens.words)
+                        _add(mention, _PART_OF_ROLE.get(argument["role"].lower()), span, tokens.words)
                 example.events.append(mention)
         yield example
         first = end
@@ -152,9 +157,10 @@ def _whole_document(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]
 def _realigned_document(row: dict[str, Any]) -> Iterator[Example]:
     """The offsets are lost, so each event goes to the use of its trigger word that has most of its arguments near."""
     sentences = [[word.text for word in sentence] for sentence in sentences_of(" ".join(row["tokens"]))]
-    examples = [Example("WikiEvents", False, words, frozenset()) for words in sentences]
+    examples = [Example(WIKIEVENTS, False, words, frozenset()) for words in sentences]
     events = [event for event in row["event_mentions"] if _wikievents_type(event)]
-    wanted, taken = Counter(event["trigger"]["text"].lower() for event in events), set[tuple[int, int]]()
+    wanted = Counter(event["trigger"]["text"].lower() for event in events)
+    taken: set[tuple[int, int]] = set()
     for event in sorted(events, key=lambda event: -len(event["arguments"])):
         uses = [(n, span) for n, words in enumerate(sentences) for span in _find(event["trigger"]["text"], words)]
         near = {
@@ -170,7 +176,7 @@ def _realigned_document(row: dict[str, Any]) -> Iterator[Example]:
         for argument in event["arguments"]:
             if places := _find(argument["text"], sentences[number]):
                 nearest = min(places, key=lambda place: abs(place.start - span.start))
-                _add(mention, argument["role"], nearest, sentences[number])
+                _add(mention, _PART_OF_ROLE.get(argument["role"].lower()), nearest, sentences[number])
         examples[number].events.append(mention)
     return (example for example in examples if example.events)
 
@@ -181,26 +187,26 @@ def _find(text: str, words: list[str]) -> list[range]:
     return [range(at, at + len(wanted)) for at in starts if words[at : at + len(wanted)] == wanted]
 
 
-def _add(mention: Mention, role: str, span: range, words: list[str]) -> None:
-    part = _PART_OF_ROLE.get(role.lower())
+def _add(mention: Mention, part: str | None, span: range, words: list[str]) -> None:
     if span and part in ROLE_OF_PART[mention.type]:
         has_article = len(span) > 1 and words[span.start] in ("the", "a", "an")
         mention.arguments.append((str(part), span[1:] if has_article else span))
 
 
-def _add_head(mention: Mention, role: str, span: range, words: list[str]) -> None:
-    """RAMS marks whole phrases, where the others mark a name or the head word."""
+def add_head(mention: Mention, part: str | None, span: range, words: list[str]) -> None:
+    """RAMS and GENEVA mark whole phrases, where the others mark a name or the head word."""
     end = next((at for at in span[1:] if words[at] in _AFTER_HEAD), span.stop)
     head = range(end - 1, end)
     mention.unsure.update(at for at in span if at < head.start)
-    _add(mention, role, head if span else span, words)
+    _add(mention, part, head if span else span, words)
 
 
 def _wikievents_type(event: dict[str, Any]) -> str | None:
-    return _WIKIEVENTS_TYPES.get(".".join(event["event_type"].split(".")[:2]))
+    name = event["event_type"]
+    return _WIKIEVENTS_TYPES.get(name) or _WIKIEVENTS_TYPES.get(".".join(name.split(".")[:2]))
 
 
-def _rows(folder: Path, pattern: str) -> Iterator[dict[str, Any]]:
+def read_rows(folder: Path, pattern: str) -> Iterator[dict[str, Any]]:
     paths = sorted(folder.glob(pattern))
     if not paths:
         raise InputError(f"{folder} has no {pattern}. docs/extractor.md says what the folder holds.")

@@ -1,0 +1,1 @@
+"""The built-in extractors' networks. `reader` puts them to work; `downloads` alone needs no torch."""

@@ -1,0 +1,116 @@
+"""What the networks make of one batch of sentences, word by word, so that two encoders' logits can be averaged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from .bert import Bert
+from .events_1 import NAME_LAYERS, SHARED_LAYERS, BertEvents
+from .events_2 import DebertaEvents
+from .linear import Arithmetic
+from .pieces import Pieces, padded
+
+# A word this far below the threshold of DeBERTa is no trigger. That spares most sentences the branch of BERT.
+_VETO = 2.0
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    trigger_logit: float  # above which a word is a trigger
+    argument_bonus: float  # added to the logit of every part, against that of no part
+
+
+BERT_THRESHOLDS = Thresholds(trigger_logit=-0.25, argument_bonus=1.0)
+DEBERTA_THRESHOLDS = Thresholds(trigger_logit=0.2, argument_bonus=1.0)
+
+
+class Opinion(Protocol):
+    """`rows` are sentences of the batch."""
+
+    def triggers(self, rows: Tensor) -> Tensor:
+        """Rows x words x EVENT_TYPES. Above 0 is a yes."""
+
+    def arguments(self, rows: Tensor, words: Tensor, types: Tensor) -> Tensor:
+        """For one trigger in each row: rows x words x (no part, *PARTS). The highest wins."""
+
+
+class BertOpinion:
+    def __init__(self, bert: Bert, network: BertEvents, pieces: Sequence[Pieces], arithmetic: Arithmetic) -> None:
+        self._network = network
+        self._arithmetic = arithmetic
+        self._firsts = _firsts(pieces, bert.device)
+        ids, self._mask = padded(pieces, bert.device)
+        self._shared = bert.run(bert.embed(ids, arithmetic), self._mask, arithmetic, SHARED_LAYERS)
+        # Sentences x pieces x TAGS
+        self.tag_logits = bert.tag(bert.run(self._shared, self._mask, arithmetic, NAME_LAYERS))
+
+    def triggers(self, rows: Tensor) -> Tensor:
+        logits = self._network.triggers(self._shared[rows], self._mask[rows], self._arithmetic)
+        return _by_word(logits, self._firsts[rows]) - BERT_THRESHOLDS.trigger_logit
+
+    def arguments(self, rows: Tensor, words: Tensor, types: Tensor) -> Tensor:
+        logits = self._network.arguments(
+            self._shared[rows],
+            self._mask[rows],
+            self._arithmetic,
+            tags=self.tag_logits[rows].argmax(-1),
+            triggers=self._firsts[rows, words],
+            types=types,
+        )
+        logits[..., 1:] += BERT_THRESHOLDS.argument_bonus
+        return _by_word(logits, self._firsts[rows])
+
+
+class DebertaOpinion:
+    def __init__(self, network: DebertaEvents, pieces: Sequence[Pieces], arithmetic: Arithmetic) -> None:
+        device = network.trigger_head.weight.device
+        self._network = network
+        self._arithmetic = arithmetic
+        self._firsts = _firsts(pieces, device)
+        ids, self._mask = padded(pieces, device)
+        self._shared = network.shared_states(ids, self._mask, arithmetic)
+
+    def triggers(self, rows: Tensor) -> Tensor:
+        logits = self._network.triggers(self._shared[rows], self._mask[rows], self._arithmetic)
+        return _by_word(logits, self._firsts[rows]) - DEBERTA_THRESHOLDS.trigger_logit
+
+    def arguments(self, rows: Tensor, words: Tensor, types: Tensor) -> Tensor:
+        triggers = self._firsts[rows, words]
+        logits = self._network.arguments(
+            self._shared[rows], self._mask[rows], self._arithmetic, triggers=triggers, types=types
+        )
+        logits[..., 1:] += DEBERTA_THRESHOLDS.argument_bonus
+        return _by_word(logits, self._firsts[rows])
+
+
+@dataclass(frozen=True)
+class Average:
+    """The labels are few and noisy, and networks on different encoders make different mistakes."""
+
+    deberta: Opinion
+    bert: Opinion
+
+    def triggers(self, rows: Tensor) -> Tensor:
+        of_deberta = self.deberta.triggers(rows)
+        logits = of_deberta + _VETO
+        is_open = logits.amax((1, 2)) > 0
+        if is_open.any():
+            mean = (of_deberta[is_open] + self.bert.triggers(rows[is_open])) / 2
+            logits[is_open] = torch.minimum(logits[is_open], mean)
+        return logits
+
+    def arguments(self, rows: Tensor, words: Tensor, types: Tensor) -> Tensor:
+        return (self.deberta.arguments(rows, words, types) + self.bert.arguments(rows, words, types)) / 2
+
+
+def _firsts(sentences: Sequence[Pieces], device: torch.device) -> Tensor:
+    """Sentences x words: each word's first piece, which speaks for it. A short sentence repeats its last word."""
+    words = max(len(firsts) for _, firsts in sentences)
+    return torch.tensor([firsts + firsts[-1:] * (words - len(firsts)) for _, firsts in sentences], device=device)
+
+
+def _by_word(logits: Tensor, firsts: Tensor) -> Tensor:
+    return logits.take_along_dim(firsts[..., None], dim=1)

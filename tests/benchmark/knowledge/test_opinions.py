@@ -1,0 +1,20 @@
+import torch
+from ctxcap.benchmark.knowledge.models.opinions import Average
+
+
+class Fixed:
+    def __init__(self, *logits):
+        self.logits = torch.tensor(logits)[:, None, None]
+        self.asked = []
+
+    def triggers(self, rows):
+        self.asked += rows.tolist()
+        return self.logits[rows]
+
+
+def test_triggers_are_averaged_unless_deberta_rules_them_out():
+    deberta = Fixed(1.0, 1.0, -1.0, -1.0, -3.0)
+    bert = Fixed(-0.5, -2.0, 2.0, 0.5, 9.0)
+    found = Average(deberta, bert).triggers(torch.arange(5)).flatten() > 0
+    assert found.tolist() == [True, False, True, False, False]
+    assert bert.asked == [0, 1, 2, 3]

@@ -1,0 +1,99 @@
+"""The passes and their arithmetic, without a pretrained model."""
+
+import json
+
+import pytest
+import torch
+from ctxcap.benchmark.hardware import has_bfloat16
+from ctxcap.benchmark.knowledge.extraction import BuiltIn
+from ctxcap.benchmark.knowledge.models.linear import Linear, state_type
+from ctxcap.benchmark.knowledge.models.passes import Decided, decide, passes_for
+from ctxcap.benchmark.knowledge.models.pieces import Vocabulary
+from locations import DATA
+from pyarrow import parquet
+from tokenizers.models import WordLevel
+
+import ctxcap
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.parametrize("pack_float32", [False, True])
+@pytest.mark.parametrize("gelu", [False, True])
+@pytest.mark.parametrize(
+    ("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03), ("int8", 0.06)]
+)
+def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, pack_float32):
+    if arithmetic == "bfloat16" and not has_bfloat16("cpu"):
+        pytest.skip("this processor has no bfloat16")
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(64, 24).requires_grad_(False)
+    inputs = torch.randn(3, 7, 64)
+    inputs[0, 0] = 0
+    expected = inputs.double() @ layer.weight.double().T + layer.bias
+    linear = Linear(layer.weight, layer.bias, pack_float32=pack_float32)
+    found = linear(inputs.to(state_type(arithmetic)), arithmetic, gelu=gelu)
+    assert (found - (torch.nn.functional.gelu(expected) if gelu else expected)).abs().max() < tolerance
+
+
+def test_only_close_calls_are_read_again_and_the_finest_reading_stands():
+    leads = {("clear",): 3, ("close",): 0.01, ("tied",): 1e-5}
+    read = []
+
+    def read_batch(batch, arithmetic):
+        read.extend(batch)
+        return [Decided(arithmetic, leads[sentence]) for sentence in batch]
+
+    vocabulary = Vocabulary(WordLevel({"?": 3}, "?"), start=1, end=2)
+    passes = ["bfloat16", "float32", "float64"]
+    found = decide([*leads, *leads], read_batch, passes=passes, vocabulary=vocabulary, device=CPU)
+    assert list(map(found.get, leads)) == passes
+    assert list(map(read.count, leads)) == [1, 2, 3]
+
+
+def test_float32_never_rounds_and_auto_ends_exactly():
+    assert passes_for("float32", CPU) == passes_for("auto", CPU)[-2:] == ["float32", "float64"]
+
+
+@pytest.fixture
+def tells_its_precision(monkeypatch, tmp_path):
+    """The built-in extractors find one name in every text: the precision that they were asked for."""
+
+    def extract(self, texts):
+        return [{"entities": [{"text": self.precision, "type": "MISC"}], "events": []} for _ in texts]
+
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(BuiltIn, "extract", extract)
+
+
+def test_scoring_is_not_given_what_auto_has_cached(tells_its_precision):
+    assert ctxcap.extract("a text", precision="auto")[0]["entities"][0]["text"] == "auto"
+    assert ctxcap.score(["a text"], ["another"], metrics="entity_f1").facts["0"]["entities"]["matched"] == ["float32"]
+    with pytest.raises(ctxcap.InputError, match="auto or float32"):
+        ctxcap.extract("a text", precision="float16")
+
+
+def test_an_old_version_beside_a_new_one_is_warned_of(tells_its_precision, caplog):
+    ctxcap.score(["a text"], ["another"], metrics="event_f1,event_f1@1")
+    assert "score it alone" in caplog.text
+
+
+def precisions(folder):
+    """Of the manifest, the contexts and the captions."""
+    rows = [row for shard in folder.rglob("*.parquet") for row in parquet.read_table(shard).to_pylist()]
+    found = [
+        {entity["text"] for row in rows for entity in row[name]} for name in ("context_entities", "caption_entities")
+    ]
+    return json.loads((folder / "manifest.json").read_text())["options"]["knowledge_precision"], *found
+
+
+def test_a_build_rounds_only_its_contexts_and_a_replay_follows_the_manifest(tells_its_precision, tmp_path):
+    raw = DATA / "replay-format-1/news-raw"
+    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded")
+    assert precisions(rounded) == ("auto", {"auto"}, {"float32"})
+    assert precisions(ctxcap.build_from_manifest(rounded, raw, tmp_path / "again"))[:2] == ("auto", {"auto"})
+    exact = ("float32", {"float32"}, {"float32"})
+    assert precisions(ctxcap.build_from_manifest(rounded, raw, tmp_path / "exact", precision="float32")) == exact
+    assert (
+        precisions(ctxcap.build_from_manifest(DATA / "news-format-1", raw, tmp_path / "old", features="none")) == exact
+    )
