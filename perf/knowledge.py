@@ -1,21 +1,27 @@
-"""The extractor's and the metrics' quality, and the time to score.
+"""The extractors' quality and speed, and how well names are matched.
 
-python perf/knowledge.py entities FILE.conll      names against a file of `word tag` lines
-python perf/knowledge.py correlation FILE.jsonl   lines of {"caption", "reference", "human"}
-python perf/knowledge.py speed PREDICTIONS REFERENCES
+python perf/knowledge.py entities FILE.conll   names against a file of `word tag` lines
+python perf/knowledge.py linked FILE.jsonl     matching, against lines of {"text", "mentions": [{"span", "entity"}]}
+python perf/knowledge.py speed TEXTS           whole processes of `ctxcap extract`, each with an empty cache
+python perf/knowledge.py rounding TEXTS        what a first pass in int8 changes, on any processor
 """
 
 import json
 import os
 import re
+import resource
+import subprocess
 import sys
 import tempfile
-from itertools import groupby
+import time
+from collections import Counter
+from itertools import combinations, groupby
 from pathlib import Path
+from unittest.mock import patch
 
-from ctxcap.benchmark.knowledge.matching import agreement, name_words, names_of
-from measure import CTXCAP, measure
-from scipy.stats import spearmanr
+from ctxcap.benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn, read_texts
+from ctxcap.benchmark.knowledge.matching import BY_HEAD, BY_THING, EXACT
+from measure import CTXCAP
 
 import ctxcap
 
@@ -24,7 +30,9 @@ TYPES = {"PER": "PER", "LOC": "LOC", "ORG": "ORG", "MIS": "MISC", "FAC": "LOC", 
 
 def read_conll(path):
     for filled, lines in groupby(path.read_text(encoding="utf-8").splitlines(), lambda line: len(line.split()) > 1):
-        words, entities, before = [], [], "O"
+        words = []
+        entities = []
+        before = "O"
         for word, *_, tag in map(str.split, lines if filled else ()):
             if kind := TYPES.get(tag[2:5].upper()):
                 if tag[0] == "I" and tag[2:] == before[2:]:
@@ -37,42 +45,102 @@ def read_conll(path):
             yield " ".join(words), {"entities": entities, "events": []}
 
 
+def f1(found, wanted):
+    """Of two lists with a Counter for each text."""
+    matched = sum((ours & theirs).total() for ours, theirs in zip(found, wanted, strict=True))
+    return 2 * matched / sum(counter.total() for counter in (*found, *wanted))
+
+
 def entities(path):
     texts, gold = zip(*read_conll(Path(path)), strict=True)
     copies = [" ".join(re.findall(r"\w+|[^\w\s]", text.lower())) for text in texts]
+
+    def typed(results):
+        return [Counter({(BY_HEAD.words(e["text"]), e["type"]) for e in result["entities"]}) for result in results]
+
     both = ctxcap.extract([text for pair in zip(texts, copies, strict=True) for text in pair])
     for name, found in (("as written", both[::2]), ("lower-cased and tokenised", both[1::2])):
-        results = [agreement(names_of(ours), names_of(theirs)) for ours, theirs in zip(found, gold, strict=True)]
-        matched, wrong = sum(len(r.matched) for r in results), sum(len(r.missed + r.invented) for r in results)
-        typed = [
-            [{(name_words(e["text"]), e["type"]) for e in side["entities"]} for side in pair]
-            for pair in zip(found, gold, strict=True)
-        ]
-        strict = 2 * sum(len(a & b) for a, b in typed) / sum(len(a) + len(b) for a, b in typed)
-        print(f"{name}: F1 {2 * matched / (2 * matched + wrong):.4f}; whole name and type {strict:.4f}")
+        results = [BY_HEAD.agreement(*map(BY_HEAD.names_of, pair)) for pair in zip(found, gold, strict=True)]
+        matched = sum(len(result.matched) for result in results)
+        wrong = sum(len(result.missed + result.invented) for result in results)
+        whole = f1(typed(found), typed(gold))
+        print(f"{name}: F1 {2 * matched / (2 * matched + wrong):.4f}; whole name and type {whole:.4f}")
 
 
-def correlation(path):
-    rows = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
-    metrics = ["meteor", "rouge_l", "cider", "bleu_4", "entity_f1", "event_f1"]
-    items = ctxcap.score([r["caption"] for r in rows], [r["reference"] for r in rows], metrics=metrics).per_item
-    for metric in metrics:
-        pairs = [(item[metric], row["human"]) for item, row in zip(items.values(), rows, strict=True)]
-        scored = [pair for pair in pairs if pair[0] is not None]
-        everywhere = spearmanr([(score or 0, human) for score, human in pairs]).statistic
-        print(f"{metric}: {everywhere:.3f}; on the {len(scored)} with a score {spearmanr(scored).statistic:.3f}")
+def linked_names(document):
+    """Each spelling that the extractor finds and that the document links to one thing, with that thing."""
+    text = document["text"]
+    things = {}
+    for mention in document["mentions"]:
+        spelling = " ".join(text[slice(*mention["span"])].split())
+        if re.fullmatch(r"Q\d+", str(mention["entity"])):
+            things.setdefault(spelling, set()).add(mention["entity"])
+    (knowledge,) = ctxcap.extract(text, extractor="bert-ace-1", precision="auto")  # both versions find the same names
+    names = {}
+    for entity in knowledge["entities"]:
+        if len(things.get(entity["text"], ())) == 1:
+            names.setdefault(entity["text"].lower(), (entity, *things[entity["text"]]))
+    return list(names.values())
 
 
-def speed(predictions, references):
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["CTXCAP_CACHE"] = folder
-        command = (*CTXCAP, "score", predictions, "--references", references, "--metrics")
-        measure(*command, "meteor", runs=1)
-        text = measure(*command, "meteor,rouge_l,cider,bleu_4", runs=1)
-        measure(*CTXCAP, "extract", references, runs=1)
-        seconds = measure(*command, "meteor,rouge_l,cider,bleu_4,entity_f1,event_f1", runs=1).seconds
-    print(f"All metrics, references cached: {seconds:.1f} s, {seconds / text.seconds:.0f} times the text metrics'.")
+def linked(path):
+    """Over the pairs of different spellings within a document."""
+    documents = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
+    pairs = [pair for document in documents if document["mentions"] for pair in combinations(linked_names(document), 2)]
+    same = sum(one[1] == other[1] for one, other in pairs)
+    print(f"{len(pairs):,} pairs of spellings, of which {same:,} name one thing")
+    for version, matching in (("1", BY_HEAD), ("2", BY_THING), ("exact", EXACT)):
+        verdicts = []
+        for (one, thing), (other, other_thing) in pairs:
+            sides = (matching.names_of({"entities": [entity], "events": []}) for entity in (one, other))
+            if matching.agreement(*sides).matched:
+                verdicts.append(thing == other_thing)
+        right = verdicts.count(True)
+        print(f"version {version}: precision {right / max(1, len(verdicts)):.3f}, recall {right / same:.3f}")
+
+
+def print_agreement(found, exact):
+    for kind in ("entities", "events"):
+        sides = [[Counter(map(json.dumps, result[kind])) for result in side] for side in (found, exact)]
+        print(f"{kind}: F1 {f1(*sides):.4f} against the exact path's {sum(map(Counter.total, sides[1])):,}")
+
+
+def timed_extraction(path, extractor, precision):
+    """The results, and the processor time."""
+    command = (*CTXCAP, "extract", path, "--extractor", extractor, "--precision", precision)
+    with tempfile.TemporaryDirectory() as cache:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        start = time.perf_counter()
+        output = subprocess.check_output(command, env=os.environ | {"CTXCAP_CACHE": cache})
+        wall = time.perf_counter() - start
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    print(f"{extractor}, {precision}: {seconds:.1f} s of processor time, {wall:.1f} s in all", flush=True)
+    return [json.loads(line) for line in output.splitlines()], seconds
+
+
+def speed(path):
+    BuiltIn().fetch_model()
+    rounded, auto_seconds = timed_extraction(path, DEFAULT_EXTRACTOR, "auto")
+    exact, exact_seconds = timed_extraction(path, DEFAULT_EXTRACTOR, "float32")
+    _, old_seconds = timed_extraction(path, "bert-ace-1", "float32")
+    print(f"The exact path takes {exact_seconds / old_seconds:.2f} times as long as bert-ace-1's.")
+    print(f"auto is {exact_seconds / auto_seconds:.2f} times as fast as the exact path,", end=" ")
+    print(f"and {old_seconds / auto_seconds:.2f} times as fast as bert-ace-1's.")
+    print_agreement(rounded, exact)
+
+
+def rounding(path):
+    texts = [text for _, text in read_texts(path)]
+    BuiltIn().extract(["Loading is not timed."])
+    start = time.process_time()
+    exact = BuiltIn().extract(texts)
+    middle = time.process_time()
+    with patch("ctxcap.benchmark.knowledge.models.reader.passes_for", return_value=["int8", "float32", "float64"]):
+        found = BuiltIn(precision="auto").extract(texts)
+    print(f"int8 is {(middle - start) / (time.process_time() - middle):.2f} times as fast as the exact path.")
+    print_agreement(found, exact)
 
 
 if __name__ == "__main__":
-    {"entities": entities, "correlation": correlation, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    {"entities": entities, "linked": linked, "speed": speed, "rounding": rounding}[sys.argv[1]](*sys.argv[2:])
