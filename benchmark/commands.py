@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .errors import InputError
-from .formats.options import column_options
+from .formats.options import Columns, column_options, prediction_column_options
 from .options import PATH, option_group
 
 if TYPE_CHECKING:
@@ -76,11 +76,12 @@ def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any
     show_default=True,
     help="float32 is exact, as in scoring. auto is quicker where the hardware has bfloat16 or int8.",
 )
-def extract_command(captions: Path, **options: Any) -> None:
+@prediction_column_options
+def extract_command(captions: Path, columns: Columns, **options: Any) -> None:
     """Print each caption's entities and events, as JSON Lines."""
     from .knowledge.extraction import extract, read_texts
 
-    texts = read_texts(captions)
+    texts = read_texts(captions, columns)
     for (key, _), knowledge in zip(texts, extract([text for _, text in texts], **options), strict=True):
         click.echo(json.dumps({"id": key, **knowledge}))
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..files import StrPath
+from ..formats.options import Columns
 from ..formats.records import read_prediction_file
 from .cache import Cache
 from .models.downloads import BERT, DEBERTA
@@ -104,10 +105,10 @@ def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = ma
     return [results[text] for text in texts]
 
 
-def read_texts(path: StrPath) -> list[tuple[str, str]]:
+def read_texts(path: StrPath, columns: Columns | None = None) -> list[tuple[str, str]]:
     """Ids and texts from a file of predictions or references. An id with several captions comes once for each."""
     texts = []
-    for number, record in enumerate(read_prediction_file(Path(path)).records):
+    for number, record in enumerate(read_prediction_file(Path(path), columns).records):
         for text in record.value if isinstance(record.value, list) else [record.value]:
             if not isinstance(text, str):
                 raise InputError(f'{path}, {record.where}: the caption is not a text. Give a string; "" is none.')

@@ -1,3 +1,4 @@
+import inspect
 import json
 import re
 
@@ -113,3 +114,10 @@ def test_each_version_matches_in_its_own_way_and_is_signed():
     result = ctxcap.score(["Kiev and Oslo"], ["Kyiv and Oslo"], metrics=metrics, extractor=Capitals)
     assert result.scores == {"entity_f1": 100, "entity_f1@1": 50, "entity_f1@exact": 50}
     assert result.signature.endswith("entity_f1:1|entity_f1:2|entity_f1:exact")
+
+
+def test_extract_reads_the_column_that_is_named(cli, tmp_path):
+    (tmp_path / "in.csv").write_text("id,draft,final\na,Oslo floods,Lima burns\n")
+    (tmp_path / "plug_in.py").write_text(inspect.getsource(knowledge) + inspect.getsource(Capitals))
+    printed = cli("extract", "in.csv", "--caption-column", "final", "--extractor", "plug_in:Capitals", cwd=tmp_path)
+    assert json.loads(printed.stdout) == {"id": "a", **knowledge("Lima/MISC")}
