@@ -1,6 +1,6 @@
 """A leaderboard as a LaTeX table, in which submitted text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...benchmark.output.display import figure, printable
 from ..standings import Leaderboard, Result, Standing, share
@@ -30,7 +30,8 @@ def as_latex(board: Leaderboard) -> str:
         r"\toprule",
         _row(map(latex_text, header)),
     ]
-    for title, results in [*board.tracks.items(), (CONTROLS, board.controls)]:
+    sections: dict[str, Sequence[Result]] = {**board.tracks, CONTROLS: board.controls}
+    for title, results in sections.items():
         if results:
             lines += [r"\midrule", _row([rf"\multicolumn{{{len(header)}}}{{l}}{{\emph{{{latex_text(title)}}}}}"])]
             lines += [_row(_cells(result, labels[result.system])) for result in results]
