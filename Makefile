@@ -33,4 +33,5 @@ reference: $(INSTALLED)
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q ctxcap benchmark builders baselines leaderboard
 	touch $@
