@@ -29,7 +29,7 @@ def commands_page() -> str:
         "Results go to standard output, and progress and warnings to standard error. A command that fails exits with a "
         "status other than 0.",
     ]
-    root = click.Context(cli, info_name="ctxcap", terminal_width=HELP_WIDTH)
+    root = click.Context(cli, info_name="ctxcap", terminal_width=HELP_WIDTH, **cli.context_settings)
     for context in with_subcommands(root):
         parts += [f"## {context.command_path}", code_block("text", context.get_help())]
     return page(parts)
