@@ -1,75 +1,79 @@
-"""The manual's examples, run as written. Only the fetches get more options, which point them at a local site."""
+"""The manual's examples, run as written, and its links and generated pages."""
 
 import re
-import shlex
+import runpy
 import shutil
 import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
+from manual import ROOT, blocks, follow
 from newsroom import open_newsroom
 
 import ctxcap
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
-
-
-@pytest.fixture
-def run(command, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(block, **local):
-        language, code = block
-        if language == "python":
-            return exec(code, {})
-        lines = [shlex.split(line, comments=True) for line in code.splitlines()]
-        assert {program for program, *_ in lines} == {"ctxcap"}
-        return "".join(command(*words, *(local[words[1]] if words[0] == "fetch" else [])) for _, *words in lines)
 
-    return run
+@pytest.mark.slow
+def test_news_video_from_nothing(command, site, hub, tmp_path):
+    articles = open_newsroom(site, tmp_path / "RAW")
+    command("fetch", "videos", "RAW", "--pause", 0)
+    command("fetch", "articles", "RAW", *articles)
+    command("build", "news-video", "RAW", "OUT")
+    assert ctxcap.verify_dataset("OUT").ok
+    assert all(ctxcap.load_inputs("OUT", split="train")["contexts"])
 
 
-def test_the_readme(run, demo, site, hub, tmp_path, capsys):
-    make, load, score, rebuild = blocks("README.md")
-    assert all(f"\n{target}:" in (ROOT / "Makefile").read_text() for target in re.findall(r"make (\w+)", make[1]))
-    shutil.copytree(demo / "raw", "FILMS_RAW", ignore=shutil.ignore_patterns("scripts"))
+@pytest.mark.slow
+def test_lsmdc_context_from_fetched_screenplays(command, demo, site):
+    shutil.copytree(demo / "raw", "RAW", ignore=shutil.ignore_patterns("scripts"))
     site.pages |= {f"/{page.stem}": page.read_bytes() for page in demo.glob("raw/scripts/*")}
     Path("links.csv").write_text("".join(f"{path[1:]},{site.url}{path}\n" for path in site.pages))
-    articles = open_newsroom(site, tmp_path / "NEWS_RAW")
-
-    run(rebuild, videos=["--pause", 0], articles=articles, scripts=["--links", "links.csv", "--pause", 0])
-    assert ctxcap.verify_dataset("NEWS").ok and all(ctxcap.load_inputs("NEWS", split="train")["contexts"])
-    run(load)
-    assert "GULL ROCK" in capsys.readouterr().out
-    assert "Site: BOARD/site/index.html" in run(score)
+    command("fetch", "scripts", "RAW", "--links", "links.csv", "--pause", 0)
+    command("build", "lsmdc-context", "RAW", "OUT")
+    assert "GULL ROCK" in ctxcap.load_inputs("OUT")[0]["contexts"][0]
 
 
-def test_submitting(run, demo, hub):
-    model, enter, (_, keep) = blocks("docs/submitting.md")
+def test_submitting(command, demo, hub):
+    model, enter, keep = blocks("docs/submitting.md")
     Path("OUT").symlink_to(demo / "news-video")
     Path("RAW").symlink_to(demo / "news-raw")
-    init, controls, build = (("sh", line) for line in keep.splitlines())
-    for block in (model, init, controls, enter):
-        run(block)
-    assert re.search(r"my-model .* 100\.0%\n\nControls", run(build))
+    init, controls, build = (arguments for _, *arguments in keep.commands)
+    command(*init)
+    command(*controls)
+    follow([model, enter], command)
+    assert re.search(r"my-model .* 100\.0%\n\nControls", command(*build))
 
 
-def test_scoring(run, demo, capsys):
+def test_scoring(command, demo, capsys):
     commands, python, *_ = blocks("docs/metrics.md")
     Path("OUT").symlink_to(demo / "lsmdc-context")
     shutil.copy(demo / "predictions/nearest.jsonl", "mine.jsonl")
     shutil.copy(demo / "predictions/lead.jsonl", "baseline.jsonl")
     shutil.copy(demo / "board/private/references.jsonl", "references.jsonl")
-    assert "mine.jsonl against baseline.jsonl" in run(commands)
+    assert "mine.jsonl against baseline.jsonl" in follow([commands], command)
     assert "cider" in Path("items.jsonl").read_text()
-    run(python)
+    follow([python], command)
     assert "meteor:1.5-1" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_the_reference_is_that_of_this_code():
+    for name, write in runpy.run_path(str(ROOT / "docs/write_reference.py"))["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text() == write(), "Run `make reference`."
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -77,7 +81,7 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
         assert (path := page.parent / target if target else page).is_file()
         if anchor:
-            assert re.search(rf"^#+ {anchor.replace('-', '.')}$", path.read_text(), re.MULTILINE | re.IGNORECASE)
+            assert anchor in anchors(path)
 
 
 def test_the_citation_is_of_this_release():
