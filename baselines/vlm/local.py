@@ -35,7 +35,7 @@ class LocalModel:
             self._processor: Any = AutoProcessor.from_pretrained(  # type: ignore[no-untyped-call]
                 settings.model_name, revision=pinned, trust_remote_code=False
             )
-            self._model, report = AutoModelForImageTextToText.from_pretrained(
+            loaded: Any = AutoModelForImageTextToText.from_pretrained(
                 settings.model_name,
                 revision=pinned,
                 dtype=self._dtype,
@@ -48,6 +48,7 @@ class LocalModel:
                 f"{settings.model_name} could not be loaded: {str(error).strip()[:300]}\n"
                 "Give --model the name or folder of an image-text-to-text model of transformers, or use --server."
             ) from error
+        self._model, report = loaded
         if report["missing_keys"]:  # transformers would leave them random
             raise InputError(f"{settings.model_name} has no weights for {min(report['missing_keys'])}. Get it again.")
         self._set_up_processor()

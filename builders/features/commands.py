@@ -22,8 +22,8 @@ def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path
 
     result = extract_features(videos, model, out, **options)
     for name, files in result.files.items():
-        videos = "1 video" if len(files) == 1 else f"{len(files):,} videos"
-        click.echo(f"{name}: {videos} in {out}, computed in {result.settings[name]['precision']}.")
+        count = "1 video" if len(files) == 1 else f"{len(files):,} videos"
+        click.echo(f"{name}: {count} in {out}, computed in {result.settings[name]['precision']}.")
     click.echo(f"{len(result.reused):,} reused, {len(result.dropped):,} dropped, {len(result.skipped):,} skipped.")
     for video, error in result.dropped.items():
         click.echo(printable(f"Dropped {video}: {error.reason}"))

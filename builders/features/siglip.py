@@ -21,12 +21,13 @@ class Siglip(nn.Module):
         file = weights or hf_hub_download(SIGLIP, "model.safetensors", revision=_REVISION)
         tensors = {name: tensor for name, tensor in load_file(file).items() if not name.startswith(("text_", "logit_"))}
         config = SiglipVisionConfig()  # its defaults are this model's
-        model, report = SiglipVisionModel.from_pretrained(
+        loaded: Any = SiglipVisionModel.from_pretrained(
             None, config=config, state_dict=tensors, output_loading_info=True
         )
+        model, report = loaded
         if report["missing_keys"]:  # transformers would leave them random
             raise ValueError(f"it has no {min(report['missing_keys'])}.")
-        self.tower = getattr(model, "vision_model", model)  # early releases of transformers 5 wrap it
+        self.tower: Any = getattr(model, "vision_model", model)  # early releases of transformers 5 wrap it
 
     def forward_features(self, images: Tensor) -> Tensor:
         """Frames x 196 patches x 768."""
