@@ -82,6 +82,7 @@ class RowEntry:
     video: str
     other: str
     facts: dict[str, Any] = field(default_factory=dict)  # what its builder needs to make it again
+    other_but_knowledge: str | None = None  # `other` without the contexts' knowledge, if the row has that
 
 
 @dataclass(frozen=True)

@@ -34,3 +34,4 @@ KNOWLEDGE_COLUMNS = (
     Column("caption_entities", "entities", "target", "The caption's names; their `context` is null"),
     Column("caption_events", "events", "target", "The caption's events; their `context` is null"),
 )
+CONTEXT_KNOWLEDGE = frozenset(column.name for column in KNOWLEDGE_COLUMNS if column.source == "contexts")

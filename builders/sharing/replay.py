@@ -15,7 +15,7 @@ from ..network.defaults import RESOLUTION, WAYBACK_URL
 from ..network.download import check_pause
 from ..registry import builder_of, read_checked_manifest
 from ..seam import Fetched, FetchOptions
-from .verify import compare_rows
+from .verify import KNOWLEDGE_PART, compare_rows
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,14 @@ def build_from_manifest(
 
     builder_of(listed).replay(listed, Path(raw), Path(out), additions)
     for name, config in compare_rows(read_manifest(out), listed).items():
-        if config.differing:
+        if config.differing and all(parts == [KNOWLEDGE_PART] for parts in config.differing.values()):
+            log.warning(
+                "%s: only the contexts' knowledge is not as in the manifest: %s. Another extractor changes it, and so "
+                "can --precision auto on other hardware. Scores are not affected.",
+                name,
+                first_few(config.differing),
+            )
+        elif config.differing:
             log.warning("%s: not as in the manifest: %s.", name, first_few(config.differing))
     return Path(out)
 

@@ -16,6 +16,8 @@ from ...benchmark.output.display import printable, text_table
 from ..registry import builder_of, read_checked_manifest
 from ..writer.card import card_header
 
+KNOWLEDGE_PART = "the contexts' knowledge"
+
 
 @dataclass
 class Differences:
@@ -93,12 +95,13 @@ def compare_rows(ours: Manifest, theirs: Manifest) -> dict[str, Differences]:
 
 
 def _differing_parts(row: RowEntry, wanted: RowEntry) -> list[str]:
+    is_rest_same = row.other_but_knowledge is not None and row.other_but_knowledge == wanted.other_but_knowledge
     is_same = {
         "split": row.split == wanted.split,
         "caption": row.caption == wanted.caption,
         "contexts": row.contexts == wanted.contexts,
         "video": row.video == wanted.video,
-        "other columns": row.other == wanted.other,
+        KNOWLEDGE_PART if is_rest_same else "other columns": row.other == wanted.other,
     }
     return [part for part, same in is_same.items() if not same]
 

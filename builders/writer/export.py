@@ -25,6 +25,7 @@ from ...benchmark.dataset.manifest import (
 )
 from ...benchmark.files import value_hash
 from ...benchmark.tasks.base import SPLITS, SplitName
+from ...benchmark.tasks.columns import CONTEXT_KNOWLEDGE
 from ...benchmark.text.words import plain_words, sentence_spans
 from .base import Report, TaskBuilder
 from .card import render_card
@@ -131,6 +132,8 @@ class _ConfigWriter:
         return value_hash(row)
 
     def _entry(self, row: Row, split: SplitName) -> RowEntry:
+        other = {name: value for name, value in row.items() if name not in _NOT_OTHER}
+        rest = {name: value for name, value in other.items() if name not in CONTEXT_KNOWLEDGE}
         return RowEntry(
             config=self.builder.config.name,
             split=split,
@@ -138,8 +141,9 @@ class _ConfigWriter:
             caption=caption_hash(captions_of(row)),
             contexts=value_hash(row["contexts"]),
             video=self.builder.video_hash(row),
-            other=value_hash({name: value for name, value in row.items() if name not in _NOT_OTHER}),
+            other=value_hash(other),
             facts=self.builder.replay_facts(row),
+            other_but_knowledge=value_hash(rest) if len(rest) < len(other) else None,
         )
 
 

@@ -12,6 +12,8 @@ from ...benchmark.dataset.manifest import FORMAT, FORMAT_VERSION, Manifest, RowE
 def row_line(row: RowEntry) -> str:
     fields = msgspec.to_builtins(row)
     facts = fields.pop("facts")
+    if row.other_but_knowledge is None:
+        del fields["other_but_knowledge"]
     return json.dumps(fields | facts)
 
 

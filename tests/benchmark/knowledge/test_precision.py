@@ -97,3 +97,12 @@ def test_a_build_rounds_only_its_contexts_and_a_replay_follows_the_manifest(tell
     assert (
         precisions(ctxcap.build_from_manifest(DATA / "news-format-1", raw, tmp_path / "old", features="none")) == exact
     )
+
+
+def test_a_replay_that_differs_only_in_the_contexts_knowledge_says_so(tells_its_precision, tmp_path, caplog):
+    raw = DATA / "replay-format-1/news-raw"
+    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded")
+    exact = ctxcap.build_from_manifest(rounded, raw, tmp_path / "exact", precision="float32")
+    assert "only the contexts' knowledge is not as in the manifest" in caplog.text
+    (config,) = ctxcap.verify_dataset(exact, against=rounded).configs.values()
+    assert set(map(tuple, config.differing.values())) == {("the contexts' knowledge",)}
