@@ -67,26 +67,38 @@ def entities(path):
         print(f"{name}: F1 {2 * matched / (2 * matched + wrong):.4f}; whole name and type {whole:.4f}")
 
 
-def linked_names(document):
-    """Each spelling that the extractor finds and that the document links to one thing, with that thing."""
+def linked_spellings(document):
+    """Each capitalised spelling that the document links to one thing: the thing, and the words around its first use."""
     text = document["text"]
     things = {}
+    surroundings = {}
     for mention in document["mentions"]:
-        spelling = " ".join(text[slice(*mention["span"])].split())
-        if re.fullmatch(r"Q\d+", str(mention["entity"])):
+        start, end = mention["span"]
+        spelling = " ".join(text[start:end].split())
+        if spelling != spelling.lower() and re.fullmatch(r"Q\d+", str(mention["entity"])):
             things.setdefault(spelling, set()).add(mention["entity"])
-    (knowledge,) = ctxcap.extract(text, extractor="bert-ace-1", precision="auto")  # both versions find the same names
-    names = {}
-    for entity in knowledge["entities"]:
-        if len(things.get(entity["text"], ())) == 1:
-            names.setdefault(entity["text"].lower(), (entity, *things[entity["text"]]))
-    return list(names.values())
+            before = text[:start].split()[-5:]
+            after = text[end:].split()[:3]
+            surroundings.setdefault(spelling, " ".join([*before, spelling, *after]))
+    return [(spelling, *found, surroundings[spelling]) for spelling, found in things.items() if len(found) == 1]
 
 
 def linked(path):
-    """Over the pairs of different spellings within a document."""
-    documents = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
-    pairs = [pair for document in documents if document["mentions"] for pair in combinations(linked_names(document), 2)]
+    """Over the pairs of different spellings within a document, of which the extractor finds both as names."""
+    lines = Path(path).read_text(encoding="utf-8").split("\n")
+    documents = [linked_spellings(json.loads(line)) for line in lines if line]
+    texts = [surroundings for spellings in documents for _, _, surroundings in spellings]
+    # Both extractors find the same names, and this one is quicker.
+    extracted = dict(zip(texts, ctxcap.extract(texts, extractor="bert-ace-1", precision="auto"), strict=True))
+    pairs = []
+    for spellings in documents:
+        names = {
+            spelling.lower(): (entity, thing)
+            for spelling, thing, surroundings in spellings
+            for entity in extracted[surroundings]["entities"]
+            if entity["text"] == spelling
+        }
+        pairs += combinations(names.values(), 2)
     same = sum(one[1] == other[1] for one, other in pairs)
     print(f"{len(pairs):,} pairs of spellings, of which {same:,} name one thing")
     for version, matching in (("1", BY_HEAD), ("2", BY_THING), ("exact", EXACT)):
