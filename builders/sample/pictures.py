@@ -24,8 +24,7 @@ def render(path: Path, kind: str, chance: random.Random) -> None:
     horizon = chance.randint(24, 40)
     places = [(chance.randint(0, _SIDE - size), chance.randint(12, _SIDE - size)) for _ in range(number)]
     with av.open(str(path), "w") as file:
-        stream = file.add_stream("mpeg4", _RATE)
-        stream.width = stream.height = _SIDE
+        stream = file.add_stream("mpeg4", _RATE, width=_SIDE, height=_SIDE)
         for step in range(_RATE * _SECONDS):
             image = Image.new("RGB", (_SIDE, _SIDE), sky)
             draw = ImageDraw.Draw(image)
