@@ -32,7 +32,7 @@ cache_folder().mkdir()
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "hub" in item.fixturenames:
+        if {"hub", "cli"} & set(item.fixturenames):  # a download, or a process of its own
             item.add_marker(pytest.mark.slow)
 
 

@@ -125,6 +125,7 @@ def test_the_two_declarations_agree():
     assert set(own) <= set(FULL["project"]["dependencies"])
 
 
+@pytest.mark.slow
 def test_every_package_that_the_light_install_lacks_is_named():
     lacking = required_names(FULL["project"]["dependencies"]) - required_names(LIGHT["project"]["dependencies"])
     assert set(HEAVY_PACKAGES.values()) == lacking

@@ -86,6 +86,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     assert stored(tmp_path / "long")[0] == stored(tiny("vd", NEWS, tmp_path / "short", epochs=best, **changes))[0]
 
 
+@pytest.mark.slow
 def test_for_news_video_and_pointer_are_trained_apart_and_merged(tmp_path, summaries, stage_ends):
     tiny("s2vt-pointer", NEWS, tmp_path / "a", summaries, frames=1)
     other = dict(stage_ends)
@@ -97,6 +98,7 @@ def test_for_news_video_and_pointer_are_trained_apart_and_merged(tmp_path, summa
     assert not torch.equal(*(ends["summaries"]["top.forward_lstm.weight_ih_l0"] for ends in (stage_ends, other)))
 
 
+@pytest.mark.slow
 def test_for_films_the_top_lstm_is_frozen_and_then_released(films, tmp_path, stage_ends):
     run = tiny("s2vt-pointer", films, tmp_path / "run")
     assert list(stage_ends) == ["pretraining", "top-frozen", "all"]
@@ -186,6 +188,7 @@ def test_a_sample_of_the_rows_can_be_trained_on(tmp_path):
     assert len(json.loads((run / "trained-ids.json").read_text())) == 4
 
 
+@pytest.mark.slow
 def test_article_only_gets_coverage_last(tmp_path, summaries, stage_ends):
     tiny("article-only", NEWS, tmp_path / "run", summaries, stages="summaries,no-coverage,all")
     has_coverage = {name: bool(weights["pointer.attention.coverage"].any()) for name, weights in stage_ends.items()}

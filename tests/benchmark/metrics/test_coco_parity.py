@@ -62,6 +62,7 @@ def java_tokens(texts):
     return PTBTokenizer().tokenize({0: [{"caption": line} for text in texts for line in (text, "A b")]})[0][::2]
 
 
+@pytest.mark.slow
 @needs_java
 def test_tokenizer():
     rng, pieces = random.Random(0), ODD.split() + [phrase for line in ALIKE for phrase in line]
@@ -70,6 +71,7 @@ def test_tokenizer():
     assert [tokenize(text) for text in texts] == java_tokens(texts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "theirs"),
     [pytest.param("meteor", Meteor, marks=needs_java), ("rouge_l", Rouge), ("cider", Cider), ("bleu_4", Bleu)],

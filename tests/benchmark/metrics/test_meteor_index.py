@@ -25,6 +25,7 @@ def whole():
     return next(Path(os.environ["CTXCAP_CACHE"]).glob("meteor*"))
 
 
+@pytest.mark.slow
 def test_killed_and_concurrent_first_runs_end_with_a_whole_index(whole, tmp_path):
     def start():
         environment = {**os.environ, "CTXCAP_CACHE": str(tmp_path), "PATH": ""}  # and so no Java

@@ -114,6 +114,7 @@ def test_a_films_rows_do_not_depend_on_the_other_films(tmp_path):
     assert alone.items() < build(tmp_path, invent("1000_Another", seed=1)).items()
 
 
+@pytest.mark.slow
 def test_the_clock_is_corrected_or_set_by_the_user(cli, tmp_path):
     expected = [row["context_position"] for row in build(tmp_path, FILM).values()]
     raw = write_raw(tmp_path / "raw", FILM, scale=25 / 23.976, offset=-21)

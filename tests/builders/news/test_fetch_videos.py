@@ -26,6 +26,7 @@ def statuses(raw):
     return {url.rpartition("/")[2]: outcome.status for url, outcome in read_record(raw).items()}
 
 
+@pytest.mark.slow
 def test_done_gone_and_retry_and_then_a_build(site, listed, tmp_path):
     raw, urls = tmp_path / "raw", listed("a", "gone", "busy")
     site.pages["/gone"] = [(404, {}, b"")]

@@ -51,6 +51,7 @@ def replay_news(command, news, site, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_news_is_regenerated_from_an_empty_raw_folder(news, replay_news, site, tmp_path):
     out = replay_news()
     rows = load(out, "news-video")
@@ -60,6 +61,7 @@ def test_news_is_regenerated_from_an_empty_raw_folder(news, replay_news, site, t
     assert not any("gdelt" in path for path, _, _ in site.requests)
 
 
+@pytest.mark.slow
 def test_dead_edited_and_leaking_pages_and_a_gone_video_are_reported_by_id(cli, news, replay_news, site, tmp_path):
     dead, edited, leaking, gone = TOWNS[:4]
     del site.pages[f"/news/{dead}"], site.pages[f"/{gone}"]

@@ -36,6 +36,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_the_folder_loads_and_streams_without_ctxcap(out, tmp_path):
     program = f"""
 import sys
@@ -78,6 +79,7 @@ def test_a_rebuilt_folder_never_loads_its_old_rows(raw, out):
     assert sorted(path.name for path in out.iterdir()) == ["README.md", "data", "manifest.json"]
 
 
+@pytest.mark.slow
 def test_the_same_inputs_give_the_same_folder_anywhere(cli, raw, out, tmp_path):
     moved = shutil.copytree(raw, tmp_path / "else where/räw")
     environment = {**os.environ, "PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo"}
@@ -124,6 +126,7 @@ ctxcap.build_lsmdc_context(*sys.argv[1:3], context="scene")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["staging/data/*/test-*", "out/data/*/test-*", "out/README.md", "out/manifest.json"])
 def test_a_killed_build_leaves_a_whole_dataset(raw, out, tmp_path, moment):
     before, after = load(out), build_lsmdc_context(raw, tmp_path / "after", context="scene")
