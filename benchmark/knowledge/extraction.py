@@ -44,8 +44,7 @@ class BuiltIn:
     def fetch_model(self) -> None:
         """Put the encoders' files on the disk, or raise InputError."""
         for encoder in _ENCODERS[self.version]:
-            for name in encoder.sha256:
-                encoder.file(name)
+            encoder.folder()
 
 
 def at_precision(extractor: Extractor, precision: Precision) -> Extractor:

@@ -11,8 +11,9 @@ from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from ...pretrained import PinnedModel
 from .deberta import Deberta
-from .downloads import EMBEDDING, ENTAILMENT, LANGUAGE, PinnedModel, checked_folder
+from .downloads import EMBEDDING, ENTAILMENT, LANGUAGE
 from .linear import Linear
 from .models import Floats
 from .statements import word_spans
@@ -69,7 +70,7 @@ class Embedder:
 class Entailer:
     def __init__(self, device: torch.device) -> None:
         self._tokenizer = _load_tokenizer(ENTAILMENT)
-        self._model = Deberta(checked_folder(ENTAILMENT) / "model.safetensors", device)
+        self._model = Deberta(ENTAILMENT.file("model.safetensors"), device)
         self._device = device
 
     @torch.inference_mode()
@@ -113,7 +114,7 @@ class OrderJudge:
 
 
 def _load_tokenizer(model: PinnedModel) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(checked_folder(model) / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
     tokenizer.encode_special_tokens = True  # "[SEP]" in a caption is text
@@ -125,7 +126,7 @@ def _load_model(model: PinnedModel, architecture: Any, device: torch.device) -> 
     transformers.logging.set_verbosity_error()  # it would list the weights that are not needed here
     transformers.logging.disable_progress_bar()
     try:
-        network = architecture.from_pretrained(checked_folder(model), dtype=torch.float32, use_safetensors=True)
+        network = architecture.from_pretrained(model.folder(), dtype=torch.float32, use_safetensors=True)
     finally:
         transformers.logging.set_verbosity(verbosity)
         if had_bars:

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from .downloads import ENTAILMENT, checked_folder
+from .downloads import ENTAILMENT
 
 _LETTERS = re.compile(r"(?<![\w'])[^\W\d_]+")
 # After an article, "us" and "who" cannot be the pronouns that they usually are.
@@ -42,5 +42,5 @@ class Vocabulary:
 
 @cache
 def vocabulary() -> Vocabulary:
-    tokenizer = json.loads((checked_folder(ENTAILMENT) / "tokenizer.json").read_bytes())
+    tokenizer = json.loads(ENTAILMENT.file("tokenizer.json").read_bytes())
     return Vocabulary(tokenizer["model"]["vocab"])

@@ -189,10 +189,10 @@ def test_the_command_gives_scores_reasons_and_versions(command, tmp_path):
 def test_the_entailment_model_equals_that_of_transformers():
     import torch
     import transformers
-    from ctxcap.benchmark.metrics.facts.downloads import ENTAILMENT, checked_folder
+    from ctxcap.benchmark.metrics.facts.downloads import ENTAILMENT
     from ctxcap.benchmark.metrics.facts.networks import Entailer
 
-    folder = checked_folder(ENTAILMENT)
+    folder = ENTAILMENT.folder()
     premises = [REFERENCE, " ".join([REFERENCE] * 15)]  # the longer has distances that share a bucket
     inputs = transformers.AutoTokenizer.from_pretrained(folder)(
         premises, [PARAPHRASE] * 2, padding=True, return_tensors="pt"
