@@ -16,6 +16,8 @@ from .settings import Settings
 PLAIN_PROMPT = "What is happening? Answer in one short, simple sentence, without details."
 CONTEXT_PROMPT = "Write a one-sentence caption for the picture or video. Name the people, places and things in it."
 
+_SHORT_TEXT = 300  # characters of padding, which cost less than another batch
+
 # The opening bracket of what could be a model's control token, such as <image>, <|im_end|> or [INST].
 _TOKEN_START = re.compile(r"[<\[](?=[^\s<>\[\]]{1,60}[>\]])")
 
@@ -53,6 +55,18 @@ def first_words(contexts: Sequence[str], limit: int) -> str:
     text = "\n\n".join(context.strip() for context in contexts if context.strip())
     words = text.split(maxsplit=limit)
     return text.removesuffix(words[-1]).rstrip() if len(words) > limit else text
+
+
+def batches_by_length(lengths: Sequence[int], batch_size: int) -> list[list[int]]:
+    """Positions of texts of like length. A batch is padded to its longest text, so a far longer one starts another."""
+    batches: list[list[int]] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        has_room = batches and len(batches[-1]) < batch_size
+        if has_room and lengths[position] <= 2 * lengths[batches[-1][0]] + _SHORT_TEXT:
+            batches[-1].append(position)
+        else:
+            batches.append([position])
+    return batches
 
 
 def _images(row: Row, settings: Settings) -> list[Image.Image]:

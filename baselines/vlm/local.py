@@ -13,7 +13,8 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash, value_hash
 from ...benchmark.hardware import has_bfloat16
-from .chat import Chat, Message
+from ..prediction.predictor import NoCaption
+from .chat import Chat, Message, batches_by_length
 from .settings import DEFAULT_MODEL, Settings
 
 log = logging.getLogger(__name__)
@@ -51,24 +52,24 @@ class LocalModel:
         self._model, report = loaded
         if report["missing_keys"]:  # transformers would leave them random
             raise InputError(f"{settings.model_name} has no weights for {min(report['missing_keys'])}. Get it again.")
+        self._positions = getattr(self._model.config.get_text_config(), "max_position_embeddings", 0)
         self._set_up_processor()
 
     def describe(self) -> dict[str, object]:
         return {"revision": self._revision, "precision": str(self._dtype).removeprefix("torch.")}
 
-    def answer(self, chats: Sequence[Chat]) -> list[str]:
-        """Chats of like length share a batch. With contexts, padding would otherwise be half of the work."""
-        by_length = sorted(range(len(chats)), key=lambda number: len(chats[number][-1].text))
-        answers: dict[int, str] = {}
-        for start in range(0, len(chats), self.batch_size):
-            numbers = by_length[start : start + self.batch_size]
+    def answer(self, chats: Sequence[Chat]) -> list[str | NoCaption]:
+        answers: dict[int, str | NoCaption] = {}
+        for numbers in batches_by_length([len(chat[-1].text) for chat in chats], self.batch_size):
             answers.update(zip(numbers, self._answer_batch([chats[number] for number in numbers]), strict=True))
         return [answers[number] for number in range(len(chats))]
 
-    def _answer_batch(self, chats: Sequence[Chat]) -> list[str]:
+    def _answer_batch(self, chats: Sequence[Chat]) -> Sequence[str | NoCaption]:
         try:
             inputs = self._encode(chats).to(self._model.device, dtype=self._dtype)
-            self._check_length(inputs["input_ids"].shape[1])
+            needed = inputs["input_ids"].shape[1] + self._settings.max_tokens
+            if self._positions and needed > self._positions:
+                return self._answer_singly(chats, needed)
             tokens = self._model.generate(
                 **inputs,
                 max_new_tokens=self._settings.max_tokens,
@@ -94,12 +95,12 @@ class LocalModel:
         pairs = zip(self._decode(inputs["input_ids"]), self._decode(tokens), strict=True)
         return [text.removeprefix(prompt) for prompt, text in pairs]
 
-    def _check_length(self, prompt_tokens: int) -> None:
-        """Past its last position, a model goes on and writes nonsense."""
-        limit = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
-        needed = prompt_tokens + self._settings.max_tokens
-        if limit and needed > limit:
-            raise ValueError(f"a row needs {needed:,} tokens, and the model has room for {limit:,}.")
+    def _answer_singly(self, chats: Sequence[Chat], needed: int) -> list[str | NoCaption]:
+        """For a batch with a row that is too long. Past its last position, a model would write nonsense."""
+        if len(chats) > 1:
+            return [answer for chat in chats for answer in self._answer_batch([chat])]
+        advice = "try fewer --frames, --context-words or --examples"
+        return [NoCaption(f"it needs {needed:,} tokens, and the model has room for {self._positions:,}; {advice}")]
 
     def _set_up_processor(self) -> None:
         tokenizer = self._processor.tokenizer

@@ -7,6 +7,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import SiglipVisionConfig, SiglipVisionModel
+from transformers.utils.logging import disable_progress_bar
 
 from .options import SIGLIP
 
@@ -20,6 +21,7 @@ class Siglip(nn.Module):
         super().__init__()
         file = weights or hf_hub_download(SIGLIP, "model.safetensors", revision=_REVISION)
         tensors = {name: tensor for name, tensor in load_file(file).items() if not name.startswith(("text_", "logit_"))}
+        disable_progress_bar()  # type: ignore[no-untyped-call]
         config = SiglipVisionConfig()  # its defaults are this model's
         loaded: Any = SiglipVisionModel.from_pretrained(
             None, config=config, state_dict=tensors, output_loading_info=True

@@ -35,8 +35,9 @@ def test_rows_of_any_length_get_the_same_answers_in_a_batch_as_alone(tmp_path):
     answers = model.answer(chats)
     assert answers == [model.answer([chat])[0] for chat in chats]
     assert answers[0] != answers[1]
-    with pytest.raises(InputError, match=r"room for 200\.\nTry fewer"):
-        model.answer([[Message("user", "dog " * 200)]])
+    too_long, fitting = model.answer([[Message("user", "a " * 200)], [Message("user", "a " * 150)]])
+    assert "room for 200" in too_long.reason
+    assert isinstance(fitting, str)
 
 
 def test_a_model_without_a_chat_template_takes_one_picture(tmp_path):
