@@ -74,7 +74,7 @@ def compare_command(predictions: tuple[Path, ...], as_json: bool, **options: Any
     type=click.Choice(["auto", "float32"]),
     default="float32",
     show_default=True,
-    help="float32 is exact, as in scoring. auto is quicker where the hardware has bfloat16 or int8.",
+    help="float32 is exact, as in scoring. auto is quicker where the hardware has bfloat16.",
 )
 @prediction_column_options
 def extract_command(captions: Path, columns: Columns, **options: Any) -> None:

@@ -3,7 +3,6 @@
 python perf/knowledge.py entities FILE.conll   names against a file of `word tag` lines
 python perf/knowledge.py linked FILE.jsonl     matching, against lines of {"text", "mentions": [{"span", "entity"}]}
 python perf/knowledge.py speed TEXTS           whole processes of `ctxcap extract`, each with an empty cache
-python perf/knowledge.py rounding TEXTS        what a first pass in int8 changes, on any processor
 """
 
 import json
@@ -17,9 +16,8 @@ import time
 from collections import Counter
 from itertools import combinations, groupby
 from pathlib import Path
-from unittest.mock import patch
 
-from ctxcap.benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn, read_texts
+from ctxcap.benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn
 from ctxcap.benchmark.knowledge.matching import BY_HEAD, BY_THING, EXACT
 from measure import CTXCAP
 
@@ -142,17 +140,5 @@ def speed(path):
     print_agreement(rounded, exact)
 
 
-def rounding(path):
-    texts = [text for _, text in read_texts(path)]
-    BuiltIn().extract(["Loading is not timed."])
-    start = time.process_time()
-    exact = BuiltIn().extract(texts)
-    middle = time.process_time()
-    with patch("ctxcap.benchmark.knowledge.models.reader.passes_for", return_value=["int8", "float32", "float64"]):
-        found = BuiltIn(precision="auto").extract(texts)
-    print(f"int8 is {(middle - start) / (time.process_time() - middle):.2f} times as fast as the exact path.")
-    print_agreement(found, exact)
-
-
 if __name__ == "__main__":
-    {"entities": entities, "linked": linked, "speed": speed, "rounding": rounding}[sys.argv[1]](*sys.argv[2:])
+    {"entities": entities, "linked": linked, "speed": speed}[sys.argv[1]](*sys.argv[2:])

@@ -83,7 +83,7 @@ def extract(
     """The entities and events of each text, in `ctxcap extract`'s format. Results are cached.
 
     `extractor` is a built-in one's version, module:name or an object. With `precision="auto"`, a built-in one is
-    quicker on hardware that has bfloat16 or int8, and a rare result may differ from the exact one.
+    quicker on hardware that has bfloat16, and a rare result may differ from the exact one.
     """
     chosen = at_precision(find_extractor(extractor), precision)
     return extract_with(chosen, [texts] if isinstance(texts, str) else list(texts))

@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict, runtime_check
 from ..errors import InputError
 from .ontology import ENTITY_TYPES, EVENT_TYPES, ROLES
 
-# "float32" is exact. "auto" makes a first pass in bfloat16 or int8, where the hardware has one of them.
+# "float32" is exact. "auto" makes a first pass in bfloat16, where the hardware has it.
 Precision = Literal["auto", "float32"]
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-Arithmetic = Literal["int8", "bfloat16", "float32", "float64"]
+Arithmetic = Literal["bfloat16", "float32", "float64"]
 
 
 def state_type(arithmetic: Arithmetic) -> torch.dtype:
@@ -30,8 +30,6 @@ class Linear:
             return _packed_product(inputs, self._packed_float32, self._bias, gelu=gelu)
         if arithmetic == "bfloat16":
             outputs = functional.linear(inputs.bfloat16(), *self._in_bfloat16)
-        elif arithmetic == "int8":
-            outputs = self._integer_product(inputs)
         elif arithmetic == "float32" and inputs.is_cpu:  # on a GPU, a convolution would be rounded to TF32
             outputs = self._convolution(inputs)
         else:
@@ -44,12 +42,6 @@ class Linear:
         outputs = functional.conv2d(image, self._weight[:, :, None, None], self._bias)
         return outputs.permute(0, 2, 3, 1).reshape(*inputs.shape[:-1], -1)
 
-    def _integer_product(self, inputs: Tensor) -> Tensor:
-        rows, row_scales = _quantised(inputs.flatten(0, -2))
-        weight, weight_scales = self._in_int8
-        outputs = torch._int_mm(rows, weight.T).float().mul_(row_scales).mul_(weight_scales.T).add_(self._bias)
-        return torch.unflatten(outputs, 0, inputs.shape[:-1])
-
     @cached_property
     def _in_bfloat16(self) -> tuple[Tensor, Tensor]:
         weight = self._weight.bfloat16()
@@ -58,10 +50,6 @@ class Linear:
     @cached_property
     def _packed_float32(self) -> Tensor:
         return _packed(self._weight)
-
-    @cached_property
-    def _in_int8(self) -> tuple[Tensor, Tensor]:
-        return _quantised(self._weight)
 
 
 def _packed(weight: Tensor) -> Tensor:
@@ -76,9 +64,3 @@ def _packed_product(inputs: Tensor, packed: Tensor, bias: Tensor, *, gelu: bool)
     else:
         outputs = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
     return outputs
-
-
-def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row has a scale of its own, so a piece's result does not depend on the others in its batch."""
-    scales = rows.abs().amax(-1, keepdim=True).clamp_(min=1e-12) / 127
-    return (rows / scales).round_().to(torch.int8), scales

@@ -20,8 +20,8 @@ BATCH_PIECES = 1024  # on a processor
 _GPU_FACTOR = 16
 
 # A sentence is read again if any choice in it was won by less than this. Batches and processors move a float32 logit
-# by about 1e-5, bfloat16 typically by 0.02, and int8 by 0.2. `python perf/knowledge.py rounding` counts what slips by.
-CLOSE_CALL: dict[Arithmetic, float] = {"int8": 0.75, "bfloat16": 0.05, "float32": 1e-3, "float64": 0}
+# by about 1e-5, and bfloat16 typically by 0.02.
+CLOSE_CALL: dict[Arithmetic, float] = {"bfloat16": 0.05, "float32": 1e-3, "float64": 0}
 EXACT_PASSES: tuple[Arithmetic, ...] = ("float32", "float64")
 
 
@@ -37,9 +37,6 @@ class Decided(Generic[Result]):
 def passes_for(precision: Precision, device: torch.device) -> list[Arithmetic]:
     if precision == "auto" and has_bfloat16(device.type):
         return ["bfloat16", *EXACT_PASSES]
-    # On other processors, torch's integer product is a plain loop.
-    if precision == "auto" and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_vnni"):
-        return ["int8", *EXACT_PASSES]
     return list(EXACT_PASSES)
 
 

@@ -110,9 +110,7 @@ def test_results_depend_on_neither_batches_nor_float64(monkeypatch, version):
 
 
 @pytest.mark.parametrize("version", BUILT_IN_VERSIONS)
-@pytest.mark.parametrize("has_bfloat16", [passes.has_bfloat16, lambda device_type: False], ids=["as is", "without"])
-def test_precision_auto_finds_the_same(monkeypatch, version, has_bfloat16):
-    monkeypatch.setattr(passes, "has_bfloat16", has_bfloat16)
+def test_precision_auto_finds_the_same(version):
     assert BuiltIn(version, "auto").extract(TEXTS) == BuiltIn(version).extract(TEXTS)
 
 

@@ -20,16 +20,13 @@ CPU = torch.device("cpu")
 
 @pytest.mark.parametrize("pack_float32", [False, True])
 @pytest.mark.parametrize("gelu", [False, True])
-@pytest.mark.parametrize(
-    ("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03), ("int8", 0.06)]
-)
+@pytest.mark.parametrize(("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03)])
 def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, pack_float32):
     if arithmetic == "bfloat16" and not has_bfloat16("cpu"):
         pytest.skip("this processor has no bfloat16")
     torch.manual_seed(0)
     layer = torch.nn.Linear(64, 24).requires_grad_(False)
     inputs = torch.randn(3, 7, 64)
-    inputs[0, 0] = 0
     expected = inputs.double() @ layer.weight.double().T + layer.bias
     linear = Linear(layer.weight, layer.bias, pack_float32=pack_float32)
     found = linear(inputs.to(state_type(arithmetic)), arithmetic, gelu=gelu)
