@@ -122,15 +122,17 @@ def _load_tokenizer(model: PinnedModel) -> Tokenizer:
 
 
 def _load_model(model: PinnedModel, architecture: Any, device: torch.device) -> Any:
-    verbosity, had_bars = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
-    transformers.logging.set_verbosity_error()  # it would list the weights that are not needed here
-    transformers.logging.disable_progress_bar()
+    logging: Any = transformers.logging  # not all of its functions are typed
+    verbosity = logging.get_verbosity()
+    had_bars = logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()  # it would list the weights that are not needed here
+    logging.disable_progress_bar()
     try:
         network = architecture.from_pretrained(model.folder(), dtype=torch.float32, use_safetensors=True)
     finally:
-        transformers.logging.set_verbosity(verbosity)
+        logging.set_verbosity(verbosity)
         if had_bars:
-            transformers.logging.enable_progress_bar()
+            logging.enable_progress_bar()
     network.to(device).eval()
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Linear):
