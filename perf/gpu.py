@@ -76,7 +76,7 @@ def report(name, reference, candidate):
     passed = difference <= step.tolerance
     verdict = "agrees" if passed else "DIFFERS"
     comparison = f"{step.measure}: {difference:.2g}, of {step.tolerance:g} allowed"
-    print(f"{name:<14}{verdict:<9}{comparison:<68}{candidate.per_second:>9,.1f} {step.unit} a second")
+    print(f"{name:<14}{verdict:<9}{comparison:<68}{candidate.per_second:>10,.2f} {step.unit} a second")
     return passed
 
 
