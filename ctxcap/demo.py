@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _MARKER = ".ctxcap-demo"
 _FEATURES = "resnet18.a1_in1k"
+_SETTINGS = {"epochs": 8}  # the samples are so regular that more add little
 _NEWS_MODELS = ("kavd", "vd", "kavd-no-video", "s2vt-pointer", "s2vt", "s2vt-article-only")
 
 
@@ -122,6 +123,10 @@ def _news(sample: _Sample, offline: bool) -> Iterator[str]:
     yield news_summary(read_manifest(sample.dataset))
     _predict(sample, ["lead"])
     if not offline:
+        yield (
+            "Next, six small models are trained. The sample's captions follow a few patterns, so a model may learn to "
+            "write them word for word. ctxcap then warns, because on real data that would be a sign of a leak."
+        )
         _train_and_predict(sample, _NEWS_MODELS)
     yield _rank(sample, metrics=TEXT_METRICS if offline else None)
 
@@ -136,7 +141,7 @@ def _train_and_predict(sample: _Sample, models: Sequence[str]) -> None:
 
     for model in models:
         log.info("Training %s on %s.", model, sample.dataset.name)
-        run = train(model, sample.dataset, sample.runs / model, preset="small")
+        run = train(model, sample.dataset, sample.runs / model, preset="small", settings=_SETTINGS)
         page = run / "explanation.html" if settings_for(model).pointer else None
         predict(run, sample.dataset, out=sample.predictions / f"{model}.jsonl", explain=page)
 
