@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict, fields
+from itertools import dropwhile
 from pathlib import Path
 
 import click
@@ -64,8 +65,8 @@ def declaration(value: type) -> str:
     node = ast.parse("\n".join(lines)).body[0]
     shown = header(node, lines)
     if isinstance(node, ast.ClassDef):
-        for member in node.body:
-            shown += public_member(member, lines)
+        members = [line for member in node.body for line in public_member(member, lines)]
+        shown += dropwhile(lambda line: not line, members)
     return "\n".join(shown)
 
 
@@ -84,8 +85,10 @@ def public_member(member: ast.stmt, lines: list[str]) -> list[str]:
         first = member.body[0]
         if first.lineno == member.lineno:  # a protocol's `def ...: ...`
             return ["", *decorators, lines[member.lineno - 1]]
-        body = lines[first.lineno - 1 : first.end_lineno] if ast.get_docstring(member) else ["        ..."]
-        return ["", *decorators, *header(member, lines), *body]
+        signature = header(member, lines)
+        if not ast.get_docstring(member):
+            return ["", *decorators, *signature[:-1], f"{signature[-1]} ..."]
+        return ["", *decorators, *signature, *lines[first.lineno - 1 : first.end_lineno]]
     return []
 
 
