@@ -81,14 +81,14 @@ def _markdown_cells(row: Result, label: str) -> list[str]:
 def _csv_cells(row: Result) -> list[object]:
     place = (row.track, row.rank, row.worst_rank) if isinstance(row, Standing) else ("control", None, None)
     texts = (row.system, row.model, row.authors, row.link or "", " ".join(row.saw))
-    cells: list[object] = [*place, row.coverage, row.made_on, *map(_inert, texts)]
+    cells: list[object] = [*place, row.coverage, row.made_on, *map(_escape_formulas, texts)]
     for name, score in row.scores.items():
         cells += [score, *(row.intervals[name] or (None, None))]
     profile = row.profile
     return [*cells, row.signature, profile.length, profile.distinct, profile.copied, " ".join(profile.flags)]
 
 
-def _inert(text: str) -> str:
+def _escape_formulas(text: str) -> str:
     """A spreadsheet runs a cell that begins with a formula's sign. In some countries a cell begins at every ;."""
     cells = printable(text).split(";")
     return ";".join(f"'{cell}" if cell.lstrip(' "').startswith(_FORMULA_SIGNS) else cell for cell in cells)

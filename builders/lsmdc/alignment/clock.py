@@ -21,7 +21,7 @@ _TREND_SECONDS = 30  # talkative and quiet parts of a film match at any nearby o
 _USUAL_OFFSET = 120  # seconds
 
 # In standard deviations of the cross-correlation. Another film's subtitles reach about 4.5 by chance.
-_CLEAR = 5.0
+_MIN_FIT = 5.0
 _UNUSUAL_OFFSET_PENALTY = 1.5
 _WORTH_CHANGING = 1.0
 
@@ -50,18 +50,18 @@ def estimate_clock(cues: Sequence[Cue], clip_times: Sequence[tuple[float, float]
     best = Clock()
     best_fit = -math.inf
     unchanged_fit = 0.0
-    together = 0.0
+    strongest_overlap = 0.0
     for scale in _SCALES:
         offsets, avoidance = _avoidance(clips, _activity([(cue.start * scale, cue.end * scale) for cue in cues]))
         fit = avoidance - _UNUSUAL_OFFSET_PENALTY * (np.abs(offsets) > _USUAL_OFFSET)
-        together = max(together, -float(avoidance.min()))
+        strongest_overlap = max(strongest_overlap, -float(avoidance.min()))
         if scale == 1:
             unchanged_fit = float(fit[0])
         if fit.max() > best_fit and abs(offset := float(offsets[fit.argmax()])) <= LONGEST_FILM:
             best = Clock(round(scale, 6), offset)
             best_fit = float(fit.max())
     # Clips cut to a script's sentences may coincide with dialogue instead; troughs beside that peak mean nothing.
-    if best_fit < max(_CLEAR, together):
+    if best_fit < max(_MIN_FIT, strongest_overlap):
         return None
     return best if best_fit - unchanged_fit >= _WORTH_CHANGING else Clock()
 
