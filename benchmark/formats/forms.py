@@ -85,6 +85,7 @@ def _from_json(text: str, chosen: Collection[str]) -> Table:
             return by_column
         wrapper = _wrapper(document)
         if wrapper is not None:
+            _refuse_ids_kept_apart(document, wrapper)
             document = dict(document)[wrapper]
             form = f"JSON, under {wrapper!r}"
     if is_list(document):
@@ -105,6 +106,29 @@ def _wrapper(document: Pairs) -> str | None:
             return found[0]
     found = [key for key in collections if is_caption_name(column_name(key))]
     return found[0] if len(found) == 1 else None
+
+
+def _refuse_ids_kept_apart(document: Pairs, wrapper: str) -> None:
+    """Bare captions go by order, which is wrong if another part of the file says whose they are."""
+    captions = dict(document)[wrapper]
+    if not is_list(captions) or any(isinstance(caption, Pairs) for caption in captions):
+        return
+    for key, part in document:
+        if key != wrapper and _holds_ids(part, len(captions)):
+            raise InputError(
+                f"its captions are under {wrapper!r}, and their ids seem to be under {key!r:.50}. "
+                "Give each caption its id, or take those ids out to go by order."
+            )
+
+
+def _holds_ids(part: object, count: int) -> bool:
+    """Whether it has a list of that many ids, or that many objects with an id each."""
+    if isinstance(part, Pairs):
+        lists = [key for key, value in part if is_list(value) and len(value) == count]
+        return any(is_id_name(column_name(key)) for key in lists) or any(_holds_ids(value, count) for _, value in part)
+    if is_list(part) and len(part) == count and isinstance(part[0], Pairs):
+        return any(is_id_name(column_name(key)) for key, _ in part[0])
+    return False
 
 
 def _from_columns(document: Pairs, chosen: Collection[str]) -> Table | None:

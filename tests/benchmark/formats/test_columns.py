@@ -340,3 +340,18 @@ def test_the_options_reach_a_command_as_one_object():
 
     result = CliRunner().invoke(command, ["--id-column", "a", "--reference-caption-column", "b,c", "--other", "d"])
     assert result.output.strip() == repr((Columns(id="a", reference_caption="b,c"), "d"))
+
+
+@pytest.mark.parametrize(
+    "ids", [{"ids": list(PREDICTIONS)}, {"run": {"video_ids": list(PREDICTIONS)}}, [{"id": key} for key in PREDICTIONS]]
+)
+def test_captions_whose_ids_are_elsewhere_in_the_file_never_go_by_order(tmp_path, ids):
+    path = save(tmp_path, "p.json", {"predictions": list(PREDICTIONS.values()), "meta": ids})
+    with pytest.raises(InputError, match="ids seem to be under 'meta'"):
+        predictions_in(path)
+
+
+def test_other_things_beside_bare_captions_do_not_matter(tmp_path):
+    captions = [PREDICTIONS[key] for key in REFERENCES]
+    path = save(tmp_path, "p.json", {"predictions": captions, "run": {"id": "first", "gpu_ids": [0]}})
+    assert predictions_in(path) == PREDICTIONS
