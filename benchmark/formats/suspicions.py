@@ -30,7 +30,7 @@ def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
     tokens = dict.fromkeys([*_SPECIAL_TOKEN.findall(text), *(word for word in _SPECIAL_WORDS if word in text)])
     if tokens:
         log.warning(
-            "%s has what look like a model's special tokens: %s. They are scored as words, and change every score. "
+            "%s: these look like a model's special tokens: %s. They are scored as words, and change every score. "
             "Decode with skip_special_tokens=True, or remove them.",
             source,
             first_few(tokens, 5),
