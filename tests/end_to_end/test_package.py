@@ -34,6 +34,7 @@ def test_public_names_resolve():
     assert not hasattr(ctxcap, "no_such_name")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["--help", "score predictions/lead.jsonl --dataset lsmdc-context --metrics meteor,cider"]
 )
@@ -54,6 +55,7 @@ def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_demo_shows_a_table_before_it_needs_a_model(tmp_path):
     class Seen(Exception):
         pass

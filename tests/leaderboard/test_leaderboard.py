@@ -71,6 +71,7 @@ def test_ties_are_those_of_the_paired_test_within_a_track(demo, board, add, trut
     assert [test.metrics["meteor"].p_value < 0.05 for test in tests] == [False, True]
 
 
+@pytest.mark.slow
 def test_only_changed_predictions_are_scored_again(board, add, truth, monkeypatch):
     add()
     first, scored, score = by_system(board), [], Scorer.score

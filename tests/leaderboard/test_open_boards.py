@@ -60,6 +60,7 @@ def new_board(farm, tmp_path):
     return make
 
 
+@pytest.mark.slow
 def test_a_board_carries_its_task_and_needs_no_dataset(new_board, farm):
     board = new_board(exact=TRUTH, poor=dict.fromkeys(TRUTH, "A goat."))
     built = build_leaderboard(board)

@@ -34,6 +34,7 @@ def test_cropping_keeps_whole_sentences_around_the_position():
     assert crop(text, 1) == "One"
 
 
+@pytest.mark.slow
 @given(st.text("Ab .\n"), st.integers(0, 10), st.integers(0, 50))
 def test_cropping_keeps_to_its_limit_and_cuts_nothing_that_fits(text, limit, position):
     kept = crop(text, limit, position).split()

@@ -164,6 +164,7 @@ def test_the_gate_never_grows(name):
     assert 0 < gates[-1].sum() < gates[0].sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", POINTERS)
 def test_an_unseen_name_is_copied(name):
     torch.manual_seed(0)

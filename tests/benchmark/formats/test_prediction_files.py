@@ -126,6 +126,7 @@ def test_missing_ids_score_as_empty_when_allowed_and_extra_ids_are_noted(caplog)
     assert "scored as empty: 3" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_wrong_split_is_named_even_when_missing_ids_are_allowed(demo):
     with pytest.raises(InputError, match=r"1901_Gull_Rock.*pass --config lsmdc-context-ad --split test"):
         score(demo / "predictions/lead.jsonl", dataset=demo / "lsmdc-context", split="train", allow_missing=True)

@@ -29,6 +29,7 @@ def test_tokens(text, tokens):
     assert tokenize(text) == tokens
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_any_text_gives_single_spaced_tokens_on_one_line(text):
     tokens = tokenize(text)
@@ -49,6 +50,7 @@ def test_meteor_by_hand(caption, reference, expected):
     assert score([caption], [reference], metrics=["meteor"])["meteor"] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(ITEMS, st.randoms())
 def test_scores_are_bounded_and_do_not_depend_on_order(items, rng):
@@ -61,6 +63,7 @@ def test_scores_are_bounded_and_do_not_depend_on_order(items, rng):
     assert all(0 <= value <= (1000 if name == "cider" else 100) for name, value in first.scores.items())
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(ITEMS)
 def test_meteor_does_not_depend_on_batches(items):

@@ -36,6 +36,7 @@ def write_references(path, items):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("groups", "size", "systems"), [(5, 20, 2), (8, 10, 4), (40, 2, 4)])
 def test_equal_systems_are_parted_one_time_in_twenty(groups, size, systems):
     rng = np.random.default_rng(0)

@@ -39,6 +39,7 @@ def test_compare_rejects_a_true_null_about_one_time_in_twenty(tmp_path, group_si
     assert all(0.02 <= count / trials <= 0.08 for count in rejected.values()), rejected
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_true_score_about_95_times_in_100():
     rng = random.Random(0)
     truth = references(rng, 80)
@@ -72,6 +73,7 @@ def test_compare_uses_the_ids_that_both_have(cli, tmp_path):
         compare([{0: "a"}, {1: "b"}], truth)
 
 
+@pytest.mark.slow
 def test_one_group_is_resampled_as_runs_of_neighbours_and_it_says_so(tmp_path):
     rng = random.Random(0)
     truth = references(rng, 900)

@@ -31,6 +31,7 @@ def test_news_text(text, expected):
     assert normalise_news(text) == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(TEXT | st.text())
 def test_a_second_call_changes_nothing(text):

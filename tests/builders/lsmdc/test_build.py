@@ -37,6 +37,7 @@ def test_a_context_is_the_action_around_the_clip_and_no_dialogue(tmp_path):
         assert 0.9 < row["alignment_confidence"] <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", ["window", "scene"])
 def test_shuffling_the_captions_changes_no_context(tmp_path, context):
     before = build(tmp_path, FILM, context=context)
@@ -62,6 +63,7 @@ def test_the_papers_context_is_the_scene_cropped_at_both_ends(tmp_path):
     assert all(row["context_position"] < len(row["contexts"][0]) for row in rows.values())
 
 
+@pytest.mark.slow
 def test_script_captions_have_their_own_config_length_and_filter(tmp_path):
     exact, loose = invent("0801_Exact"), invent("0802_Loose", seed=1)
     loose.clips = [(*clip[:3], clip[3] + " Words never written down.") for clip in loose.clips]
@@ -109,6 +111,7 @@ def test_star_has_someone_captions_and_never_trains_on_a_held_out_film(tmp_path)
     assert {row["split"] for row in context.values()} == {"train", "validation", "test"}
 
 
+@pytest.mark.slow
 def test_a_films_rows_do_not_depend_on_the_other_films(tmp_path):
     alone = build(tmp_path, FILM)
     assert alone.items() < build(tmp_path, invent("1000_Another", seed=1)).items()

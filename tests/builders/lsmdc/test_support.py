@@ -70,6 +70,7 @@ def test_a_clip_beside_a_cut_gets_both_sides_of_it(tmp_path):
     assert film.clips[79][3] in rows[clip_id(film, film.clips[80])]["contexts"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", ["window", "scene"])
 def test_every_kind_of_context_replays(tmp_path, context):
     film = invent(scenes=70, order=[*range(10), *range(25, 70)])
@@ -81,6 +82,7 @@ def test_every_kind_of_context_replays(tmp_path, context):
     assert load(again) == load(tmp_path / "out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", ["scattered lines", "some scenes"])
 def test_a_remake_that_keeps_some_lines_is_warned_of(tmp_path, caplog, kept):
     rng = random.Random(0)

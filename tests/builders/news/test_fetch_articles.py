@@ -52,6 +52,7 @@ def nyt_doc(url, day="2016-05-10"):
     return {"web_url": url, "pub_date": f"{day}T04:00:00+0000", "headline": {"main": "Velmouth"}}
 
 
+@pytest.mark.slow
 def test_only_likely_articles_of_the_outlets_are_downloaded_and_only_once(whole_days, site, fetch, tmp_path):
     story = f"{site.url}/news/velmouth-port"
     listed = (story, f"{story}?utm_source=feed", f"{site.url}/news/weather", "http://other.example/velmouth")

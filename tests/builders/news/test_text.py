@@ -61,6 +61,7 @@ def test_news_about_animation_is_no_animation(title, description, tags, graphic)
     assert is_graphic(title, description, tags) == graphic
 
 
+@pytest.mark.slow
 @given(st.dates(date(1985, 1, 1), date(2035, 1, 1)))
 def test_a_day_is_read_however_it_is_spelled(day):
     for form in ("%Y%m%d", "%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%b %d, %Y", "%Y-%m-%dT23:30:00-08:00", "%d-%b-%Y 9:01"):

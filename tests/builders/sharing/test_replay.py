@@ -84,6 +84,7 @@ def test_dead_edited_and_leaking_pages_and_a_gone_video_are_reported_by_id(cli, 
     assert lines[before[gone]["id"]].endswith(f"{before[gone]['id']} is missing")
 
 
+@pytest.mark.slow
 def test_a_refused_article_is_reported_as_lost_and_can_be_asked_for_again(news, site, tmp_path):
     path = f"/news/{TOWNS[0]}"
     site.pages[path] = [(403, {}, b""), (200, {}, site.pages[path])]
@@ -92,6 +93,7 @@ def test_a_refused_article_is_reported_as_lost_and_can_be_asked_for_again(news, 
     assert not ctxcap.fetch_from_manifest(news, tmp_path / "empty", retry_gone=True, **options).lost
 
 
+@pytest.mark.slow
 def test_a_manifest_cannot_name_a_module_to_import(news, tmp_path):
     news.write_text(news.read_text().replace("capitals-1", "test_replay:Capitals"))
     with pytest.raises(InputError, match="--knowledge MODULE:NAME"):
@@ -112,6 +114,7 @@ def films(site, tmp_path, publish, request):
     return publish(tmp_path / "first")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("films", ["window", "scene"], indirect=True)
 def test_films_are_regenerated_without_subtitles(command, films, tmp_path):
     raw, out = tmp_path / "bare", tmp_path / "second"
@@ -122,6 +125,7 @@ def test_films_are_regenerated_without_subtitles(command, films, tmp_path):
     assert verify_dataset(out, against=films).ok
 
 
+@pytest.mark.slow
 def test_an_edit_moves_no_other_context_and_another_draft_is_refused(films, tmp_path):
     raw = tmp_path / "bare"
     (raw / "scripts").mkdir()
@@ -139,6 +143,7 @@ def test_an_edit_moves_no_other_context_and_another_draft_is_refused(films, tmp_
     assert set(result.missing) == {key for key, row in before.items() if row["film"] == FILMS[1].id}
 
 
+@pytest.mark.slow
 def test_a_screenplay_that_cannot_be_read_is_not_called_another_draft(command, films, tmp_path, caplog):
     raw = tmp_path / "bare"
     command("fetch", raw, "--from", films, "--pause", 0)

@@ -72,6 +72,7 @@ def test_manifest_and_card(raw, out):
     assert FILMS[0].clips[0][3] not in card + json.dumps(manifest)
 
 
+@pytest.mark.slow
 def test_a_rebuilt_folder_never_loads_its_old_rows(raw, out):
     before = load(out)
     assert load(build_lsmdc_context(raw, out, context="scene")) != before
@@ -87,6 +88,7 @@ def test_the_same_inputs_give_the_same_folder_anywhere(cli, raw, out, tmp_path):
     assert contents(tmp_path / "again") == contents(out)
 
 
+@pytest.mark.slow
 def test_the_order_of_files_and_lines_changes_no_row(raw, out):
     before = list(load(out).items())
     lines = "".join(map(annotations, FILMS)).splitlines(keepends=True)
@@ -96,6 +98,7 @@ def test_the_order_of_files_and_lines_changes_no_row(raw, out):
     assert list(load(build_lsmdc_context(raw, out)).items()) == before
 
 
+@pytest.mark.slow
 def test_an_interrupted_build_resumes_but_not_with_other_options(raw, tmp_path, monkeypatch):
     started, process = [], build.process_film
 
