@@ -8,7 +8,6 @@ The captions are generated. Every build starts with nothing cached, scores three
 import json
 import os
 import random
-import resource
 import tempfile
 from pathlib import Path
 
@@ -45,24 +44,18 @@ def make_board(folder: Path, items: int, entries: int) -> Path:
     return board
 
 
-def seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CTXCAP_CACHE"] = str(Path(scratch, "cache"))
         costs = []
         for items, entries in ((ITEMS, ENTRIES), (TIMES * ITEMS, ENTRIES), (ITEMS, TIMES * ENTRIES)):
             board = make_board(Path(scratch, f"{items}-{entries}"), items, entries)
-            before = seconds_of_children()
-            megabytes = measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1).megabytes
-            seconds = (seconds_of_children() - before) / 2
-            costs.append((seconds, megabytes))
-            usual_seconds, usual_megabytes = costs[0]
-            print(f"{items:,} items, {entries} entries: {seconds:.1f} s of processor time and {megabytes:.0f} MB.")
-            print(f"Time x {seconds / usual_seconds:.1f}, memory x {megabytes / usual_megabytes:.1f}.", flush=True)
+            cost = measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1)
+            costs.append(cost)
+            seconds = cost.processor_seconds
+            time_ratio = seconds / costs[0].processor_seconds
+            print(f"{items:,} items, {entries} entries: {seconds:.1f} s of processor time and {cost.megabytes:.0f} MB.")
+            print(f"Time x {time_ratio:.1f}, memory x {cost.megabytes / costs[0].megabytes:.1f}.", flush=True)
 
 
 if __name__ == "__main__":
