@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..errors import InputError
 from .tables import column_name
@@ -43,7 +43,7 @@ def json_items(text: str) -> Iterator[tuple[str, Any]]:
             yield f"line {line}", value
 
 
-def is_list(value: object) -> bool:
+def is_list(value: object) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and not isinstance(value, Pairs)
 
 
