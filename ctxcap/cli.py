@@ -10,21 +10,36 @@ from pathlib import Path
 import click
 
 from . import __version__
-from .baselines.commands import COMMANDS as BASELINES
 from .benchmark.commands import COMMANDS as BENCHMARK
 from .benchmark.errors import InputError
 from .benchmark.install import NotInstalledError, naming_what_to_install
 from .benchmark.options import PATH
 from .benchmark.output.display import printable
-from .builders.commands import COMMANDS as BUILDERS
-from .leaderboard.commands import COMMANDS as LEADERBOARD
-from .leaderboard.commands import leaderboard
 
 
-@click.group(
-    commands=[*BUILDERS, *BASELINES, *BENCHMARK, *LEADERBOARD],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _ScoringFirst(click.Group):
+    """Starts with the benchmark's commands alone. Importing the other parts would add a tenth to `score`'s time."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            self._add_other_parts()
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._add_other_parts()
+        return super().list_commands(ctx)
+
+    def _add_other_parts(self) -> None:
+        from .baselines.commands import COMMANDS as BASELINES
+        from .builders.commands import COMMANDS as BUILDERS
+        from .leaderboard.commands import leaderboard
+
+        leaderboard.add_command(controls)
+        for command in (*BUILDERS, *BASELINES, leaderboard):
+            self.add_command(command)
+
+
+@click.group(cls=_ScoringFirst, commands=BENCHMARK, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="ctxcap")
 def cli() -> None:
     """Datasets and a benchmark for video captions that need background knowledge."""
@@ -40,7 +55,7 @@ def demo(out: Path, offline: bool) -> None:
     run_demo(out, offline=offline, show=lambda part: click.echo(f"{part}\n"))
 
 
-@leaderboard.command()
+@click.command()
 @click.argument("board", type=PATH)
 @click.option("--dataset", type=PATH, required=True, help="The dataset folder that the board is pinned to.")
 def controls(board: Path, dataset: Path) -> None:

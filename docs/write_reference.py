@@ -39,7 +39,8 @@ def commands_page() -> str:
 def with_subcommands(context: click.Context) -> Iterator[click.Context]:
     yield context
     if isinstance(context.command, click.Group):
-        for name, command in sorted(context.command.commands.items()):
+        for name in context.command.list_commands(context):
+            command = context.command.get_command(context, name)
             yield from with_subcommands(click.Context(command, parent=context, info_name=name))
 
 

@@ -108,6 +108,3 @@ def _checked(board: Path, names: list[str]) -> str:
         for entry in check_entries(board, names)
     ]
     return text_table(("Entry", "Track", "Coverage", "Made on"), rows) if rows else "There are no entries."
-
-
-COMMANDS = (leaderboard,)
