@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..dataset.folder import open_split
-from ..dataset.manifest import captions_of
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..output.display import counted
@@ -93,6 +91,9 @@ def python_records(values: Mapping[Any, object] | Iterable[object]) -> list[Reco
 
 
 def _from_dataset(dataset: StrPath, config: str | None, split: str) -> References:
+    from ..dataset.folder import open_split  # only here, so that scoring against a file starts sooner
+    from ..dataset.manifest import captions_of
+
     found = open_split(dataset, config, split)
     optional = [name for name in ("captions", "names") if name in found.columns]
     items = tuple(

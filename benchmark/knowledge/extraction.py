@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from tqdm import tqdm
-
 from ..errors import InputError
 from ..files import StrPath
 from ..formats.options import Columns
 from ..formats.records import read_prediction_file
+from ..output.progress import progress_bar
 from .cache import Cache
 from .models.downloads import BERT, DEBERTA
 from .reading import read_by_sentence
@@ -96,7 +95,7 @@ def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = ma
     results = store.get(dict.fromkeys(texts))
     missing = [text for text in dict.fromkeys(texts) if text not in results]
     if missing:
-        with tqdm(desc="Entities and events", total=len(missing), unit="text", disable=None, leave=False) as progress:
+        with progress_bar(desc="Entities and events", total=len(missing), unit="text") as progress:
             for found in mapper(partial(_extract_chunk, extractor), list(_chunks(missing))):
                 store.put(found)
                 results |= found

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from tqdm import tqdm
 
+from ...output.progress import progress_bar
 from ..base import Array
 from .chance import OtherReferences
 from .models import Floats, Models
@@ -46,7 +46,7 @@ def compare(captions: Sequence[str], references: Sequence[Sequence[str]], models
     items = [(tuple(sorted(set(texts))), caption) for caption, texts in zip(captions, references, strict=True)]
     distinct = sorted(set(items))  # so that the batches, and with them the last digits, ignore the order of rows
     comparisons = {}
-    for start in tqdm(range(0, len(distinct), _ITEMS_AT_ONCE), "fact_score", disable=None, leave=False, delay=2):
+    for start in progress_bar(range(0, len(distinct), _ITEMS_AT_ONCE), "fact_score", delay=2):
         part = distinct[start : start + _ITEMS_AT_ONCE]
         read_references = read({text for texts, _ in part for text in texts}, models, keep=True)
         read_captions = read({caption for _, caption in part}, models, keep=False)

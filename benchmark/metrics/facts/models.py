@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from tqdm import tqdm
 
+from ...output.progress import progress_bar
 from ..base import Array
 from .cache import OutputCache
 from .statements import Statement
@@ -68,7 +68,7 @@ class Models:
         distinct = set(texts)
         known = self._cache.get(kind, distinct) if self._cache else {}
         batches = list(_batches(distinct - known.keys()))
-        for batch in tqdm(batches, f"fact_score, {kind}", disable=None, leave=False, delay=2):
+        for batch in progress_bar(batches, f"fact_score, {kind}", delay=2):
             new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, network(batch), strict=True)}
             if self._cache and keep:
                 self._cache.put(kind, new)
