@@ -80,7 +80,8 @@ def _percentile_interval(estimate: Estimate, resampled_sums: Array) -> Interval 
     values = values[~np.isnan(values)]
     if not len(values):
         return None
-    low, high = np.quantile(values, [0.025, 0.975])
+    # np.quantile gives the same, but first imports the masked arrays, which takes longer than all else here.
+    low, high = np.interp([0.025, 0.975], np.linspace(0, 1, len(values)), np.sort(values))
     return _rounded(low, high)
 
 

@@ -12,7 +12,7 @@ from ..metrics.base import Array
 RESAMPLES = 1000
 _MIN_RESAMPLES = 100
 _MAX_RESAMPLES = 100_000
-_DRAWS_AT_ONCE = 1_000_000  # bounds memory
+_DRAWS_AT_ONCE = 50_000  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
