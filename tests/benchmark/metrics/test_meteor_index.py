@@ -1,5 +1,7 @@
 import os
+import random
 import shutil
+import string
 import subprocess
 import sys
 import time
@@ -11,6 +13,7 @@ from ctxcap.benchmark.metrics.meteor import compiling
 from ctxcap.benchmark.metrics.meteor.arrays import bucket_starts, find, find_in_buckets, word_hashes
 from ctxcap.benchmark.metrics.meteor.index import load_index
 from ctxcap.benchmark.metrics.meteor.keys import word_keys
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from ctxcap import InputError, score
 
@@ -75,3 +78,12 @@ def test_the_stored_stems_are_the_stemmers():
     words = ["running", "added", "skies", "the"]
     listed = find(index.common_words, word_hashes(words))
     assert index.common_keys[listed].tolist() == [list(word_keys(word)) for word in words]
+
+
+def test_a_word_that_is_spared_the_stemmer_is_its_own_stem():
+    rng = random.Random(0)
+    stemmer = EnglishStemmer()
+    roots = ["", "'", "y", "gener", "hop", "nation", "sky", "caress", "19"]
+    for _ in range(3000):
+        word = rng.choice(roots) + "".join(rng.choices(string.ascii_lowercase + "'é1", k=rng.randint(1, 4)))
+        assert word_keys(word)[1] == word_keys(stemmer.stemWord(word))[0], word
