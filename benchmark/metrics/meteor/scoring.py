@@ -1,12 +1,13 @@
 """METEOR's counts for each item, and the score from any sum of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import numpy as np
 
 from ...errors import InputError
+from ...hardware import usable_cores
 from ..base import Array, Corpus
 from .arrays import Integers, offsets, spread
 from .candidates import Batch, find_candidates
@@ -23,6 +24,7 @@ _MATCHER_WEIGHTS = (1.0, 0.6, 0.8, 0.6)
 # The search's work grows with a caption's words times its reference's.
 PAIR_LIMIT = 1_000_000
 _BATCH_WORK = 200_000
+_MAX_THREADS = 4  # NumPy works outside the interpreter's lock, but more threads mostly wait for it
 
 # The columns are ten for the caption, ten for the reference, and the chunks. A side's ten are its content words,
 # its function words, and then those two again for each matcher.
@@ -45,13 +47,17 @@ def statistics(corpus: Corpus) -> Array:
             f"reference's are over {PAIR_LIMIT:,}. Shorten it, or leave METEOR out with --metrics."
         )
 
-    counts = np.empty((len(said), 2 * _SIDE + 1))
-    for items in _batches(sentences.length[said], np.add.reduceat(work + sentences.length[written], first)):
+    def count_items(items: Integers) -> Array:
         caption_of, pairs = spread(first[items], references[items])
         batch = Batch(sentences.select(said[items]), sentences.select(written[pairs]), caption_of, vocabulary)
         by_pair = _count(batch, index)
         # The first of an item's best references counts.
-        counts[items] = by_pair[np.lexsort((-score(by_pair), caption_of))[offsets(references[items])[:-1]]]
+        return by_pair[np.lexsort((-score(by_pair), caption_of))[offsets(references[items])[:-1]]]
+
+    batches = _batches(sentences.length[said], np.add.reduceat(work + sentences.length[written], first))
+    counts = np.empty((len(said), 2 * _SIDE + 1))
+    with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as pool:
+        counts[np.concatenate(batches)] = np.concatenate(list(pool.map(count_items, batches)))
     return counts
 
 
@@ -75,11 +81,11 @@ def _matched_share(side: Array) -> Array:
     return share
 
 
-def _batches(caption_length: Integers, work: Integers) -> Iterator[Integers]:
+def _batches(caption_length: Integers, work: Integers) -> list[Integers]:
     """Items in batches of bounded work, those with long captions together."""
     order = np.argsort(caption_length, kind="stable")
     batch = np.cumsum(work[order]) // _BATCH_WORK
-    yield from np.split(order, np.flatnonzero(np.diff(batch)) + 1)
+    return np.split(order, np.flatnonzero(np.diff(batch)) + 1)
 
 
 def _count(batch: Batch, index: Index) -> Array:
