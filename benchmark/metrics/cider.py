@@ -3,6 +3,7 @@
 import numpy as np
 
 from .base import Array, Corpus, Metric, ratio, with_count
+from .ngrams import is_new
 
 _SIGMA = 6.0
 
@@ -14,8 +15,8 @@ def _statistics(corpus: Corpus) -> Array:
     for order in ngrams.orders:
         said = order.captions
         written = order.references
-        pairs = np.sort(ngrams.item[written.sentence] * order.grams + written.gram)
-        frequency = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % order.grams, minlength=order.grams)
+        first_in_item = is_new(written.gram * items + ngrams.item[written.sentence])
+        frequency = np.bincount(written.gram[first_in_item], minlength=order.grams)
         rarity = np.log(items) - np.log(np.maximum(frequency, 1))
         said_weight = said.count * rarity[said.gram]
         written_weight = written.count * rarity[written.gram]

@@ -8,12 +8,14 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from .sorting import stable_order
+
 Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class Counts:
-    """One entry for each distinct n-gram of each sentence."""
+    """One entry for each distinct n-gram of each sentence, sorted by n-gram and then by sentence."""
 
     sentence: Integers
     gram: Integers
@@ -39,11 +41,11 @@ class Ngrams:
 
 def count_ngrams(captions: Sequence[str], references: Sequence[Sequence[str]]) -> Ngrams:
     vocabulary: dict[str, int] = defaultdict(count().__next__)
-    numbers = []
+    numbers: list[int] = []
     lengths = []
     for text in (*captions, *(text for texts in references for text in texts)):
         tokens = text.split()
-        numbers += [vocabulary[token] for token in tokens]
+        numbers += map(vocabulary.__getitem__, tokens)
         lengths.append(len(tokens))
     words = np.array(numbers, np.int64)
     length = np.array(lengths, np.int64)
@@ -53,21 +55,36 @@ def count_ngrams(captions: Sequence[str], references: Sequence[Sequence[str]]) -
 
     orders = []
     starts = np.arange(len(words))
-    gram = np.zeros(len(words), np.int64)
+    gram_at = np.zeros(len(words), np.int64)  # the number of the n-gram that starts at each word
     for n in range(1, 5):
-        fits = words_left[starts] >= n
-        starts = starts[fits]
-        distinct, gram = np.unique(gram[fits] * len(vocabulary) + words[starts + n - 1], return_inverse=True)
-        orders.append(_order(sentence[starts], gram, max(1, len(distinct)), item, len(captions)))
+        starts = starts[words_left[starts] >= n]
+        # An n-gram is a shorter one and a word. The sort is stable, so equal n-grams stay in the sentences' order.
+        keys = gram_at[starts] * len(vocabulary) + words[starts + n - 1]
+        by_gram = stable_order(keys)
+        gram = np.cumsum(is_new(keys[by_gram])) - 1
+        gram_at[starts[by_gram]] = gram
+        orders.append(_order(sentence[starts[by_gram]], gram, item, len(captions)))
     return Ngrams(length[: len(captions)], length[len(captions) :], item, orders)
 
 
-def _order(sentence: Integers, gram: Integers, grams: int, item: Integers, items: int) -> Order:
-    keys, counts = np.unique(sentence * grams + gram, return_counts=True)
-    cut = int(np.searchsorted(keys, items * grams))
-    captions = Counts(keys[:cut] // grams, keys[:cut] % grams, counts[:cut])
-    references = Counts(keys[cut:] // grams - items, keys[cut:] % grams, counts[cut:])
-    wanted = item[references.sentence] * grams + references.gram
-    found = np.searchsorted(keys[:cut], wanted)
-    shared = np.flatnonzero(np.append(keys[:cut], -1)[found] == wanted)
-    return Order(captions, references, shared, found[shared], grams)
+def is_new(values: Integers) -> NDArray[np.bool_]:
+    """Where a run of equal values starts. None is negative."""
+    differs: NDArray[np.bool_] = np.diff(values, prepend=-1) != 0
+    return differs
+
+
+def _order(sentence: Integers, gram: Integers, item: Integers, items: int) -> Order:
+    """From every occurrence of an n-gram, in the order of `Counts`. The captions are the first sentences."""
+    is_caption = sentence < items
+    captions = _counts(sentence[is_caption], gram[is_caption])
+    references = _counts(sentence[~is_caption] - items, gram[~is_caption])
+    offered = captions.gram * items + captions.sentence
+    wanted = references.gram * items + item[references.sentence]
+    found = np.searchsorted(offered, wanted)
+    shared = np.flatnonzero(np.append(offered, -1)[found] == wanted)
+    return Order(captions, references, shared, found[shared], grams=int(gram.max(initial=0)) + 1)
+
+
+def _counts(sentence: Integers, gram: Integers) -> Counts:
+    firsts = np.flatnonzero(is_new(gram) | is_new(sentence))
+    return Counts(sentence[firsts], gram[firsts], np.diff(firsts, append=len(gram)))
