@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import torch
 
 from ...benchmark.dataset.frames import Frames, Sampled, sample_spans
 from ...benchmark.hardware import usable_cores
+from ...benchmark.threads import one_core_each
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
 from .network import Features, Network, Recipe
@@ -36,19 +36,11 @@ Finished = tuple[Job, dict[Span, Outcome]]
 def run_local(jobs: Iterable[Job], recipe: Recipe, network: Network, fps: float) -> Iterator[Finished]:
     cores = usable_cores()
     on_gpu = network.device.type == "cuda"
-    # Each thread runs whole batches by itself. Threads that share a batch would wait for whichever is decoding.
     runners = 2 if on_gpu else cores
     decoders = cores  # so the slower step, whichever it is for this codec and network, can have every core
-    threads_before = torch.get_num_threads()
-    try:
-        with (
-            ThreadPoolExecutor(decoders) as decoding,
-            ThreadPoolExecutor(runners, initializer=torch.set_num_threads, initargs=(1,)) as running,
-        ):
-            decoded = _map_ahead(decoding, partial(decode, fps=fps, size=recipe.size), jobs, limit=decoders + 1)
-            yield from infer(decoded, network.batch_size, partial(_map_ahead, running, network, limit=runners + 1))
-    finally:
-        torch.set_num_threads(threads_before)
+    with ThreadPoolExecutor(decoders) as decoding, one_core_each(runners) as running:
+        decoded = _map_ahead(decoding, partial(decode, fps=fps, size=recipe.size), jobs, limit=decoders + 1)
+        yield from infer(decoded, network.batch_size, partial(_map_ahead, running, network, limit=runners + 1))
 
 
 def decode(job: Job, fps: float, size: int) -> tuple[Job, Sampled]:

@@ -48,7 +48,7 @@ class AdaptedLinear(nn.Module):
             return functional.gelu(outputs) if gelu else outputs
         if self._merged is None:  # added to the weight, the adapter costs nothing
             weight = torch.cat(self._parts).addmm_(self.up.detach(), self.down.detach())
-            self._merged = Linear(weight, self._bias, pack_float32=True)
+            self._merged = Linear(weight, self._bias)
         return self._merged(inputs, arithmetic, gelu=gelu)
 
 

@@ -1,8 +1,9 @@
 """What `deberta-ace-2` adds: adapted DeBERTa layers, with one branch for triggers and one for arguments."""
 
+import copy
+
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 
 from ..ontology import EVENT_TYPES
 from .arguments import DISTANCES, REACH, argument_head, distances_from, part_logits
@@ -59,6 +60,6 @@ def _run(layers: nn.ModuleList, states: Tensor, mask: Tensor, arithmetic: Arithm
 
 def _apply(head: nn.Module, states: Tensor) -> Tensor:
     """In the states' own type, which is float64 for the closest calls."""
-    parameters = {name: parameter.to(states.dtype) for name, parameter in head.named_parameters()}
-    logits: Tensor = functional_call(head, parameters, states)
+    in_their_type = copy.deepcopy(head).double() if states.dtype == torch.float64 else head
+    logits: Tensor = in_their_type(states)
     return logits

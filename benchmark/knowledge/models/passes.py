@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 import torch
 
 from ...hardware import has_bfloat16
+from ...threads import map_batches
 from ..reading import Sentence
 from ..schema import Precision
 from .linear import Arithmetic
@@ -42,7 +44,7 @@ def passes_for(precision: Precision, device: torch.device) -> list[Arithmetic]:
 
 def decide(
     sentences: Iterable[Sentence],
-    read: Callable[[Sequence[Sentence], Arithmetic], Sequence[Decided[Result]]],
+    read: Callable[[Arithmetic, Sequence[Sentence]], Sequence[Decided[Result]]],
     *,
     passes: Sequence[Arithmetic],
     vocabulary: Vocabulary,
@@ -51,8 +53,9 @@ def decide(
     pending = sorted((len(vocabulary.pieces(sentence).ids), sentence) for sentence in set(sentences))
     decided: dict[Sentence, Decided[Result]] = {}
     for arithmetic in passes:
-        for batch in batches(pending, device):
-            decided.update(zip(batch, read(batch, arithmetic), strict=True))
+        batched = list(batches(pending, device))
+        for batch, found in zip(batched, map_batches(partial(read, arithmetic), batched, device), strict=True):
+            decided.update(zip(batch, found, strict=True))
         pending = [
             (size, sentence) for size, sentence in pending if decided[sentence].closest_call < CLOSE_CALL[arithmetic]
         ]

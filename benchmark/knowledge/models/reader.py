@@ -34,7 +34,6 @@ class Reader:
         self._events = BertEvents(self._bert).to(self._bert.device).eval()
         self._events.load_state_dict(load_file(BERT_EVENTS))
 
-    @torch.inference_mode()
     def read(self, sentences: Sequence[Sentence], precision: Precision) -> dict[Sentence, Reading]:
         device = self._bert.device
         passes = passes_for(precision, device)
@@ -47,7 +46,7 @@ class Reader:
     def _events_in_float64(self) -> BertEvents:
         return copy.deepcopy(self._events, {id(self._bert): self._bert}).double()  # with the same BERT
 
-    def _read_batch(self, batch: Sequence[Sentence], arithmetic: Arithmetic) -> list[Decided[Reading]]:
+    def _read_batch(self, arithmetic: Arithmetic, batch: Sequence[Sentence]) -> list[Decided[Reading]]:
         pieces = [self._vocabulary.pieces(sentence) for sentence in batch]
         events = self._events_in_float64 if arithmetic == "float64" else self._events
         of_bert = BertOpinion(self._bert, events, pieces, arithmetic)

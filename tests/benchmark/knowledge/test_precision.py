@@ -18,17 +18,18 @@ import ctxcap
 CPU = torch.device("cpu")
 
 
-@pytest.mark.parametrize("pack_float32", [False, True])
+@pytest.mark.parametrize("can_pack", [False, True])
 @pytest.mark.parametrize("gelu", [False, True])
 @pytest.mark.parametrize(("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03)])
-def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, pack_float32):
+def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, can_pack):
     if arithmetic == "bfloat16" and not has_bfloat16("cpu"):
         pytest.skip("this processor has no bfloat16")
     torch.manual_seed(0)
     layer = torch.nn.Linear(64, 24).requires_grad_(False)
     inputs = torch.randn(3, 7, 64)
     expected = inputs.double() @ layer.weight.double().T + layer.bias
-    linear = Linear(layer.weight, layer.bias, pack_float32=pack_float32)
+    linear = Linear(layer.weight, layer.bias)
+    linear._can_pack &= can_pack  # as on a GPU, or a processor without AVX2
     found = linear(inputs.to(state_type(arithmetic)), arithmetic, gelu=gelu)
     assert (found - (torch.nn.functional.gelu(expected) if gelu else expected)).abs().max() < tolerance
 
@@ -37,7 +38,7 @@ def test_only_close_calls_are_read_again_and_the_finest_reading_stands():
     leads = {("clear",): 3, ("close",): 0.01, ("tied",): 1e-5}
     read = []
 
-    def read_batch(batch, arithmetic):
+    def read_batch(arithmetic, batch):
         read.extend(batch)
         return [Decided(arithmetic, leads[sentence]) for sentence in batch]
 
