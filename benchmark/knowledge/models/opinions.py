@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 
 from .bert import Bert
+from .deberta import WIDTH
 from .events_1 import NAME_LAYERS, SHARED_LAYERS, BertEvents
 from .events_2 import DebertaEvents
-from .linear import Arithmetic
+from .linear import Arithmetic, state_type
 from .pieces import Pieces, padded
 
-# A word this far below the threshold of DeBERTa is no trigger. That spares most sentences the branch of BERT.
+# A word this far below the threshold of BERT is no trigger. That spares most sentences all of DeBERTa.
 _VETO = 2.0
 
 
@@ -65,15 +66,18 @@ class BertOpinion:
 
 
 class DebertaOpinion:
+    """It reads only the rows whose triggers are asked for, and gives arguments only for those."""
+
     def __init__(self, network: DebertaEvents, pieces: Sequence[Pieces], arithmetic: Arithmetic) -> None:
         device = network.trigger_head.weight.device
         self._network = network
         self._arithmetic = arithmetic
         self._firsts = _firsts(pieces, device)
-        ids, self._mask = padded(pieces, device)
-        self._shared = network.shared_states(ids, self._mask, arithmetic)
+        self._ids, self._mask = padded(pieces, device)
+        self._shared = torch.zeros(*self._ids.shape, WIDTH, dtype=state_type(arithmetic), device=device)
 
     def triggers(self, rows: Tensor) -> Tensor:
+        self._shared[rows] = self._network.shared_states(self._ids[rows], self._mask[rows], self._arithmetic)
         logits = self._network.triggers(self._shared[rows], self._mask[rows], self._arithmetic)
         return _by_word(logits, self._firsts[rows]) - DEBERTA_THRESHOLDS.trigger_logit
 
@@ -94,11 +98,11 @@ class Average:
     bert: Opinion
 
     def triggers(self, rows: Tensor) -> Tensor:
-        of_deberta = self.deberta.triggers(rows)
-        logits = of_deberta + _VETO
+        of_bert = self.bert.triggers(rows)
+        logits = of_bert + _VETO
         is_open = logits.amax((1, 2)) > 0
         if is_open.any():
-            mean = (of_deberta[is_open] + self.bert.triggers(rows[is_open])) / 2
+            mean = (of_bert[is_open] + self.deberta.triggers(rows[is_open])) / 2
             logits[is_open] = torch.minimum(logits[is_open], mean)
         return logits
 

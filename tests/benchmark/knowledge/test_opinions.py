@@ -12,9 +12,9 @@ class Fixed:
         return self.logits[rows]
 
 
-def test_triggers_are_averaged_unless_deberta_rules_them_out():
-    deberta = Fixed(1.0, 1.0, -1.0, -1.0, -3.0)
-    bert = Fixed(-0.5, -2.0, 2.0, 0.5, 9.0)
+def test_triggers_are_averaged_unless_bert_rules_them_out():
+    bert = Fixed(1.0, 1.0, -1.0, -1.0, -3.0)
+    deberta = Fixed(-0.5, -2.0, 2.0, 0.5, 9.0)
     found = Average(deberta, bert).triggers(torch.arange(5)).flatten() > 0
     assert found.tolist() == [True, False, True, False, False]
-    assert bert.asked == [0, 1, 2, 3]
+    assert deberta.asked == [0, 1, 2, 3]
