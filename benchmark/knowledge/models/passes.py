@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 Item = TypeVar("Item")
 
 BATCH_PIECES = 1024  # on a processor
+_MAX_PADDING = 64  # pieces; the few sentences of a second pass have all lengths
 _GPU_FACTOR = 16
 
 # A sentence is read again if any choice in it was won by less than this. Batches and processors move a float32 logit
@@ -64,12 +65,16 @@ def decide(
 
 def batches(by_size: Iterable[tuple[int, Item]], device: torch.device) -> Iterator[list[Item]]:
     """Items that come with their numbers of pieces, smallest first."""
-    limit = BATCH_PIECES * (_GPU_FACTOR if device.type == "cuda" else 1)
+    factor = _GPU_FACTOR if device.type == "cuda" else 1
     batch: list[Item] = []
+    pieces = 0
     for size, item in by_size:
-        if batch and size * (len(batch) + 1) > limit:
+        padding = size * len(batch) - pieces
+        if batch and (size * (len(batch) + 1) > BATCH_PIECES * factor or padding > _MAX_PADDING * factor):
             yield batch
             batch = []
+            pieces = 0
         batch.append(item)
+        pieces += size
     if batch:
         yield batch
