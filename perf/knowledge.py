@@ -116,7 +116,7 @@ def print_agreement(found, exact):
 
 
 def timed_extraction(path, extractor, precision):
-    """The results, and the processor time."""
+    """The results, and the time by the clock."""
     command = (*CTXCAP, "extract", path, "--extractor", extractor, "--precision", precision)
     with tempfile.TemporaryDirectory() as cache:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -126,7 +126,7 @@ def timed_extraction(path, extractor, precision):
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     print(f"{extractor}, {precision}: {seconds:.1f} s of processor time, {wall:.1f} s in all", flush=True)
-    return [json.loads(line) for line in output.splitlines()], seconds
+    return [json.loads(line) for line in output.splitlines()], wall
 
 
 def speed(path):

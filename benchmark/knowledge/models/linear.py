@@ -1,6 +1,6 @@
 """A frozen linear layer in each of the number formats that a pass can use. It is most of the extractor's time."""
 
-import threading
+from functools import cached_property
 from typing import Literal
 
 import torch
@@ -16,43 +16,33 @@ def state_type(arithmetic: Arithmetic) -> torch.dtype:
 
 
 class Linear:
-    """On a processor, the weight is kept again in oneDNN's own layout. On AMD's, that is half as fast again as MKL."""
+    """On a processor the product goes to oneDNN, which on AMD's is half as fast again as torch's default, MKL."""
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self._weight = weight  # outputs x inputs
         self._bias = bias
-        self._can_pack = weight.is_cpu and bool(torch.cpu.get_capabilities().get("avx2"))
-        self._copies: dict[torch.dtype, tuple[Tensor, Tensor]] = {}
-        self._copying = threading.Lock()
+        self._uses_onednn = weight.is_cpu and bool(torch.cpu.get_capabilities().get("avx2"))
 
     def __call__(self, inputs: Tensor, arithmetic: Arithmetic, *, gelu: bool = False) -> Tensor:
         """In bfloat16, the result is bfloat16 too."""
-        inputs = inputs.to(getattr(torch, arithmetic))
-        if arithmetic == "float64":  # so rare that no copy is kept
-            outputs = functional.linear(inputs, self._weight.double(), self._bias.double())
-        elif self._can_pack:
-            return _packed_product(inputs, *self._parameters(inputs.dtype), gelu=gelu)
-        else:
-            outputs = functional.linear(inputs, *self._parameters(inputs.dtype))
+        dtype = getattr(torch, arithmetic)
+        weight = self._in_bfloat16 if arithmetic == "bfloat16" else self._weight.to(dtype)
+        if self._uses_onednn and arithmetic != "float64":
+            return _onednn_product(inputs.to(dtype), weight, self._bias.to(dtype), gelu=gelu)
+        outputs = functional.linear(inputs.to(dtype), weight, self._bias.to(dtype))
         return functional.gelu(outputs) if gelu else outputs
 
-    def _parameters(self, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
-        with self._copying:
-            if dtype not in self._copies:
-                weight = self._weight.to(dtype)
-                self._copies[dtype] = (_packed(weight) if self._can_pack else weight, self._bias.to(dtype))
-            return self._copies[dtype]
+    @cached_property
+    def _in_bfloat16(self) -> Tensor:
+        """This is a copy anyway, so it takes oneDNN's own layout, for about the rows of a batch."""
+        weight = self._weight.bfloat16()
+        return torch.ops.mkldnn._reorder_linear_weight(weight, 1024) if self._uses_onednn else weight
 
 
-def _packed(weight: Tensor) -> Tensor:
-    packed: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)  # about the rows of a batch
-    return packed
-
-
-def _packed_product(inputs: Tensor, packed: Tensor, bias: Tensor, *, gelu: bool) -> Tensor:
+def _onednn_product(inputs: Tensor, weight: Tensor, bias: Tensor, *, gelu: bool) -> Tensor:
     """With the operator that torch.compile uses, of which GELU can be a part."""
     if gelu:
-        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "gelu", [], "none")
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "gelu", [], "none")
     else:
-        outputs = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+        outputs = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return outputs

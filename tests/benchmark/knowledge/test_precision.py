@@ -18,10 +18,10 @@ import ctxcap
 CPU = torch.device("cpu")
 
 
-@pytest.mark.parametrize("can_pack", [False, True])
+@pytest.mark.parametrize("uses_onednn", [False, True])
 @pytest.mark.parametrize("gelu", [False, True])
 @pytest.mark.parametrize(("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03)])
-def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, can_pack):
+def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, uses_onednn):
     if arithmetic == "bfloat16" and not has_bfloat16("cpu"):
         pytest.skip("this processor has no bfloat16")
     torch.manual_seed(0)
@@ -29,7 +29,7 @@ def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, can_pack
     inputs = torch.randn(3, 7, 64)
     expected = inputs.double() @ layer.weight.double().T + layer.bias
     linear = Linear(layer.weight, layer.bias)
-    linear._can_pack &= can_pack  # as on a GPU, or a processor without AVX2
+    linear._uses_onednn &= uses_onednn  # as on a GPU, or a processor without AVX2
     found = linear(inputs.to(state_type(arithmetic)), arithmetic, gelu=gelu)
     assert (found - (torch.nn.functional.gelu(expected) if gelu else expected)).abs().max() < tolerance
 
