@@ -95,7 +95,7 @@ def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = ma
     results = store.get(dict.fromkeys(texts))
     missing = [text for text in dict.fromkeys(texts) if text not in results]
     if missing:
-        with progress_bar(desc="Entities and events", total=len(missing), unit="text") as progress:
+        with progress_bar(missing, "Entities and events", unit="text") as progress:
             for found in mapper(partial(_extract_chunk, extractor), list(_chunks(missing))):
                 store.put(found)
                 results |= found

@@ -1,14 +1,16 @@
 """Progress bars, which go to standard error and only to a terminal."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+Item = TypeVar("Item")
 
-def progress_bar(*arguments: Any, **options: Any) -> "tqdm[Any]":
-    """It takes tqdm's arguments. The import waits until here, because the text metrics show no bar."""
+
+def progress_bar(items: Iterable[Item], title: str, **options: Any) -> "tqdm[Item]":
+    """The options are tqdm's. Its import waits until here, because the text metrics show no bar."""
     from tqdm import tqdm
 
-    bar: tqdm[Any] = tqdm(*arguments, disable=None, leave=False, **options)
-    return bar
+    return tqdm(items, title, disable=None, leave=False, **options)
