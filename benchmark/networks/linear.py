@@ -1,4 +1,4 @@
-"""A frozen linear layer in each of the number formats that a pass can use. It is most of the extractor's time."""
+"""A frozen linear layer in each of the number formats that a pass can use. It is most of an encoder's time."""
 
 from functools import cached_property
 from typing import Literal
@@ -23,7 +23,7 @@ class Linear:
         self._bias = bias
         self._uses_onednn = weight.is_cpu and bool(torch.cpu.get_capabilities().get("avx2"))
 
-    def __call__(self, inputs: Tensor, arithmetic: Arithmetic, *, gelu: bool = False) -> Tensor:
+    def __call__(self, inputs: Tensor, arithmetic: Arithmetic = "float32", *, gelu: bool = False) -> Tensor:
         """In bfloat16, the result is bfloat16 too."""
         dtype = getattr(torch, arithmetic)
         weight = self._in_bfloat16 if arithmetic == "bfloat16" else self._weight.to(dtype)

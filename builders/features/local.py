@@ -12,7 +12,7 @@ import numpy as np
 
 from ...benchmark.dataset.frames import Frames, Sampled, sample_spans
 from ...benchmark.hardware import usable_cores
-from ...benchmark.threads import one_core_each
+from ...benchmark.networks.threads import one_core_each
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
 from .network import Features, Network, Recipe

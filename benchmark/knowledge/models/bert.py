@@ -9,8 +9,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...networks.linear import Arithmetic, Linear, state_type
 from .downloads import BERT
-from .linear import Arithmetic, Linear, state_type
 
 TAGS = ("O", "B-MISC", "I-MISC", "B-PER", "I-PER", "B-ORG", "I-ORG", "B-LOC", "I-LOC")
 WIDTH = 768

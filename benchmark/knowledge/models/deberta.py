@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .linear import Arithmetic, Linear, state_type
+from ...networks.linear import Arithmetic, Linear, state_type
 
 WIDTH = 768
 _HEADS = 12

@@ -2,10 +2,10 @@
 
 from torch import Tensor, nn
 
+from ...networks.linear import Arithmetic
 from ..ontology import EVENT_TYPES
 from .arguments import DISTANCES, argument_head, distances_from, part_logits
 from .bert import LAYERS, LINEARS, TAGS, WIDTH, Bert, adapter_name
-from .linear import Arithmetic
 
 SHARED_LAYERS = range(6)
 NAME_LAYERS = range(6, LAYERS)

@@ -5,10 +5,10 @@ import copy
 import torch
 from torch import Tensor, nn
 
+from ...networks.linear import Arithmetic
 from ..ontology import EVENT_TYPES
 from .arguments import DISTANCES, REACH, argument_head, distances_from, part_logits
 from .deberta import WIDTH, Layer, Weights, embed
-from .linear import Arithmetic
 
 SHARED_LAYERS = range(6)
 BRANCH_LAYERS = range(6, 9)  # one or two more layers found no more events

@@ -7,11 +7,11 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from ...networks.linear import Arithmetic, state_type
 from .bert import Bert
 from .deberta import WIDTH
 from .events_1 import NAME_LAYERS, SHARED_LAYERS, BertEvents
 from .events_2 import DebertaEvents
-from .linear import Arithmetic, state_type
 from .pieces import Pieces, padded
 
 # A word this far below the threshold of BERT is no trigger. That spares most sentences all of DeBERTa.

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 import torch
 
 from ...hardware import has_bfloat16
-from ...threads import map_batches
+from ...networks.linear import Arithmetic
+from ...networks.threads import map_batches
 from ..reading import Sentence
 from ..schema import Precision
-from .linear import Arithmetic
 from .pieces import Vocabulary
 
 Result = TypeVar("Result")

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
+from ...networks.linear import Arithmetic
 from ..reading import Reading, Sentence
 from ..schema import Precision
 from ..spans import name_spans
@@ -16,7 +17,6 @@ from .decoding import add_events, choose
 from .downloads import DEBERTA
 from .events_1 import BertEvents
 from .events_2 import DebertaEvents
-from .linear import Arithmetic
 from .opinions import Average, BertOpinion, DebertaOpinion, Opinion
 from .passes import Decided, decide, passes_for
 from .pieces import bert_vocabulary, deberta_vocabulary

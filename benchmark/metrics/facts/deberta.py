@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from .linear import Linear
+from ...networks.linear import Linear
 
 _WIDTH, _LAYERS, _HEADS = 384, 12, 6
 _BUCKETS, _MAX_DISTANCE = 256, 511
@@ -40,10 +40,9 @@ class Deberta:
             prefix = f"deberta.encoder.layer.{layer}"
             attended = self._linears[f"{prefix}.attention.output.dense"](self._attend(states, mask, buckets, layer))
             states = self._norm(states + attended, f"{prefix}.attention.output")
-            hidden = functional.gelu(self._linears[f"{prefix}.intermediate.dense"](states))
+            hidden = self._linears[f"{prefix}.intermediate.dense"](states, gelu=True)
             states = self._norm(states + self._linears[f"{prefix}.output.dense"](hidden), f"{prefix}.output")
-        logits: Tensor = self._linears["classifier"](functional.gelu(self._linears["pooler.dense"](states[:, 0])))
-        return logits
+        return self._linears["classifier"](self._linears["pooler.dense"](states[:, 0], gelu=True))
 
     def _attend(self, states: Tensor, mask: Tensor, buckets: Tensor, layer: int) -> Tensor:
         query, key, value = (self._heads(states, layer, name) for name in ("query", "key", "value"))

@@ -1,8 +1,8 @@
 """The three models behind one object, which batches, caches, and loads a model only when it has work for it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .networks import Networks
 
 Floats = NDArray[np.floating[Any]]
+Kind = Literal["vectors", "entailment", "order"]  # of output, one for each model
 
 _WIDTH = 384
 _BATCH_CHARACTERS = 3000
@@ -32,19 +33,19 @@ class Models:
     def word_vectors(self, statements: Sequence[Statement], *, keep: bool) -> list[Floats]:
         """Words x 384 for each statement. They take 768 bytes a word, so only those to `keep` are put in the cache."""
         texts = [" ".join(statement.words) for statement in statements]
-        outputs = self._outputs("vectors", texts, lambda batch: self._networks.embedder(batch), np.float16, keep=keep)
+        outputs = self._outputs("vectors", texts, np.float16, keep=keep)
         return [output.reshape(-1, _WIDTH) for output in outputs]
 
     def entailment_logits(self, pairs: Sequence[tuple[Sequence[Statement], Statement]]) -> Array:
         """Pairs x (contradiction, entailment, neither), for each premise and hypothesis."""
         texts = [f"{self._written(premise)}\n{self._written([hypothesis])}" for premise, hypothesis in pairs]
-        outputs = self._outputs("entailment", texts, lambda batch: self._networks.entailer(batch), np.float32)
+        outputs = self._outputs("entailment", texts, np.float32)
         return np.array(outputs, np.float64).reshape(-1, 3)
 
     def order_evidence(self, statements: Sequence[Statement]) -> list[float]:
         """The log odds that each statement's words were put in order by a writer, and not at random."""
         texts = [self._written([statement]) for statement in statements]
-        outputs = self._outputs("order", texts, lambda batch: self._networks.order_judge(batch), np.float32)
+        outputs = self._outputs("order", texts, np.float32)
         return [float(output.sum()) for output in outputs]
 
     @cached_property
@@ -56,20 +57,13 @@ class Models:
     def _written(self, statements: Sequence[Statement]) -> str:
         return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)
 
-    def _outputs(
-        self,
-        kind: str,
-        texts: Sequence[str],
-        network: Callable[[Sequence[str]], list[Floats]],
-        dtype: DTypeLike,
-        *,
-        keep: bool = True,
-    ) -> list[Floats]:
+    def _outputs(self, kind: Kind, texts: Sequence[str], dtype: DTypeLike, *, keep: bool = True) -> list[Floats]:
         distinct = set(texts)
         known = self._cache.get(kind, distinct) if self._cache else {}
         batches = list(_batches(distinct - known.keys()))
-        for batch in progress_bar(batches, f"fact_score, {kind}", delay=2):
-            new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, network(batch), strict=True)}
+        found = self._networks.run(kind, batches) if batches else ()
+        for batch, outputs in zip(progress_bar(batches, f"fact_score, {kind}", delay=2), found, strict=True):
+            new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, outputs, strict=True)}
             if self._cache and keep:
                 self._cache.put(kind, new)
             known |= new

@@ -1,6 +1,6 @@
 """What is asked of each of the three models. Each reads a batch of texts, and gives one array for each text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,11 +11,12 @@ from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from ...networks.linear import Linear
+from ...networks.threads import map_batches
 from ...pretrained import PinnedModel
 from .deberta import Deberta
 from .downloads import EMBEDDING, ENTAILMENT, LANGUAGE
-from .linear import Linear
-from .models import Floats
+from .models import Floats, Kind
 from .statements import word_spans
 
 _MAX_TOKENS = 512  # all three models have room for this many
@@ -28,6 +29,18 @@ class Networks:
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
+
+    def run(self, kind: Kind, batches: Sequence[Sequence[str]]) -> Iterator[list[Floats]]:
+        """The outputs of one of the networks for each batch in turn."""
+        network: Callable[[Sequence[str]], list[Floats]]
+        match kind:
+            case "vectors":
+                network = self.embedder
+            case "entailment":
+                network = self.entailer
+            case "order":
+                network = self.order_judge
+        return map_batches(network, batches, self.device)
 
     @cached_property
     def embedder(self) -> "Embedder":
@@ -113,6 +126,17 @@ class OrderJudge:
         return evidence
 
 
+class _QuickLinear(nn.Module):
+    """Takes the place of a linear layer in a model of `transformers`."""
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        self._linear = Linear(weight.detach().contiguous(), bias.detach())
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self._linear(inputs)
+
+
 def _load_tokenizer(model: PinnedModel) -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
     tokenizer.no_padding()
@@ -136,9 +160,9 @@ def _load_model(model: PinnedModel, architecture: Any, device: torch.device) -> 
     network.to(device).eval()
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Linear):
-            network.set_submodule(name, Linear(layer.weight, layer.bias))
+            network.set_submodule(name, _QuickLinear(layer.weight, layer.bias))
         elif isinstance(layer, Conv1D):  # GPT-2's linear layer
-            network.set_submodule(name, Linear(layer.weight.T, layer.bias))
+            network.set_submodule(name, _QuickLinear(layer.weight.T, layer.bias))
     return network
 
 

@@ -6,9 +6,9 @@ import pytest
 import torch
 from ctxcap.benchmark.hardware import has_bfloat16
 from ctxcap.benchmark.knowledge.extraction import BuiltIn
-from ctxcap.benchmark.knowledge.models.linear import Linear, state_type
 from ctxcap.benchmark.knowledge.models.passes import Decided, decide, passes_for
 from ctxcap.benchmark.knowledge.models.pieces import Vocabulary
+from ctxcap.benchmark.networks.linear import Linear, state_type
 from locations import DATA
 from pyarrow import parquet
 from tokenizers.models import WordLevel

@@ -1,0 +1,1 @@
+"""What the frozen networks of the extractor, the metrics and the features share. All of it imports torch."""
