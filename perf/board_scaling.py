@@ -11,7 +11,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from measure import CTXCAP, measure
+from measure import CTXCAP, Cost, measure, print_growth
 
 import ctxcap
 
@@ -44,18 +44,18 @@ def make_board(folder: Path, items: int, entries: int) -> Path:
     return board
 
 
+def build_cost(scratch: Path, items: int, entries: int) -> Cost:
+    board = make_board(scratch / f"{items}-{entries}", items, entries)
+    return measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["CTXCAP_CACHE"] = str(Path(scratch, "cache"))
-        costs = []
-        for items, entries in ((ITEMS, ENTRIES), (TIMES * ITEMS, ENTRIES), (ITEMS, TIMES * ENTRIES)):
-            board = make_board(Path(scratch, f"{items}-{entries}"), items, entries)
-            cost = measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1)
-            costs.append(cost)
-            seconds = cost.processor_seconds
-            time_ratio = seconds / costs[0].processor_seconds
-            print(f"{items:,} items, {entries} entries: {seconds:.1f} s of processor time and {cost.megabytes:.0f} MB.")
-            print(f"Time x {time_ratio:.1f}, memory x {cost.megabytes / costs[0].megabytes:.1f}.", flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ["CTXCAP_CACHE"] = str(scratch / "cache")
+        usual = build_cost(scratch, ITEMS, ENTRIES)
+        print_growth("the items", usual, build_cost(scratch, TIMES * ITEMS, ENTRIES))
+        print_growth("the entries", usual, build_cost(scratch, ITEMS, TIMES * ENTRIES))
 
 
 if __name__ == "__main__":

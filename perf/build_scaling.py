@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CTXCAP, measure
+from measure import CTXCAP, measure, print_growth
 
 COPIES = 10
 
@@ -31,9 +31,7 @@ def main(raw: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         multiply(raw, larger := Path(scratch, "raw"))
         one, many = (measure(*CTXCAP, "build", "lsmdc-context", films, Path(scratch, "out")) for films in (raw, larger))
-    print(f"The films: {one}. {COPIES} times the films: {many}.")
-    print(f"Processor time: {one.processor_seconds:.1f} s, x {many.processor_seconds / one.processor_seconds:.1f}.")
-    print(f"Memory x {many.megabytes / one.megabytes:.2f}.")
+    print_growth("the films", one, many)
 
 
 if __name__ == "__main__":

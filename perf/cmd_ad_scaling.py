@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CTXCAP, measure
+from measure import CTXCAP, measure, print_growth
 
 COPIES = 10
 FILES = ("cmdad_anno.csv", "descriptions.csv", "casts.csv")
@@ -47,8 +47,7 @@ def main(raw: Path) -> None:
         multiply(raw, larger)
         one = measure(*CTXCAP, "build", "cmd-ad", raw, Path(scratch, "one"))
         many = measure(*CTXCAP, "build", "cmd-ad", larger, Path(scratch, "many"))
-    print(f"The published files: {one}. {COPIES} times their rows: {many}.")
-    print(f"Time x {many.seconds / one.seconds:.1f}, memory x {many.megabytes / one.megabytes:.1f}.")
+    print_growth("the rows", one, many)
 
 
 if __name__ == "__main__":

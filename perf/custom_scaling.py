@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from ctxcap.builders.custom.table import read_table
-from measure import CTXCAP, measure
+from measure import CTXCAP, measure, print_growth
 
 COPIES = 10
 
@@ -34,8 +34,7 @@ def main(raw: Path) -> None:
         multiply(raw, larger)
         one = measure(*CTXCAP, "build", "custom", raw, Path(scratch, "one"))
         many = measure(*CTXCAP, "build", "custom", larger, Path(scratch, "many"))
-    print(f"The clips: {one}. {COPIES} times the clips: {many}.")
-    print(f"Time x {many.seconds / one.seconds:.1f}, memory x {many.megabytes / one.megabytes:.2f}.")
+    print_growth("the clips", one, many)
 
 
 if __name__ == "__main__":

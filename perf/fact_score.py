@@ -12,17 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-from measure import CTXCAP
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    processor_seconds: float
-    megabytes: float
+from measure import CTXCAP, Cost, print_growth
 
 
 def write(path: Path, rows: list[dict[str, object]]) -> Path:
@@ -39,7 +31,7 @@ def score(predictions: Path, references: Path, cache: Path) -> Cost:
         if status:
             output.seek(0)
             sys.exit(output.read())
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000, usage.ru_utime + usage.ru_stime)
 
 
 def measure_items(predictions: list[dict[str, object]], references: dict[object, dict[str, object]]) -> Cost:
@@ -48,13 +40,7 @@ def measure_items(predictions: list[dict[str, object]], references: dict[object,
         reference_file = write(folder / "references.jsonl", [references[row["id"]] for row in predictions])
         empty = [{"id": row["id"], "caption": "."} for row in predictions]
         score(write(folder / "empty.jsonl", empty), reference_file, folder)  # caches the references, and nothing else
-        cost = score(write(folder / "predictions.jsonl", predictions), reference_file, folder)
-    print(
-        f"{len(predictions):,} captions: {cost.seconds:.0f} s, {cost.processor_seconds:.0f} s of processor time, "
-        f"{cost.megabytes:,.0f} MB",
-        flush=True,
-    )
-    return cost
+        return score(write(folder / "predictions.jsonl", predictions), reference_file, folder)
 
 
 def main(prediction_file: str, reference_file: str, items: str = "400") -> None:
@@ -62,10 +48,7 @@ def main(prediction_file: str, reference_file: str, items: str = "400") -> None:
     references = {row["id"]: row for row in map(json.loads, Path(reference_file).read_bytes().splitlines())}
     small = measure_items(predictions[: len(predictions) // 10], references)
     large = measure_items(predictions, references)
-    print(
-        f"Ten times the items: {large.processor_seconds / small.processor_seconds:.1f} times the processor time, "
-        f"{large.megabytes / small.megabytes:.2f} times the memory"
-    )
+    print_growth("the captions", small, large)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ python perf/knowledge.py speed TEXTS           whole processes of `ctxcap extrac
 import json
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from pathlib import Path
 
 from ctxcap.benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn
 from ctxcap.benchmark.knowledge.matching import BY_HEAD, BY_THING, EXACT
-from measure import CTXCAP
+from measure import CTXCAP, processor_seconds
 
 import ctxcap
 
@@ -119,12 +118,11 @@ def timed_extraction(path, extractor, precision):
     """The results, and the time by the clock."""
     command = (*CTXCAP, "extract", path, "--extractor", extractor, "--precision", precision)
     with tempfile.TemporaryDirectory() as cache:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        used_before = processor_seconds()
         start = time.perf_counter()
         output = subprocess.check_output(command, env=os.environ | {"CTXCAP_CACHE": cache})
         wall = time.perf_counter() - start
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = processor_seconds() - used_before
     print(f"{extractor}, {precision}: {seconds:.1f} s of processor time, {wall:.1f} s in all", flush=True)
     return [json.loads(line) for line in output.splitlines()], wall
 

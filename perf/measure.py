@@ -28,10 +28,18 @@ def measure(*command: object, runs: int = 3) -> Cost:
     return replace(costs[runs // 2], megabytes=_run(command, watch_memory=True).megabytes)
 
 
+def print_growth(what: str, usual: Cost, tenfold: Cost) -> None:
+    """`what` is the part of the input that was made ten times as large."""
+    print(f"The usual size: {usual}. Ten times {what}: {tenfold}.")
+    print(
+        f"Time x {tenfold.seconds / usual.seconds:.1f}, memory x {tenfold.megabytes / usual.megabytes:.2f}.", flush=True
+    )
+
+
 def _run(command: tuple[object, ...], *, watch_memory: bool) -> Cost:
     with tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        used_before = _processor_seconds()
+        used_before = processor_seconds()
         peak = 0
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
         while watch_memory and process.poll() is None:
@@ -40,10 +48,11 @@ def _run(command: tuple[object, ...], *, watch_memory: bool) -> Cost:
         if process.wait():
             errors.seek(0)
             sys.exit(errors.read())
-    return Cost(time.perf_counter() - start, peak / 1000, _processor_seconds() - used_before)
+    return Cost(time.perf_counter() - start, peak / 1000, processor_seconds() - used_before)
 
 
-def _processor_seconds() -> float:
+def processor_seconds() -> float:
+    """Of all child processes that have ended."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

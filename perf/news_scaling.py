@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CTXCAP, measure
+from measure import CTXCAP, measure, print_growth
 
 COPIES = 10
 
@@ -31,8 +31,7 @@ def main(raw: Path) -> None:
             measure(*CTXCAP, "build", "news-video", folder, Path(scratch, "out"), "--knowledge", "none", runs=1)
             for folder in (raw, larger)
         )
-    print(f"The pool: {one}. {COPIES} times the pool: {many}.")
-    print(f"Time x {many.seconds / one.seconds:.1f}, memory x {many.megabytes / one.megabytes:.2f}.")
+    print_growth("the articles", one, many)
 
 
 if __name__ == "__main__":

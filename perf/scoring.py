@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import CTXCAP, measure
+from measure import CTXCAP, measure, print_growth
 
 COPIES = 10
 
@@ -62,14 +62,11 @@ def main(predictions: Path, references: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         more = multiply(predictions, Path(scratch, "p.jsonl")), multiply(references, Path(scratch, "r.jsonl"))
         many = measure(*CTXCAP, "score", more[0], "--references", more[1])
-    print(f"pycocoevalcap: {theirs}. ctxcap: {ours}. ctxcap on {COPIES} times the input: {many}.")
+    print(f"pycocoevalcap: {theirs}. ctxcap: {ours}.")
     print(
-        f"{theirs.seconds / ours.seconds:.1f} times as fast by the clock and "
-        f"{theirs.processor_seconds / ours.processor_seconds:.1f} times in processor time, in "
-        f"{ours.megabytes / theirs.megabytes:.2f} of the memory. "
-        f"{COPIES} times the input takes {many.processor_seconds / ours.processor_seconds:.1f} times "
-        "the processor time."
+        f"{theirs.seconds / ours.seconds:.1f} times as fast, in {ours.megabytes / theirs.megabytes:.2f} of the memory."
     )
+    print_growth("the captions", ours, many)
 
 
 if __name__ == "__main__":
