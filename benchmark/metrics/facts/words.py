@@ -18,6 +18,7 @@ UNRELATED, SAME = 0.2, 0.85  # the cosines at which two words match not at all, 
 OTHER_NAME = 0.5  # for the model, "Niger" and "Nigeria", or "6" and "16", are as close as synonyms
 HALF_WEIGHT_FREQUENCY = 2e-4  # a word this common weighs half as much as a rare one
 STOP_WEIGHT = 0.2
+_TIE_BREAK = 1e-3  # well above rounding errors, which differ between processors, and too small to change a real choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +89,9 @@ def match(caption: Text, reference: Text) -> tuple[Coverage, Coverage]:
     from scipy.optimize import linear_sum_assignment
 
     similarities = word_similarities(caption, slice(None), reference)
-    # A word of the reference supports one word of the caption, so that saying a thing again earns nothing.
-    rows, columns = linear_sum_assignment(similarities * caption.weights[:, None], maximize=True)
+    # A word of the reference supports one word of the caption, and of two that fit equally well, the earlier one.
+    priorities = caption.weights * np.linspace(1, 1 - _TIE_BREAK, len(caption.words))
+    rows, columns = linear_sum_assignment(similarities * priorities[:, None], maximize=True)
     supported = np.zeros(len(caption.words), np.float32)
     supported[rows] = similarities[rows, columns]
     return (

@@ -2,11 +2,13 @@
 
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from ctxcap.benchmark.metrics.facts.metric import fact_scores
 from ctxcap.benchmark.metrics.facts.models import Models
+from ctxcap.benchmark.metrics.facts.words import match, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -170,6 +172,19 @@ def test_reasons_name_a_contradiction_a_repeat_and_a_jumble():
     assert {label for label, _ in reasons(f"{REFERENCE} {REFERENCE}")["unsupported"]} == {"repeated"}
     jumble = "the into a Bergen tows damaged ferry tugboat"
     assert reasons(jumble)["unsupported"] == [["not in the order of a sentence", jumble]]
+
+
+@pytest.mark.parametrize("copies", [2, 3, 5])
+def test_the_first_copy_of_a_sentence_gets_the_best_matches_whatever_the_rounding(copies):
+    repeated = " ".join([REFERENCE] * copies)
+    texts = read([repeated, REFERENCE], Models(), keep=False)
+    caption = texts[repeated]
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        noisy = replace(caption, vectors=caption.vectors + rng.normal(0, 1e-7, caption.vectors.shape))
+        coverage, _ = match(noisy, texts[REFERENCE])
+        by_copy = coverage.matched.reshape(copies, -1)
+        assert (by_copy[:-1] >= by_copy[1:]).all()
 
 
 def test_what_is_supported_is_in_the_captions_words_so_that_a_site_leaks_no_reference():
