@@ -26,4 +26,7 @@ def has_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
-    return device_type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    if device_type != "cpu" or not (capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")):
+        return False
+    # oneDNN does the products, and ONEDNN_MAX_CPU_ISA can keep it from those instructions.
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
