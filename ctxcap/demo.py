@@ -109,6 +109,7 @@ def _films(sample: _Sample, offline: bool) -> Iterator[str]:
 
     yield "Next, the same films get frame features, a trained model, and the metrics that need a model."
     build_lsmdc_context(sample.raw, sample.dataset, clocks=clocks, features=_FEATURES)
+    _predict(sample, ["lead", "nearest"])  # again, or the board would warn that they come from another build
     _train_and_predict(sample, ["s2vt-pointer"])
     yield _rank(sample, metrics=None)
 

@@ -4,6 +4,8 @@ import json
 
 import pytest
 from ctxcap.benchmark.dataset.folder import open_split
+from ctxcap.benchmark.dataset.manifest import read_manifest
+from ctxcap.benchmark.provenance import read_provenance
 
 from ctxcap import Baseline, score
 
@@ -41,3 +43,8 @@ def test_a_run_holds_no_pickle_and_no_word_of_the_test_split(whole_demo, news):
     assert json.loads((run / "config.json").read_text())["run"]["dataset_hash"] == manifest["hash"]
     towns = {row["tags"][0].lower() for row in open_split(news).rows("tags")}
     assert not towns & set(json.loads((run / "vocabulary.json").read_text()))
+
+
+def test_the_films_predictions_are_all_of_the_build_that_is_ranked(whole_demo):
+    builds = [read_provenance(path).dataset_hash for path in (whole_demo / "predictions").glob("*.jsonl")]
+    assert builds == [read_manifest(whole_demo / "lsmdc-context").hash] * 3
