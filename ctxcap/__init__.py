@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .benchmark import hardware as _hardware
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 _hardware.let_idle_threads_sleep()
 

@@ -12,6 +12,7 @@ import torch
 
 from ...benchmark.dataset.folder import Split, open_split
 from ...benchmark.dataset.manifest import read_manifest
+from ...benchmark.dataset.named import dataset_folder
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
 from ...benchmark.locking import claim_folder
@@ -99,7 +100,7 @@ def train(
 
 
 def training_split(dataset: StrPath, config: str | None) -> Split:
-    if Path(dataset).is_dir():
+    if dataset_folder(dataset).is_dir():
         manifest = read_manifest(dataset)
         name = config or manifest.default_config
         if name in manifest.configs and "train" not in manifest.configs[name].splits:

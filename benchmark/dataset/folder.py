@@ -13,6 +13,7 @@ from ..integrity import has_hash
 from ..tasks.base import Column, Task
 from ..tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
 from .manifest import MANIFEST, Manifest, Row, Shard, read_manifest
+from .named import dataset_folder
 
 if TYPE_CHECKING:
     import datasets
@@ -74,6 +75,11 @@ class Split:
                 raise InputError(
                     f"{self.folder} has no column {name!r} in {self.config}. Choose from: {', '.join(self.columns)}."
                 )
+            if self.columns[name].role == "target" and self.name in self.manifest.hidden_splits:
+                raise InputError(
+                    f"{self.folder} was published without the references of its {self.name} rows. Submit your "
+                    "predictions to its board, whose keeper scores them."
+                )
 
     def checked_files(self) -> list[Path]:
         """The shards' paths, once each is known to be the file that the build wrote."""
@@ -99,6 +105,7 @@ def open_split(dataset: StrPath, config: str | None = None, split: str = "test")
 
 def split_of(folder: Path, manifest: Manifest, config: str | None, split: str) -> Split:
     """Like `open_split`, for a caller that has read the folder's manifest."""
+    folder = dataset_folder(folder)
     if manifest.without_text:
         raise InputError(f"{folder} was published without its text. Its {CARD} says how to regenerate the rows.")
     config = config or manifest.default_config

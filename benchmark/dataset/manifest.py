@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
@@ -12,6 +11,7 @@ from ..files import MEGABYTE, StrPath, value_hash
 from ..stored import as_shape, read_stored
 from ..tasks.base import Role, SplitName, Task
 from ..tasks.registry import find_task
+from .named import dataset_folder
 
 FORMAT = "ctxcap-dataset"
 FORMAT_VERSION = 1
@@ -98,7 +98,10 @@ class Manifest:
     details: dict[str, Any]
     dropped: list[Dropped]
     rows: list[RowEntry] = field(default_factory=list)
+    leaks: list[str] = field(default_factory=list)  # a sentence for each kind that --allow-leaks let through
     without_text: bool = False
+    # Splits that were published without their targets. Their rows' hashes of `caption` and `other` are empty.
+    hidden_splits: list[SplitName] = field(default_factory=list)
     source: str = MANIFEST  # where it was read from, for messages
 
     @property
@@ -133,7 +136,7 @@ class Manifest:
 
 def read_manifest(given: StrPath) -> Manifest:
     """From the file, or from the folder that has it."""
-    path = Path(given)
+    path = dataset_folder(given)
     if path.is_dir():
         path /= MANIFEST
     if not path.exists():

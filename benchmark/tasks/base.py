@@ -125,6 +125,8 @@ class Task:
     prompt: str = ""  # what a video-language model is asked to write; without it, a plain one-sentence caption
     example: Example | None = None
     access: Access | None = None
+    is_public: bool = False  # its references are published, so a board has nothing to hide
+    is_rebuilt: bool = False  # each lab builds it from sources that change, and compares builds by each row's hashes
 
     def __post_init__(self) -> None:
         if not _TASK_NAME.fullmatch(self.name):

@@ -46,6 +46,7 @@ CMD_AD = Task(
         Paper("Condensed Movies: Story Based Retrieval with Contextual Embeddings", "https://arxiv.org/abs/2005.04208"),
     ),
     genre="films",
+    is_public=True,
     prompt=lsmdc.AD.prompt,
     example=Example(
         video="A woman in an oilskin coat carries a lantern up a spiral staircase.",

@@ -68,6 +68,7 @@ STAR = Task(
     papers=(RIMLE,),
     has_contexts=False,
     genre="films",
+    is_rebuilt=True,
     pretraining="lsmdc-star",
     prompt=(
         "Say what happens in this film clip, in one short sentence in the present tense. "

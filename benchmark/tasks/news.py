@@ -64,6 +64,7 @@ NEWS_VIDEO = Task(
         ),
     ),
     genre="news",
+    is_rebuilt=True,
     prompt=(
         "Write the description that a news agency would publish with this video: one sentence that says who is "
         "involved, where it is and what happens. Answer with the description alone."
