@@ -32,6 +32,8 @@ class Provenance:
     limit: int | None = None
     control_reasons: list[str] = field(default_factory=list)  # whole sentences; none unless it is a control
     skipped: dict[str, str] = field(default_factory=dict)  # by id, why a row has no caption
+    # Whole sentences: what `predict --allow-leaks` let through, and the leaks of the datasets behind the predictions.
+    leaks: list[str] = field(default_factory=list)
 
     @property
     def is_control(self) -> bool:

@@ -78,12 +78,16 @@ class Scorer:
         extractor: Extractor | str | None = None,
         *,
         subset_of: int = 0,
+        ranks: bool = False,
     ) -> None:
-        """A dict of metrics fixes their keys. `subset_of` is the number of items that these were chosen from."""
+        """A dict of metrics fixes their keys. `subset_of` is the number of items that these were chosen from.
+
+        With `ranks`, for scores that put systems in order, it is an error if the first metric cannot be loaded.
+        """
         normalise = normalise or (references.task.normalisation if references.task else "none")
         if normalise not in NORMALISATIONS:
             raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
-        selection = select_metrics(references, metrics, extractor)
+        selection = select_metrics(references, metrics, extractor, ranks=ranks)
         self.references = references
         self.normalisation = NORMALISATIONS[normalise]
         self.metrics = selection.metrics

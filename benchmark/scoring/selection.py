@@ -26,23 +26,33 @@ class Selection:
 
 
 def select_metrics(
-    references: References, asked: MetricChoice | dict[str, Metric] | None, extractor: Extractor | str | None
+    references: References,
+    asked: MetricChoice | dict[str, Metric] | None,
+    extractor: Extractor | str | None,
+    *,
+    ranks: bool = False,
 ) -> Selection:
-    """A metric that was asked for and cannot run is an error. A default one is left out, with a warning."""
+    """A metric that was asked for and cannot run is an error. A default one is left out, with a warning.
+
+    Where the scores are to rank systems, the first metric is never left out, and its model is fetched at once.
+    """
     if asked is None:
-        return _defaults(references, extractor)
+        return _defaults(references, extractor, ranks=ranks)
     if isinstance(asked, dict) and all(isinstance(metric, Metric) for metric in asked.values()):
         metrics = asked
     else:
         metrics = find_metrics(list(asked) if isinstance(asked, dict) else asked)
     chosen = _extractor_for(metrics.values(), extractor)
-    for key, metric in metrics.items():
-        if obstacle := _missing_data(metric, references) or _missing_packages(metric, chosen):
+    for place, (key, metric) in enumerate(metrics.items()):
+        obstacle = _missing_data(metric, references) or _missing_packages(metric, chosen)
+        if ranks and place == 0:
+            obstacle = obstacle or _missing_model(metric, chosen, {})
+        if obstacle:
             raise InputError(f"{key} cannot be scored. {obstacle}")
     return Selection(metrics, chosen)
 
 
-def _defaults(references: References, extractor: Extractor | str | None) -> Selection:
+def _defaults(references: References, extractor: Extractor | str | None, *, ranks: bool) -> Selection:
     if references.task is None:
         usable = [
             metric for metric in default_versions() if not (metric.needs_model or _missing_data(metric, references))
@@ -62,10 +72,16 @@ def _defaults(references: References, extractor: Extractor | str | None) -> Sele
             or _missing_model(metric, chosen, fetched)
         ):
             left_out[name] = obstacle
+    kept = [name for name in declared if name not in left_out] or TEXT_METRICS
+    ranking = references.task.metrics[0]
+    if ranks and ranking in left_out:
+        raise InputError(
+            f"Systems of {references.task.name} are ranked by {ranking}, which cannot be scored here. "
+            f"{left_out[ranking]} To rank by another metric, name it first, as in --metrics {','.join(kept)}."
+        )
     for reason in dict.fromkeys(left_out.values()):
         log.warning("Left out %s. %s", ", ".join(name for name in left_out if left_out[name] == reason), reason)
-    kept = [name for name in declared if name not in left_out]
-    return Selection(find_metrics(kept or TEXT_METRICS), chosen, left_out)
+    return Selection(find_metrics(kept), chosen, left_out)
 
 
 def _extractor_for(metrics: Iterable[Metric], asked: Extractor | str | None) -> Extractor:
