@@ -1,6 +1,6 @@
 """Texts to entities and events, by the built-in extractor or a plug-in, through the cache."""
 
-import pkgutil
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from ..cache import Cache
 from ..errors import InputError
 from ..files import StrPath
 from ..formats.options import Columns
 from ..formats.records import read_prediction_file
 from ..output.progress import progress_bar
-from .cache import Cache
+from ..plugins import import_object, is_import_name
 from .models.downloads import BERT, DEBERTA
 from .reading import read_by_sentence
 from .schema import Extractor, Knowledge, Precision, checked
@@ -35,10 +36,12 @@ class BuiltIn:
     precision: Precision = "float32"
 
     def extract(self, texts: Sequence[str]) -> list[Knowledge]:
+        from ..networks.precision import full_precision
         from .models.reader import bert_ace_1, deberta_ace_2
 
-        reader = bert_ace_1() if self.version == "bert-ace-1" else deberta_ace_2()
-        return read_by_sentence(texts, partial(reader.read, precision=self.precision))
+        with full_precision():
+            reader = bert_ace_1() if self.version == "bert-ace-1" else deberta_ace_2()
+            return read_by_sentence(texts, partial(reader.read, precision=self.precision))
 
     def fetch_model(self) -> None:
         """Put the encoders' files on the disk, or raise InputError."""
@@ -91,13 +94,13 @@ def extract(
 def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = map) -> list[Knowledge]:
     # Scoring must never be given what a build found with rounded numbers. No version has a space in it.
     is_rounded = isinstance(extractor, BuiltIn) and extractor.precision == "auto"
-    store = Cache(f"{extractor.version} auto" if is_rounded else extractor.version)
-    results = store.get(dict.fromkeys(texts))
+    cache = Cache(f"extractor {extractor.version}{' auto' if is_rounded else ''}")
+    results: Results = {text: json.loads(result) for text, result in cache.get(set(texts)).items()}
     missing = [text for text in dict.fromkeys(texts) if text not in results]
     if missing:
         with progress_bar(missing, "Entities and events", unit="text") as progress:
             for found in mapper(partial(_extract_chunk, extractor), list(_chunks(missing))):
-                store.put(found)
+                cache.put({text: json.dumps(result).encode() for text, result in found.items()})
                 results |= found
                 progress.update(len(found))
     return [results[text] for text in texts]
@@ -115,13 +118,11 @@ def read_texts(path: StrPath, columns: Columns | None = None) -> list[tuple[str,
 
 
 def _imported(name: str) -> object:
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+    if not is_import_name(name):
         raise InputError(
-            f"There is no extractor {name!r} ({error}). Give {' or '.join(BUILT_IN_VERSIONS)}, or module:name of "
-            "your own, with its folder on PYTHONPATH."
-        ) from error
+            f"There is no extractor {name!r:.100}. Give {' or '.join(BUILT_IN_VERSIONS)}, or module:name of your own."
+        )
+    return import_object(name, "extractor")
 
 
 def _extract_chunk(extractor: Extractor, texts: list[str]) -> Results:

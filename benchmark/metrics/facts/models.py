@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ...cache import Cache
 from ...output.progress import progress_bar
 from ..base import Array
-from .cache import OutputCache
 from .statements import Statement
 from .vocabulary import vocabulary
 
@@ -28,7 +28,7 @@ class Models:
 
     def __init__(self, device: str | None = None, *, use_cache: bool = True) -> None:
         self._device = device
-        self._cache = OutputCache() if use_cache else None
+        self._caches = {kind: Cache(f"fact_score {kind}") for kind in get_args(Kind)} if use_cache else {}
 
     def word_vectors(self, statements: Sequence[Statement], *, keep: bool) -> list[Floats]:
         """Words x 384 for each statement. They take 768 bytes a word, so only those to `keep` are put in the cache."""
@@ -58,15 +58,18 @@ class Models:
         return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)
 
     def _outputs(self, kind: Kind, texts: Sequence[str], dtype: DTypeLike, *, keep: bool = True) -> list[Floats]:
-        distinct = set(texts)
-        known = self._cache.get(kind, distinct) if self._cache else {}
-        batches = list(_batches(distinct - known.keys()))
-        found = self._networks.run(kind, batches) if batches else ()
-        for batch, outputs in zip(progress_bar(batches, f"fact_score, {kind}", delay=2), found, strict=True):
-            new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, outputs, strict=True)}
-            if self._cache and keep:
-                self._cache.put(kind, new)
-            known |= new
+        cache = self._caches.get(kind)
+        known = cache.get(set(texts)) if cache else {}
+        if batches := list(_batches(set(texts) - known.keys())):
+            from ...networks.precision import full_precision
+
+            with full_precision():
+                found = self._networks.run(kind, batches)
+                for batch, outputs in zip(progress_bar(batches, f"fact_score, {kind}", delay=2), found, strict=True):
+                    new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, outputs, strict=True)}
+                    if cache and keep:
+                        cache.put(new)
+                    known |= new
         return [np.frombuffer(known[text], dtype) for text in texts]
 
 

@@ -1,6 +1,7 @@
 import inspect
 import json
 import re
+import sys
 
 import pytest
 from ctxcap.benchmark.knowledge.extraction import built_in_extractor
@@ -69,11 +70,15 @@ def test_a_stored_version_finds_a_built_in_extractor_and_never_a_module():
     assert built_in_extractor("json:JSONDecoder") is None
 
 
-def test_a_broken_cache_costs_only_a_warning(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
-    (tmp_path / "extractions-1.sqlite").write_text("not a database" * 100)
-    assert ctxcap.extract("Oslo", extractor=Capitals) == [knowledge("Oslo/MISC")]
-    assert "not cached" in caplog.text
+def test_an_extractor_in_the_current_folder_is_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
+    (tmp_path / "extractor_in_this_folder.py").write_text(
+        "class Nothing:\n"
+        "    version = 'nothing-1'\n"
+        "    def extract(self, texts): return [{'entities': [], 'events': []} for _ in texts]\n"
+    )
+    assert ctxcap.extract("Oslo", extractor="extractor_in_this_folder:Nothing") == [{"entities": [], "events": []}]
 
 
 def test_manual_mode(tmp_path, cli):
