@@ -1,0 +1,201 @@
+"""What a language model puts around a caption, and the answers that hold no caption at all.
+
+Each step takes off one kind of wrapping, and returns any other text unchanged. `[UNK]` stands for a word and `<HO>` is
+a company's ticker, so tokens are known by name and not by their brackets.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+VERSION = 1
+
+_NOTES = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)"
+_NOTES_START = re.compile(
+    rf"[<◁\[]{_NOTES}[>▷\]]|<\|(?:begin_of_thought|start_thinking|think)\|>|<\|channel\|?>(?:analysis|thought)"
+    r"|<unused94>|^Thinking\.\.\.\n|^Here (?:is my thought process|are my reasoning steps):",
+    re.IGNORECASE,
+)
+_NOTES_END = re.compile(
+    rf"[<◁\[]/{_NOTES}[>▷\]]|<\|(?:end_of_thought|end_thinking|/think)\|>|<\|channel\|>final<\|message\|>|<channel\|>"
+    r"|<unused95>|assistantfinal|\.\.\.done thinking\.|\[BEGIN FINAL RESPONSE\]|Here is my response:",
+    re.IGNORECASE,
+)
+_SPOKEN_ASIDE = re.compile(r"\[(?!THINK\]).*\]")  # "[thinking]" is also how a subtitle marks an inner voice
+_ANSWER_TAGS = ("answer", "final_answer", "conclusion", "output", "response", "caption", "description", "ad")
+_ANSWER_MARKS = (
+    *((f"<{tag}>", f"</{tag}>") for tag in _ANSWER_TAGS),
+    ("<|begin_of_box|>", "<|end_of_box|>"),
+    ("\\boxed{\\text{", "}}"),
+    ("\\boxed{", "}"),
+)
+_ANSWER_STARTS = re.compile("|".join(re.escape(start) for start, _ in _ANSWER_MARKS), re.IGNORECASE)
+
+# Where the model's turn begins, in an answer that was decoded together with its prompt.
+_TURN = re.compile(
+    r"\bASSISTANT:|^Assistant:|\[/INST\]|<[|｜][Aa]ssistant[|｜]>|^### (?:Response|Assistant):"
+    r"|(?:^|<\|im_start\|>|<start_of_turn>)(?:assistant|model)\n|<\|im_start\|>assistant|assistant<\|end_header_id\|>",
+    re.MULTILINE,
+)
+_TOKEN = re.compile(
+    r"</?s>|<(?:pad|[bes]os|start|end|sep|cls|image|video|answer|extra_id_\d+|(?:start|end)_of_\w{1,12})>"
+    r"|<[|｜][^<>\n]{1,30}>|<\w{1,12}\|>|\[(?:PAD|CLS|SEP|[BES]OS|START|END|END FINAL RESPONSE)\]"
+    r"|\b(?:startseq|endseq)\b|\x1b\[[\d;]*m"
+    r"|^<(?:[BS]OS|START)>|<(?:EOS|END|PAD)>(?= *(?:$|<PAD>))"  # in capitals and within a sentence, these are tickers
+)
+_WORD_START = re.compile("▁|Ġ(?=[a-zA-Z])")
+_WORD_PIECE = re.compile(r"(?<=[a-zA-Z]) ##(?=[a-z])|(?<=\w)@@ ")
+
+_FENCE = re.compile(r"```(?:[\w-]*\n|json)?(.*?)(?:```|\Z)", re.DOTALL)
+_HEADING = re.compile(r"^#{1,6} [A-Z*][^\n]*\n(?=\s*\S)|^ *(?:-{3,}|\*{3,}) *$", re.MULTILINE)
+_LINE_MARK = re.compile(r"^ *(?:#{1,6}(?= [A-Z*])|[*•>]|-(?= [A-Z*\"“])) +(?=\S)", re.MULTILINE)
+_NUMBERED = re.compile(r"^ *\d{1,2}[.)] +", re.MULTILINE)
+# Not the stars of "f**k", "M*A*S*H" or "2 * 3", nor the quotation marks of ``this''.
+_EMPHASIS = re.compile(r"(?<![\w*`\\/])((?:\\?\*){1,3}|__|`)(?![\s*`_])([^*`\n]{1,2000}?)(?<![\s\\_])\1(?![\w*`])")
+_AROUND_ALL = re.compile(r"\A(?:\*\*(\w[^*]*)|_([^\W_][^_]*)_)\Z")  # bold that was cut off, or italics
+_LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\(https?://[^\s()]{1,500}\)")
+
+_NAME = r"(?:caption|description|summary|narration|sentence|answer|response|output|alt[- ]text|AD)"
+_ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright)[!,.]\s+"
+_INTRODUCTION = re.compile(
+    rf"(?:{_ASSENT})?(?:based on [^:.\n]{{1,80}}, )?(?:here(?:['’]s| is| are)|below (?:is|are))\b"
+    rf"[^:\n]{{0,100}}?\b(?:{_NAME}|option)s?\b(?:[^:\n]{{0,150}}:|[^:\n]{{0,150}}\n)"
+    rf"|{_ASSENT}(?:here(?:['’]s| is| it is| you go)|I(?: can| will|['’]ll|['’]d))\b[^:\n]{{0,150}}[:\n]"
+    r"|(?:sure|certainly|of course|absolutely)!\s"
+    rf"|(?:an?|the|one) (?:possible|suitable|good|fitting|concise) {_NAME}\b[^:\n]{{0,80}}:",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    rf"(?:(?:audio|video|image|final|short|suggested|generated|one-sentence) ){{0,2}}{_NAME} ?:(?=\s*\S)", re.IGNORECASE
+)
+_FINAL_ANSWER = re.compile(r"(?:^|(?<=[.!?] ))final (?:answer|caption) ?:", re.IGNORECASE | re.MULTILINE)
+_SIGN_OFF = re.compile(
+    r"(?:(?<=[.!?\"”] )|(?<=\n))(?:(?:Please l|L)et me know if|(?:I h|H)ope (?:this|that) helps|Would you like (?:me|a)"
+    r"|Do you want me to|Feel free to|Is there anything else)\b"
+    r"|(?<=\n)\(?(?:Note|Explanation|Word count):|(?<=\n)This (?:caption|description) "
+)
+_QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”')
+
+_ERROR = re.compile(
+    r"\W{0,2}(?:failed to (?:get|obtain|generate|load|process|fetch|connect|read|decode|open|parse|call)\b"
+    r"|(?:(?:api|http|server|connection|request|generation|inference) )?(?:error|exception)"
+    r"(?: ?[:\]>]| code\b| \d{3}\b| (?:occurred|processing|generating|during|while|calling|loading)\b|\W*$)"
+    r"|(?:(?:api|request|generation|inference|api call) )?(?:failed|timed out|timeout)(?::|\W*$)|an error occurred"
+    r"|(?-i:[\w.]{0,60}[a-zI](?:Error|Exception))(?:[:(]|$)|traceback \(most recent call last\)|cuda out of memory"
+    r"|(?:\d{3} )?(?:internal server error|service unavailable|bad gateway|too many requests)\W*$"
+    r"|rate limit (?:reached|exceeded)|you exceeded your current quota|error[\"']: )",
+    re.IGNORECASE,
+)
+_UNABLE = r"I(?: can(?:not|['’]t| not)| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to)"
+_REFUSAL = re.compile(
+    rf"(?:(?:I(?:['’]m| am) )?sorry|I apologi[sz]e|unfortunately|I(?:['’]m| am) afraid)[,.]? (?:but )?"
+    rf"(?:{_UNABLE}|I do(?: not|n['’]t)|as an? |there (?:is|was) no (?:image|video))"
+    rf"|{_UNABLE} (?:help|assist|provide|describe|identify|comply|fulfil|generate|create|caption|view|process"
+    r"|analy[sz]e|access|answer|watch|see (?:any|images|videos))"
+    r"|as an? (?:AI|(?:large |text-based )?language model)(?:,| language| model| assistant| I\b)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Unwrapped:
+    caption: str  # the answer itself if it is plain, and empty if it is a failure
+    wrapping: tuple[str, ...] = ()  # the kinds that were taken off, in words for a message
+    failure: str | None = None  # what the answer is, if it is no caption
+
+
+def unwrap(answer: str) -> Unwrapped:
+    """The caption in a model's answer. Unwrapping that caption again changes nothing."""
+    text = answer.strip()
+    found: dict[str, None] = {}
+    for _ in range(_DEPTH):
+        before = text
+        for kind, step in _STEPS:
+            if (bare := step(text).strip()) != text:
+                text = bare
+                found[kind] = None
+        # The metrics ignore quotation marks, and a caption may well be a quotation, so alone they are no wrapping.
+        if found and (quoted := _QUOTED.fullmatch(text)):
+            text = (quoted[1] or quoted[2]).strip()
+        if text == before and found:
+            text = " ".join(text.split())  # last, since lines tell the steps where things end
+        if text == before:
+            break
+    if _ERROR.match(text):
+        return Unwrapped("", tuple(found), "an error message")
+    if _REFUSAL.match(text):
+        return Unwrapped("", tuple(found), "a refusal")
+    if found and not text:
+        return Unwrapped("", tuple(found), f"{next(iter(found))} without a caption")
+    return Unwrapped(text, tuple(found)) if found else Unwrapped(answer)
+
+
+def _without_prompt(text: str) -> str:
+    return _TURN.split(text)[-1]
+
+
+def _without_notes(text: str) -> str:
+    """A chat template may hold the opening mark, and an answer that was cut off lacks the closing one."""
+    *closed, last = _NOTES_END.split(text)
+    start = next((mark for mark in _NOTES_START.finditer(last) if not _SPOKEN_ASIDE.fullmatch(mark[0])), None)
+    answer = last[: start.start()] if start else last
+    if closed and not _TOKEN.sub("", answer).strip() and (start := _NOTES_START.search(closed[0])):
+        return closed[0][: start.start()]  # the notes follow the caption
+    return answer
+
+
+def _between_answer_marks(text: str) -> str:
+    if _ANSWER_STARTS.search(text):
+        for start, end in _ANSWER_MARKS:
+            *before, rest = re.split(re.escape(start), text, flags=re.IGNORECASE)
+            answer, *after = re.split(re.escape(end), rest, flags=re.IGNORECASE)
+            if before and after:
+                return answer
+    return text
+
+
+def _without_tokens(text: str) -> str:
+    text = _TOKEN.sub(" ", text)
+    if "▁" in text or text.count("Ġ") > max(1, text.count(" ") // 2):  # Maltese has the letter Ġ too
+        text = _WORD_START.sub(" ", text.replace(" ", ""))
+    return _WORD_PIECE.sub("", text)
+
+
+def _without_markdown(text: str) -> str:
+    if fenced := _FENCE.search(text):
+        text = fenced[1].strip() or text.replace("```", " ")
+    text = _LINE_MARK.sub("", _HEADING.sub("", text))
+    if text.startswith("1") and len(_NUMBERED.findall(text)) > 1:
+        text = _NUMBERED.sub("", text)
+    return _AROUND_ALL.sub(r"\1\2", _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", text)))
+
+
+def _without_json(text: str) -> str:
+    if not text.startswith("{"):
+        return text
+    try:
+        fields = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return text
+    named = [value for key, value in fields.items() if _LABEL.match(f"{key.replace('_', ' ')}: x")]
+    return named[0] if len(named) == 1 and isinstance(named[0], str) else text
+
+
+def _without_remarks(text: str) -> str:
+    text = _FINAL_ANSWER.split(text)[-1].strip()
+    if introduction := _INTRODUCTION.match(text) or _LABEL.match(text):
+        text = text[introduction.end() :]
+    return _SIGN_OFF.split(text, maxsplit=1)[0]
+
+
+_STEPS: tuple[tuple[str, Callable[[str], str]], ...] = (
+    ("the prompt", _without_prompt),
+    ("reasoning", _without_notes),
+    ("answer tags", _between_answer_marks),
+    ("special tokens", _without_tokens),
+    ("Markdown", _without_markdown),
+    ("JSON", _without_json),
+    ("remarks to the user", _without_remarks),
+)
+_DEPTH = 20  # layers of one kind; real answers have two or three
