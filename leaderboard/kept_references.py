@@ -1,6 +1,6 @@
 """The keeper's copy of a board's references and contexts."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -17,6 +17,9 @@ class _Line:
     group: str | None = None
     names: tuple[str, ...] | None = None
     contexts: tuple[str, ...] | None = None  # boards of version 1 kept none
+    cast: tuple[str, ...] | None = None
+    video_id: str | None = None
+    video_start: float | None = None
 
 
 def write_kept_references(path: Path, references: References) -> None:
@@ -25,6 +28,8 @@ def write_kept_references(path: Path, references: References) -> None:
     for place, item in enumerate(references.items):
         contexts = references.contexts[place] if references.has_contexts else None
         line = _Line(id=item.id, captions=item.captions, group=item.group, names=item.names, contexts=contexts)
+        if item.cast:
+            line = replace(line, cast=item.cast, video_id=item.video, video_start=item.start)
         lines.append({key: value for key, value in asdict(line).items() if value is not None})
     write_jsonl(path, lines)
 
@@ -38,7 +43,10 @@ def read_kept_references(path: Path) -> References:
         raise InputError(
             f"{path} is not as `ctxcap leaderboard init` wrote it: {error}. Restore it, or give --dataset."
         ) from error
-    items = tuple(Reference(line.id, line.captions, line.names, line.group) for line in lines)
+    items = tuple(
+        Reference(line.id, line.captions, line.names, line.group, line.cast or (), line.video_id, line.video_start)
+        for line in lines
+    )
     contexts = {line.id: line.contexts for line in lines if line.contexts is not None}
     if len(contexts) < len(items):
         return References(items, str(path))

@@ -12,6 +12,7 @@ from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..output.display import counted
 from ..tasks.base import Task
+from .casts import PLACE_COLUMNS, characters_in, place_in_film
 from .cells import as_id, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
 from .options import Columns
@@ -31,6 +32,9 @@ class Reference:
     captions: tuple[str, ...]
     names: tuple[str, ...] | None = None  # the characters in the captions, where known
     group: str | None = None
+    cast: tuple[str, ...] = ()  # the film's characters; "Mara Voss / The Swift" is one with two names
+    video: str | None = None  # if the film is in several, each with its own clock
+    start: float | None = None  # seconds
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,12 @@ class References:
     def hash(self) -> str:
         """Independent of the items' order, as the scores are."""
         return value_hash(sorted([item.id, item.captions, item.names, item.group] for item in self.items))
+
+    @cached_property
+    def cast_hash(self) -> str | None:
+        """Of the casts and the items' places in their films, or None if there is no cast."""
+        rows = sorted([item.id, item.cast, item.video, item.start] for item in self.items if item.cast)
+        return value_hash(rows) if rows else None
 
 
 def load_references(
@@ -95,11 +105,16 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
     from ..dataset.manifest import captions_of
 
     found = open_split(dataset, config, split)
-    optional = [name for name in ("captions", "names") if name in found.columns]
-    items = tuple(
-        Reference(row["id"], tuple(captions_of(row)), tuple(row["names"]) if "names" in row else None, row["group"])
-        for row in found.rows("id", "caption", "group", *optional)
-    )
+    optional = [name for name in ("captions", "names", "cast", *PLACE_COLUMNS) if name in found.columns]
+    optional += ["contexts"] if found.task.lists_cast else []
+
+    def reference(row: Mapping[str, Any]) -> Reference:
+        names = tuple(row["names"]) if "names" in row else None
+        cast = characters_in(row["contexts"][-1]) if row.get("contexts") else tuple(row.get("cast") or ())
+        video, start = place_in_film(row, row["id"])
+        return Reference(row["id"], tuple(captions_of(row)), names, row["group"], cast, video, start)
+
+    items = tuple(map(reference, found.rows("id", "caption", "group", *optional)))
 
     def other_splits() -> dict[str, tuple[str, str]]:
         rows = sorted(found.manifest.rows, key=lambda row: row.config == found.config)
@@ -162,12 +177,20 @@ def _from_records(records: Sequence[Record], source: str) -> References:
 
 def _reference(key: str, captions: list[str], record: Record, source: str) -> Reference:
     where = f"{source}, {record.where}"
-    listed = list_in_cell(record.fields.get("names"), where)
-    names = None if listed is None else _texts(listed)
-    if listed is not None and names is None:
-        raise InputError(f"{where}: names must be a list of texts. Mend that item.")
-    group = record.fields.get("group")
-    return Reference(key, tuple(captions), names, None if group in (None, "") else as_id(group, where))
+    names = _listed(record, "names", where)
+    cast = _listed(record, "cast", where) or ()
+    video, start = place_in_film(record.fields, where) if cast else (None, None)
+    given_group = record.fields.get("group")
+    group = None if given_group in (None, "") else as_id(given_group, where)
+    return Reference(key, tuple(captions), names, group, cast, video, start)
+
+
+def _listed(record: Record, column: str, where: str) -> tuple[str, ...] | None:
+    listed = list_in_cell(record.fields.get(column), where)
+    texts = None if listed is None else _texts(listed)
+    if listed is not None and texts is None:
+        raise InputError(f"{where}: {column} must be a list of texts. Mend that item.")
+    return texts
 
 
 def _contexts(value: object, where: str) -> tuple[str, ...]:

@@ -79,6 +79,8 @@ class Metric:
 
     needs_names: bool = False  # each reference's `names`
     needs_contexts: bool = False  # `corpus.contexts`; their hash joins the signature
+    reads_cast: bool = False  # each reference's `cast` and `start`, if there is a cast; their hash joins the signature
+    reads_all_references: bool = False  # `corpus.all_references`; on a subset, their hash joins the signature
     needs_extractor: bool = False  # `corpus.knowledge`; the extractor's version joins the signature
     extractor: str | None = None  # the built-in extractor that it was released with, if that is not the default
     packages: tuple[str, ...] = ()  # the modules that it imports beyond the light install

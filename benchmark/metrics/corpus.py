@@ -23,8 +23,14 @@ class Corpus:
     extract: Callable[[Sequence[str]], list[Knowledge]]
     # Each item's contexts. They are given only if a metric declares `needs_contexts`.
     contexts: Sequence[Sequence[str]] = ()
+    whole_set: Sequence[Reference] = ()  # if `references` are only some of a set's
     reference_cache: dict[object, Any] = field(default_factory=dict, repr=False)  # one for all systems of a scorer
     _cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def all_references(self) -> Sequence[Reference]:
+        """A metric that learns from these gives a caption the same value in a subset as in a full run."""
+        return self.whole_set or self.references
 
     def once(self, compute: Callable[["Corpus"], Result]) -> Result:
         """`compute(self)`, kept, so that several metrics and their details can share one piece of work."""

@@ -98,7 +98,7 @@ def compare(
         shared = _shared_items(whole, baseline.keys() & captions.keys(), f"{names[0]} and {name}")
         # Systems usually have the same ids, and then the baseline is scored only once.
         if scorer is None or scorer.references.items != shared.items:
-            scorer = Scorer(shared, metrics, normalise, extractor, subset_of=len(whole.items))
+            scorer = Scorer(shared, metrics, normalise, extractor, subset_of=whole)
             baseline_scores = _score(scorer, baseline)
         differences, method = _differences(baseline_scores, _score(scorer, captions), resampling)
         comparisons.append(

@@ -63,7 +63,7 @@ def score(
     if by is not None:
         items_by_value(scored, by)  # a wrong column is refused before the slow part
     ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
-    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=len(whole.items))
+    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=whole)
     return replace(scorer.score(ordered), by_column=by)
 
 
@@ -77,10 +77,10 @@ class Scorer:
         normalise: str | None,
         extractor: Extractor | str | None = None,
         *,
-        subset_of: int = 0,
+        subset_of: References | None = None,
         ranks: bool = False,
     ) -> None:
-        """A dict of metrics fixes their keys. `subset_of` is the number of items that these were chosen from.
+        """A dict of metrics fixes their keys. `subset_of` is the set that these were chosen from.
 
         With `ranks`, for scores that put systems in order, it is an error if the first metric cannot be loaded.
         """
@@ -92,7 +92,7 @@ class Scorer:
         self.normalisation = NORMALISATIONS[normalise]
         self.metrics = selection.metrics
         self.left_out = selection.left_out
-        self._subset_of = subset_of
+        self._whole = subset_of or references
         self._extractor_version = selection.extractor.version
         self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
         self._reference_cache: dict[object, object] = {}
@@ -108,8 +108,12 @@ class Scorer:
         """All that the scores depend on. Boards compare it exactly, so the order of its parts must never change."""
         metrics = sorted(self.metrics.values(), key=lambda metric: (metric.name, metric.version))
         parts = [f"refs:{self.references.hash}"]
-        if len(self.references.items) < self._subset_of:
-            parts.append(f"subset:{len(self.references.items)}-of-{self._subset_of}")
+        if len(self.references.items) < len(self._whole.items):
+            parts.append(f"subset:{len(self.references.items)}-of-{len(self._whole.items)}")
+            if any(metric.reads_all_references for metric in metrics):
+                parts.append(f"whole:{self._whole.hash}")
+        if any(metric.reads_cast for metric in metrics) and self._whole.cast_hash:
+            parts.append(f"cast:{self._whole.cast_hash}")
         if self._reads_contexts:
             parts.append(f"contexts:{self._contexts_hash}")
         parts += [f"norm:{self.normalisation.version}", f"tok:{tokenizer.VERSION}"]
@@ -136,6 +140,7 @@ class Scorer:
             normalise=self.normalisation.apply,
             extract=self._extract,
             contexts=self.references.contexts if self._reads_contexts else (),
+            whole_set=self._whole.items,
             reference_cache=self._reference_cache,
         )
         statistics = {key: _statistics(metric, corpus) for key, metric in self.metrics.items()}

@@ -119,6 +119,7 @@ class Task:
     papers: tuple[Paper, ...] = ()
     published: tuple[PublishedResults, ...] = ()
     has_contexts: bool = True
+    lists_cast: bool = False  # a row's last context is the cast, with one `Character (Actor)` a line
     genre: str = ""  # such as "films": a recipe's table of that name then applies
     pretraining: str | None = None  # the config of the same folder that a model may be pretrained on
     extra_inputs: tuple[ExtraInput, ...] = ()
