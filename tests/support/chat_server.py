@@ -5,8 +5,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(text):
-    return 200, {}, {"choices": [{"message": {"role": "assistant", "content": text}}]}
+def completion(text, finish_reason="stop", prompt_tokens=None, **message):
+    choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": finish_reason}
+    return 200, {}, {"choices": [choice], "usage": prompt_tokens and {"prompt_tokens": prompt_tokens}}
+
+
+def refusal(reason, status=400):
+    return status, {}, {"error": {"message": reason}}
 
 
 class ChatServer(ThreadingHTTPServer):
