@@ -8,7 +8,6 @@ FULL_INSTALL = "Run `pip install .` in a clone of ctxcap to get everything."
 
 # The packages of the full install that the light one lacks, by the name under which they are imported.
 HEAVY_PACKAGES = {
-    "PIL": "pillow",
     "accelerate": "accelerate",
     "av": "av",
     "bm25s": "bm25s",
@@ -19,8 +18,6 @@ HEAVY_PACKAGES = {
     "lxml": "lxml",
     "matplotlib": "matplotlib",
     "num2words": "num2words",
-    "protego": "protego",
-    "requests": "requests",
     "safetensors": "safetensors",
     "scipy": "scipy",
     "timm": "timm",
@@ -28,9 +25,7 @@ HEAVY_PACKAGES = {
     "torch": "torch",
     "trafilatura": "trafilatura",
     "transformers": "transformers",
-    "urllib3": "urllib3",
     "warcio": "warcio",
-    "yaml": "pyyaml",
     "yt_dlp": "yt-dlp",
 }
 

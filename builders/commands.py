@@ -2,9 +2,13 @@
 
 import click
 
+from .audio_description import commands as audio_description
+from .custom.commands import build_command as build_custom
 from .features.commands import features_command
-from .lsmdc.commands import align_command
-from .registry import BUILDERS
+from .lsmdc.commands import align_command, scripts_command
+from .lsmdc.commands import build_command as build_films
+from .news.commands import build_command as build_news
+from .news.fetch.commands import articles_command, videos_command
 from .sharing.commands import build_replay, fetch_replay, inspect_command, publish_command, verify_command
 
 
@@ -20,12 +24,12 @@ class _ReplayGroup(click.Group):
 
 fetch = _ReplayGroup(
     "fetch",
-    commands=[fetch_replay, *(command for builder in BUILDERS.values() for command in builder.fetch_commands)],
+    commands=[fetch_replay, *audio_description.FETCH_COMMANDS, videos_command, articles_command, scripts_command],
     help="Download raw sources; with --from MANIFEST, those of someone else's build.",
 )
 build = _ReplayGroup(
     "build",
-    commands=[build_replay, *(builder.build_command for builder in BUILDERS.values())],
+    commands=[build_replay, *audio_description.BUILD_COMMANDS, build_news, build_films, build_custom],
     help="Build a dataset folder from raw sources; with --from MANIFEST, the rows of someone else's build.",
 )
 

@@ -1,27 +1,72 @@
-"""The builders, by the name that their manifests give as `dataset`."""
+"""The datasets by name. A builder is imported when it is asked for, since some need the full install."""
+
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from ..benchmark.dataset.manifest import Manifest, read_manifest
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
-from .cmd_ad.registration import CMD_AD
-from .custom.registration import CUSTOM
-from .lsmdc.registration import LSMDC_CONTEXT
-from .news.registration import NEWS_VIDEO
-from .seam import Builder
+from .base import Builder
+from .download.pinned import FileFetch, fetch_pinned
+from .pipeline import run_pipeline
 
-BUILDERS = {builder.name: builder for builder in (CMD_AD, NEWS_VIDEO, LSMDC_CONTEXT, CUSTOM)}
+# By the manifests' `dataset`: the module that has its BUILDER.
+MODULES = {
+    "cmd-ad": ".audio_description.cmd_ad",
+    "mad-eval": ".audio_description.mad_eval",
+    "tv-ad": ".audio_description.tv_ad",
+    "news-video": ".news.build",
+    "lsmdc-context": ".lsmdc.build",
+    "custom": ".custom.build",
+}
+
+
+def find_builder(name: str) -> Builder:
+    if name not in MODULES:
+        raise InputError(f"There is no dataset {name!r:.70}. Choose from: {', '.join(MODULES)}.")
+    builder: Builder = import_module(MODULES[name], __package__).BUILDER
+    return builder
 
 
 def builder_of(manifest: Manifest) -> Builder:
-    if manifest.dataset not in BUILDERS:
+    if manifest.dataset not in MODULES:
         raise InputError(
             f"{manifest.source} is of the dataset {manifest.dataset!r:.70}, which this ctxcap lacks. Upgrade ctxcap."
         )
-    return BUILDERS[manifest.dataset]
+    return find_builder(manifest.dataset)
 
 
 def read_checked_manifest(given: StrPath) -> Manifest:
     """With the builder's own parts checked too, since sharing acts on them."""
     manifest = read_manifest(given)
-    builder_of(manifest).check(manifest)
+    builder_of(manifest).parts(manifest)
     return manifest
+
+
+def fetch_dataset(name: str, raw: StrPath, *, github_url: str | None = None) -> FileFetch:
+    """Save the published files of cmd-ad, mad-eval or tv-ad in `raw`. Run it again to resume.
+
+    `github_url` is a mirror of GitHub's raw files, and is $CTXCAP_GITHUB_URL by default.
+    """
+    files = find_builder(name).files
+    if not files:
+        raise InputError(f"{name} has no published files. See `ctxcap fetch --help` for what can be fetched.")
+    return fetch_pinned(files, Path(raw), github_url)
+
+
+def build_dataset(name: str, raw: StrPath, out: StrPath, **options: Any) -> Path:
+    """Build the dataset that `ctxcap build` calls `name` from the folder `raw` into `out`, and return that path.
+
+    The options are the `BuildOptions`, and those of the dataset's own function, such as `build_news_video`.
+    """
+    builder = find_builder(name)
+    return run_pipeline(builder, raw, out, take_own_options(builder, options), **options)
+
+
+def take_own_options(builder: Builder, options: dict[str, Any]) -> object:
+    """Take the builder's own out of `options`, which leaves those that every build has."""
+    return builder.options(
+        **{each.name: options.pop(each.name) for each in fields(builder.options) if each.name in options}
+    )

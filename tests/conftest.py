@@ -135,6 +135,23 @@ def site():
 
 
 @pytest.fixture
+def mirror(site, tmp_path, monkeypatch):
+    """The folder of invented files that `site` serves as the published sets', to an empty cache."""
+    import published
+
+    source = published.write_cmd_ad(tmp_path / "source")
+    published.write_mad_eval(source)
+    published.write_tv_ad(source)
+    site.pages |= published.pin(source, monkeypatch.setitem)
+    monkeypatch.setattr("ctxcap.builders.download.pinned.PINNED_FILE_PAUSE", 0)
+    monkeypatch.setenv("CTXCAP_GITHUB_URL", site.url)
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path / "ctxcap-cache"))
+    cache_folder().mkdir()
+    (cache_folder() / INDEX_FOLDER).symlink_to(_METEOR_INDEX.resolve())
+    return source
+
+
+@pytest.fixture
 def local_hub(monkeypatch):
     from huggingface_hub import constants
     from local_hub import TOKEN, LocalHub

@@ -60,7 +60,7 @@ def choose_inputs(model: str, settings: Settings, reads: Reads, split: Split, *,
         task=task,
         normalisation=split.task.normalisation,
         features=features or None,
-        feature_settings=(manifest.configs[f"{task}.{features}"].features or {}) if features else {},
+        feature_settings=dict(manifest.configs[f"{task}.{features}"].features or {}) if features else {},
         gate_types=manifest.gate_types if "knowledge_gate" in reads.columns else [],
     )
 

@@ -27,18 +27,17 @@ class Video:
     """A row's clip or picture, which is decoded only when asked."""
 
     _location: Row
-    _raw: Path
+    _files: VideoFiles
 
     @property
     def path(self) -> Path | None:
-        relative = self._location.get("video_path")
-        return self._raw / relative if relative else None
+        return self._files.locate(self._location).path if self._location.get("video_path") else None
 
     def frames(self, *, fps: float | None = None, count: int | None = None, size: int | None = None) -> "Frames":
         """As `ctxcap.frames` gives them: frames x height x width x RGB, in uint8."""
-        from ...benchmark.dataset.frames import frames
+        from ...benchmark.dataset.frames import clip_frames
 
-        return frames(self._location, self._raw, fps=fps, count=count, size=size)
+        return clip_frames(self._files.find(self._location), fps=fps, count=count, size=size)
 
 
 class Rows(Sequence[Row]):
@@ -105,8 +104,4 @@ def _videos(split: Split, raw: Path | None) -> list[Video]:
     if not raw.is_dir():
         raise InputError(f"{raw} is not a folder. Give --raw the folder that {split.folder} was built from.")
     files = VideoFiles(raw)  # one listing of the folder for all rows
-    locations = split.rows("id", *split.video_location)
-    for location in locations:
-        if location.get("video_path"):
-            location["video_path"] = files.saved_as(location["video_path"])
-    return [Video(location, raw) for location in locations]
+    return [Video(location, files) for location in split.rows("id", *split.video_location)]

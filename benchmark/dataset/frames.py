@@ -1,7 +1,9 @@
 """Frames by timestamp: at each wanted time, the frame that is on the screen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,10 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..files import StrPath
+from ..video.archives import frame_numbers, read_archive
 from ..video.decoding import decode_images
 from ..video.errors import VideoError
-from ..video.files import VideoFiles
+from ..video.files import Clip, VideoFiles
 from ..video.spans import WHOLE, Span, frame_times
 from ..video.track import Track, open_container, open_track
 
@@ -45,36 +48,45 @@ def frames(
     they are for features. `start` and `end` are seconds within a file; a row has its own, as `video_start` and
     `video_end`. A picture is one frame, which `count` repeats.
     """
+    if not isinstance(row, Mapping):
+        clip = Clip(Path(raw, row), Span(start, end))
+    elif Span(start, end) != WHOLE:
+        raise InputError("start and end are for a file. For a row, set its video_start and video_end.")
+    else:
+        clip = VideoFiles(Path(raw)).find(row)
+    return clip_frames(clip, fps=fps, count=count, size=size)
+
+
+def clip_frames(clip: Clip, *, fps: float | None = None, count: int | None = None, size: int | None = None) -> Frames:
     is_in_range = all(0 < number < 1e5 for number in (fps, count, size) if number is not None)
     if not is_in_range or (fps is not None and count is not None):
         raise InputError("Give either fps or count, and make them and size positive numbers.")
-    span = Span(start, end)
-    if not isinstance(row, Mapping):
-        path = Path(raw, row)
-    elif span != WHOLE:
-        raise InputError("start and end are for a file. For a row, set its video_start and video_end.")
-    else:
-        path = VideoFiles(Path(raw)).locate(_video_path(row).as_posix())
-        span = Span.of_row(row)
-    sampled = sample_spans(path, [span], fps=fps or 1, count=count, size=size)
-    if span in sampled.errors:
-        raise sampled.errors[span]
-    return sampled.frames[sampled.indices[span]]
+    sampled = sample_spans(clip.path, [clip.span], fps=fps or 1, count=count, size=size)
+    if clip.span in sampled.errors:
+        raise sampled.errors[clip.span]
+    return sampled.frames[sampled.indices[clip.span]]
 
 
 def sample_spans(
     path: Path, spans: Iterable[Span], *, fps: float = 1, count: int | None = None, size: int | None = None
 ) -> Sampled:
     """One pass over the file, however many spans there are. Raises VideoError if the file cannot be used."""
-    with open_track(path) as track:
-        stamps, errors = _wanted_stamps(track, spans, fps=fps, count=count)
-        wanted = sorted({stamp for span_stamps in stamps.values() for stamp in span_stamps})
-        if not wanted:
-            return Sampled(np.empty((0, 0, 0, 3), np.uint8), {}, errors)
-        images = decode_images(track, set(wanted), size)
-    index_of = {stamp: index for index, stamp in enumerate(wanted)}
+    if path.suffix.lower() == ".tar":
+        stamps, errors = _by_span(spans, partial(frame_numbers, name=path.name, fps=fps, count=count))
+        images = read_archive(path, set(chain(*stamps.values())), size)
+        for span in list(stamps):
+            if lacking := sorted(set(stamps[span]) - images.keys()):
+                errors[span] = VideoError("truncated", f"{path.name} has no frame {lacking[0]}. Get the file again.")
+                del stamps[span]
+    else:
+        with open_track(path) as track:
+            stamps, errors = _by_span(spans, partial(_stamps, track, fps=fps, count=count))
+            images = decode_images(track, set(chain(*stamps.values())), size) if stamps else {}
+    if not stamps:
+        return Sampled(np.empty((0, 0, 0, 3), np.uint8), {}, errors)
+    index_of = {stamp: index for index, stamp in enumerate(sorted(images))}
     indices = {span: [index_of[stamp] for stamp in span_stamps] for span, span_stamps in stamps.items()}
-    return Sampled(np.stack([images[stamp] for stamp in wanted]), indices, errors)
+    return Sampled(np.stack([images[stamp] for stamp in index_of]), indices, errors)
 
 
 def check_video(path: Path, spans: Iterable[Span] = (WHOLE,)) -> dict[Span, VideoError]:
@@ -87,7 +99,7 @@ def check_video(path: Path, spans: Iterable[Span] = (WHOLE,)) -> dict[Span, Vide
         with open_track(path) as track:
             if track.is_picture:
                 decode_images(track, set(track.shown), size=16)
-            _, errors = _wanted_stamps(track, spans, fps=1, count=1)
+            _, errors = _by_span(spans, partial(_stamps, track, fps=1, count=1))
     except VideoError as error:
         return dict.fromkeys(spans, error)
     return errors
@@ -102,28 +114,20 @@ def duration_of(path: Path) -> float:
         return track.duration
 
 
-def _wanted_stamps(
-    track: Track, spans: Iterable[Span], *, fps: float, count: int | None
+def _by_span(
+    spans: Iterable[Span], stamps_of: Callable[[Span], list[int]]
 ) -> tuple[dict[Span, list[int]], dict[Span, VideoError]]:
     stamps = {}
     errors = {}
     for span in spans:
         try:
-            if track.is_picture:  # it has no clock, so every span shows it
-                times = [0.0] * (count or 1)
-            else:
-                times = frame_times(span, track.duration, track.path.name, fps=fps, count=count)
-            stamps[span] = [track.stamp_at(time) for time in times]
+            stamps[span] = stamps_of(span)
         except VideoError as error:
             errors[span] = error
     return stamps, errors
 
 
-def _video_path(row: Mapping[str, Any]) -> Path:
-    path = Path(row.get("video_path") or "")
-    if not path.parts or path.is_absolute() or ".." in path.parts:
-        raise InputError(
-            f"The row {row.get('id')} has no video_path within a raw folder. Fetch its video and build again, "
-            "and take the row from `load_dataset` or `load_inputs(..., video=True)`."
-        )
-    return path
+def _stamps(track: Track, span: Span, *, fps: float, count: int | None) -> list[int]:
+    if track.is_picture:  # it has no clock, so every span shows it
+        return track.shown * (count or 1)
+    return [track.stamp_at(time) for time in frame_times(span, track.duration, track.path.name, fps=fps, count=count)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypedDict, TypeVar
 
 from msgspec import Meta
 
@@ -51,13 +51,26 @@ class Statistics:
     context_words: float  # the mean of a row
 
 
+class FeatureSettings(TypedDict, total=False):
+    """How a config's features were made. Those that came ready-made have no version, layer, size or fps."""
+
+    version: int  # of the sampling and preprocessing
+    model: str
+    layer: str
+    weights: str  # "hub", "released", or the SHA-256 of the user's file
+    size: int  # of the square that a frame is scaled to
+    fps: float
+    precision: str
+    shape: list[int]  # of one frame's features
+
+
 @dataclass(frozen=True)
 class ConfigEntry:
     task: str
     columns: dict[str, Role]
     statistics: Statistics
     splits: dict[SplitName, SplitEntry]
-    features: dict[str, Any] | None = None  # how that column was made, and the `shape` of one frame's
+    features: FeatureSettings | None = None
     declaration: Task | None = None  # version 0.1.0 wrote none, and had built-in tasks only
 
 

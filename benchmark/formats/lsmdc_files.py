@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import MEGABYTE, read_text
+from ..text.clock import clock_seconds
 from .tables import SEPARATORS, lines_of, table_rows
 
 SIZE_LIMIT = 100 * MEGABYTE  # the largest real file, the training set's, has about 100,000 lines
@@ -17,7 +18,7 @@ _LONGEST_SENTENCE = 5000  # characters
 _ID_TIME = r"\d\d\.\d\d\.\d\d\.\d{3}"
 _ID_END = re.compile(rf"_({_ID_TIME})-({_ID_TIME})")
 _CLIP_ID = re.compile(rf"([^\t/\\]{{1,200}}){_ID_END.pattern}(?:\.avi)?")
-_TIME = re.compile(r"(\d{1,2})[.:](\d\d)[.:](\d\d)(?:[.,:](\d{1,6}))?")
+_TIME = re.compile(r"\d{1,2}[.:]\d\d[.:]\d\d(?:[.,:]\d{1,6})?")
 _SENTENCE_COLUMNS = ("sentence", "caption", "description", "text")
 
 
@@ -82,8 +83,8 @@ def _annotation(cells: list[str], header: list[str], separator: str, where: str)
     if not (starts and ends):
         as_released = column + 1 in times and column + 2 in times
         starts, ends = ([times[column + 1]], [times[column + 2]]) if as_released else ([clip[2]], [clip[3]])
-    start = _seconds(starts[0])
-    end = _seconds(ends[0])
+    start = clock_seconds(starts[0].replace(".", ":", 2))
+    end = clock_seconds(ends[0].replace(".", ":", 2))
 
     named = [n for word in _SENTENCE_COLUMNS for n, name in enumerate(names) if word in name and n != column]
     if named:
@@ -103,8 +104,3 @@ def _annotation(cells: list[str], header: list[str], separator: str, where: str)
     if len(sentence) > _LONGEST_SENTENCE:
         raise InputError(f"{where}: the sentence is over {_LONGEST_SENTENCE:,} characters. Mend that line.")
     return Annotation(clip[0].removesuffix(".avi"), clip[1], start, end, " ".join(sentence.split()))
-
-
-def _seconds(time: str) -> float:
-    hours, minutes, seconds, *fraction = re.split("[.:,]", time)
-    return float(f"{int(hours) * 3600 + int(minutes) * 60 + int(seconds)}.{''.join(fraction)}")

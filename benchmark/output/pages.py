@@ -49,10 +49,3 @@ def web_link(text: str | None) -> str | None:
     if text and text.lower().startswith(("https://", "http://")):
         return safe_link(text)
     return None
-
-
-def clock_time(seconds: float) -> str:
-    """Such as 1:32:07."""
-    minutes, second = divmod(round(max(seconds, 0)), 60)
-    hour, minute = divmod(minutes, 60)
-    return f"{hour}:{minute:02}:{second:02}"

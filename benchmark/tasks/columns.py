@@ -11,8 +11,12 @@ SPAN_COLUMNS = (
     Column("video_start", "float64", "metadata", "Where the clip starts in that file, in seconds; null for its start"),
     Column("video_end", "float64", "metadata", "Where the clip ends in that file, in seconds; null for its end"),
 )
+CLIP_PATH = Column("video_clip_path", "string", "metadata", "A file with the clip alone, which is used if it is there")
+FRAME_NUMBERS = Column(
+    "video_frame_numbers", "int32s", "metadata", "The clip's frames, if that file is a tar of frames"
+)
 # These say where a row's pixels are.
-LOCATION_COLUMNS = (VIDEO_URL, VIDEO_PATH, *SPAN_COLUMNS)
+LOCATION_COLUMNS = (VIDEO_URL, VIDEO_PATH, *SPAN_COLUMNS, CLIP_PATH, FRAME_NUMBERS)
 
 # A build adds these when it is given an extractor.
 KNOWLEDGE_COLUMNS = (

@@ -1,10 +1,10 @@
 """The built-in tasks, by name."""
 
 from ..errors import InputError
-from . import cmd_ad, lsmdc, news
+from . import audio_description, lsmdc, news
 from .base import Task
 
-TASKS = {task.name: task for task in (cmd_ad.CMD_AD, lsmdc.AD, lsmdc.SCRIPT, lsmdc.STAR, news.NEWS_VIDEO)}
+TASKS = {task.name: task for task in (*audio_description.SETS, lsmdc.AD, lsmdc.SCRIPT, lsmdc.STAR, news.NEWS_VIDEO)}
 
 
 def find_task(name: str, declaration: Task | None, source: object) -> Task:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import av
 
 from .errors import VideoError
-from .images import Image, ImageMaker
+from .images import ImageMaker, Pixels
 from .track import Track
 
 _PLACEHOLDERS = 3  # packets without a frame, as Xvid writes at a file's end
@@ -14,7 +14,7 @@ _PLACEHOLDERS = 3  # packets without a frame, as Xvid writes at a file's end
 Decoded = Iterator[tuple[int, av.VideoFrame]]  # by stamp
 
 
-def decode_images(track: Track, wanted: set[int], size: int | None) -> dict[int, Image]:
+def decode_images(track: Track, wanted: set[int], size: int | None) -> dict[int, Pixels]:
     """The image for each of the wanted stamps."""
     codec = track.stream.codec_context
     codec.thread_count = 1  # videos are decoded side by side instead

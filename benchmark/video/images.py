@@ -7,10 +7,16 @@ from numpy.typing import NDArray
 
 from .track import Track
 
-Image = NDArray[np.uint8]  # height x width x RGB
+Pixels = NDArray[np.uint8]  # height x width x RGB
 
 # Smoothing and scaling in one step, with the same result on every processor.
 _SCALING = Interpolation.GAUSS | Interpolation.ACCURATE_RND | Interpolation.BITEXACT | Interpolation.FULL_CHR_H_INT
+
+
+def scaled(pixels: Pixels, width: int, height: int) -> Pixels:
+    frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+    result = VideoReformatter().reformat(frame, width, height, interpolation=_SCALING, threads=1)
+    return result.to_ndarray().astype(np.uint8)
 
 
 class ImageMaker:
@@ -23,7 +29,7 @@ class ImageMaker:
         self._shape: tuple[int, int] | None = None
         self._is_mirrored = False
 
-    def __call__(self, frame: av.VideoFrame) -> Image:
+    def __call__(self, frame: av.VideoFrame) -> Pixels:
         if self._shape is None:  # a stream may change its size, but its images must stack
             self._shape = (self._size, self._size) if self._size else self._displayed_shape(frame)
             self._is_mirrored = _is_mirrored(frame)
@@ -31,8 +37,8 @@ class ImageMaker:
         if self._track.is_picture and _has_alpha(frame):
             frame = _on_white(frame)
         width, height = self._shape
-        scaled = self._scaler.reformat(frame, width, height, "rgb24", interpolation=_SCALING, threads=1)
-        image = np.rot90(scaled.to_ndarray(), quarter_turns)
+        result = self._scaler.reformat(frame, width, height, "rgb24", interpolation=_SCALING, threads=1)
+        image = np.rot90(result.to_ndarray(), quarter_turns)
         if self._is_mirrored:
             image = np.fliplr(image) if quarter_turns % 2 else np.flipud(image)
         return image.astype(np.uint8)

@@ -17,6 +17,7 @@ class Span:
 
     start: float | None = None
     end: float | None = None
+    frame_numbers: tuple[int, ...] = ()  # in a tar of frames: those that fill the span, in equal parts
 
     def __post_init__(self) -> None:
         # Equal spans must hash alike, whether they came as ints or NumPy's floats. NumPy gives a null as NaN.
@@ -28,7 +29,8 @@ class Span:
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> "Span":
         """Not from `start` and `end`, which a task may have on another clock, such as the whole film's."""
-        return cls(row.get("video_start"), row.get("video_end"))
+        numbers = row.get("video_frame_numbers")
+        return cls(row.get("video_start"), row.get("video_end"), () if numbers is None else tuple(map(int, numbers)))
 
     def __str__(self) -> str:
         start = "the start" if self.start is None else f"{self.start:g} s"

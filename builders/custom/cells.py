@@ -9,13 +9,14 @@ from pathlib import Path, PureWindowsPath
 from ...benchmark.errors import InputError
 from ...benchmark.formats.cells import id_or_none, list_in_cell
 from ...benchmark.tasks.base import ColumnType, SplitName
+from ...benchmark.text.clock import clock_seconds
 
 _SPLITS: dict[str, SplitName] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "validate", "valid", "val", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:\d{1,4}:)?\d{1,4}:[0-5]?\d(?:[.,]\d{1,9})?")  # no time code, whose last field counts frames
 _GROUPED_DIGITS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"-?\d*,\d+")
 _INT32_LIMIT = 2**31
@@ -91,9 +92,8 @@ def number(value: object, *, decimal_comma: bool) -> float:
 def seconds(value: object, *, decimal_comma: bool) -> float:
     """From seconds, or from a clock's minutes:seconds or hours:minutes:seconds."""
     spelled = text(value)
-    if clock := _CLOCK.fullmatch(spelled):
-        hours, minutes, rest = clock.groups("0")
-        return round(3600 * int(hours) + 60 * int(minutes) + float(rest.replace(",", ".")), 6)
+    if _CLOCK.fullmatch(spelled):
+        return round(clock_seconds(spelled), 6)
     if not re.fullmatch(r"\d[\d.,]*(?:[eE][-+]?\d+)? ?s?|[.,]\d+", spelled):
         raise InputError(f"{spelled!r:.40} is not a time. Give seconds from the video's start, like 83.5 or 0:01:23.5.")
     return number(spelled.rstrip(" s"), decimal_comma=decimal_comma)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import first_few
 from ...benchmark.output.display import markdown_text
+from ...benchmark.tasks.base import SplitName
 from ...benchmark.text.overlap import leaks
 from .splits import crossing
 
@@ -42,7 +43,7 @@ class Findings:
         return f"{listed}\n\n`manifest.json` names them all under `details`."
 
 
-def find_leaks(splits: Mapping[str, Sequence[Row]], first_copy: Mapping[str, str]) -> Findings:
+def find_leaks(splits: Mapping[SplitName, Sequence[Row]], first_copy: Mapping[str, str]) -> Findings:
     """Copies of one file count as one video."""
     placed = [(row, split) for split, rows in splits.items() for row in rows]
     videos = crossing((first_copy[row["video_path"]], split) for row, split in placed if row.get("video_path"))

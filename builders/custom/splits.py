@@ -3,12 +3,25 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import SplitName
 from .clips import Clip
-from .manifest_parts import Shares
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Of the groups, for a table without splits. The rest are for training."""
+
+    validation_share: float
+    test_share: float
+
+    def __post_init__(self) -> None:
+        shares = (self.validation_share, self.test_share)
+        if not (min(shares) >= 0 and sum(shares) <= 1):
+            raise InputError("The shares of validation and test must add up to between 0 and 1. Give them like 0.1.")
 
 
 def split_by_hash(group: str, shares: Shares) -> SplitName:

@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
+from ...benchmark.dataset.manifest import FeatureSettings
 from ...benchmark.files import file_hash, value_hash
 from ...benchmark.hardware import usable_cores
 from ...benchmark.video.errors import VideoError
+from ...benchmark.video.files import Clip
 from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span
 from ..cluster import ask_worker, cluster
 from .disk import check_disk
@@ -28,26 +29,21 @@ log = logging.getLogger(__name__)
 VERSION = 1  # of the sampling and preprocessing
 
 
-@dataclass(frozen=True)
-class Clip:
-    video: Path
-    span: Span = WHOLE
-
-
 FileNames = Mapping[str, Mapping[Clip, str]]  # within the store, by feature set
 
 
 @dataclass
 class Computed:
     files: dict[str, dict[Clip, Path]] = field(default_factory=dict)  # by feature set
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by feature set
+    settings: dict[str, FeatureSettings] = field(default_factory=dict)  # by feature set
     video_hashes: dict[Path, str] = field(default_factory=dict)
     reused: list[Clip] = field(default_factory=list)
     dropped: dict[Clip, VideoError] = field(default_factory=dict)
 
     def content_hash(self, clip: Clip) -> str:
-        video_hash = self.video_hashes[clip.video]
-        return video_hash if clip.span == WHOLE else value_hash([video_hash, clip.span.start, clip.span.end])
+        video_hash = self.video_hashes[clip.path]
+        span = clip.span
+        return video_hash if span == WHOLE else value_hash([video_hash, span.start, span.end, *span.frame_numbers])
 
 
 def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNames | None = None) -> Computed:
@@ -74,7 +70,7 @@ def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNa
 def _hash_videos(clips: Sequence[Clip], result: Computed) -> list[Clip]:
     """The clips whose files can be read."""
     errors = {}
-    videos = list(dict.fromkeys(clip.video for clip in clips))
+    videos = list(dict.fromkeys(clip.path for clip in clips))
     with ThreadPoolExecutor(usable_cores()) as pool:
         hashes = tqdm(pool.map(_hash, videos), "Hashing videos", len(videos), disable=None, leave=False)
         for video, outcome in zip(videos, hashes, strict=True):
@@ -82,8 +78,8 @@ def _hash_videos(clips: Sequence[Clip], result: Computed) -> list[Clip]:
                 errors[video] = outcome
             else:
                 result.video_hashes[video] = outcome
-    result.dropped |= {clip: errors[clip.video] for clip in clips if clip.video in errors}
-    return [clip for clip in clips if clip.video not in errors]
+    result.dropped |= {clip: errors[clip.path] for clip in clips if clip.path in errors}
+    return [clip for clip in clips if clip.path not in errors]
 
 
 def _hash(video: Path) -> str | VideoError:
@@ -114,7 +110,7 @@ class _Run:
             if self._reuse(clip):
                 reused.append(clip)
             else:
-                video = first_copies.setdefault(self.result.video_hashes[clip.video], clip.video)
+                video = first_copies.setdefault(self.result.video_hashes[clip.path], clip.path)
                 to_do[video][clip.span].append(clip)
         jobs = [job for video, spans in to_do.items() for job in _jobs(video, spans, self.options.fps)]
         for job, outcomes in tqdm(self._run(jobs), self.recipe.model, len(jobs), disable=None, leave=False):
@@ -156,7 +152,7 @@ class _Run:
 
     def _keep(self, clip: Clip, outcome: Outcome, decoded_from: Path) -> None:
         if isinstance(outcome, VideoError):
-            detail = outcome.detail.replace(decoded_from.name, clip.video.name, 1)
+            detail = outcome.detail.replace(decoded_from.name, clip.path.name, 1)
             self.result.dropped[clip] = VideoError(outcome.reason, detail)
             return
         for each, features in zip(self.sets, outcome, strict=True):
@@ -166,7 +162,7 @@ class _Run:
 
     def _reuse(self, clip: Clip) -> bool:
         for each in self.sets:
-            path = self.store.find(self._key(each, clip), clip.video)
+            path = self.store.find(self._key(each, clip), clip.path)
             if path is None:
                 return False
             if self.names:  # it may have been done under another name

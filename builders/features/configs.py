@@ -1,157 +1,107 @@
 """The `<config>.<features>` configs: a text config's rows, with their videos' features."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from ...benchmark.dataset.manifest import Dropped, Row
+from ...benchmark.dataset.manifest import Dropped, FeatureSettings, Row
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import StrPath
-from ...benchmark.tasks.base import Task
 from ...benchmark.tasks.columns import FEATURES
 from ...benchmark.video.errors import VideoError
-from ...benchmark.video.files import VideoFiles
-from ...benchmark.video.spans import Span
-from ..writer.base import Report, TaskBuilder
-from ..writer.workspace import Workspace
+from ...benchmark.video.files import Clip, VideoFiles
+from ..base import Config, Features, LazyRows
 from .options import Options
-from .precomputed import Precomputed, Published, find_precomputed
+from .precomputed import Precomputed, find_precomputed
 
 log = logging.getLogger(__name__)
-
-_STORE = ".features"  # within the dataset folder
-
-
-@dataclass(frozen=True)
-class _Place:
-    """Where a row's video is."""
-
-    path: str | None  # within the raw folder
-    span: Span
 
 
 @dataclass
 class _Source:
     """One feature set, by row id."""
 
-    settings: dict[str, Any]
+    settings: FeatureSettings
     load: dict[str, Callable[[], NDArray[np.float16]]] = field(default_factory=dict)
     hashes: dict[str, str] = field(default_factory=dict)  # of what the features were made from
     dropped: dict[str, VideoError] = field(default_factory=dict)
 
 
-class WithFeatures(TaskBuilder):
-    def __init__(self, text: TaskBuilder, name: str, source: _Source, cache_dir: str) -> None:
-        self._text = text
-        self._source = source
-        self._shape = next(iter(source.load.values()))().shape[1:]
-        super().__init__(cache_dir, text.dataset_name, f"{text.config.name}.{name}")
-
-    @property
-    def task(self) -> Task:
-        return replace(self._text.task, columns=(*self._text.task.columns, FEATURES))
-
-    @property
-    def feature_settings(self) -> dict[str, Any]:
-        return self._source.settings | {"shape": list(self._shape)}
-
-    def splits(self) -> list[str]:
-        return [split for split in self._text.splits() if any(self._text_rows(split))]
-
-    def rows(self, split: str) -> Iterator[Row]:
-        for row in tqdm(self._text_rows(split), f"{self.config.name} {split}", unit="row", disable=None, leave=False):
-            yield row | {"features": self._source.load[row["id"]]()}
-
-    def video_hash(self, row: Row) -> str:
-        return self._source.hashes[row["id"]][:16]
-
-    def _text_rows(self, split: str) -> Iterator[Row]:
-        return (row for row in self._text.rows(split) if row["id"] in self._source.load)
-
-
 def feature_configs(
-    builders: Sequence[TaskBuilder],
-    raw: Path,
-    options: Options,
-    store: StrPath | None,
-    report: Report,
-    work: Workspace,
-    *,
-    missing_video: str = "The row {id} has no video. Put it in the raw folder, and build again.",
-    published: Published | None = None,
-) -> list[TaskBuilder]:
-    """A config for each text config and feature set. Rows without features are left out of it, with the reason.
-
-    A row's features are of the file at its `video_path`, from `video_start` to `video_end` if it has them.
-    `missing_video` is the advice for a row without a `video_path`.
-    """
+    configs: Sequence[Config], raw: Path, options: Options, store: Path, dropped: list[Dropped]
+) -> list[Config]:
+    """A config for each text config and feature set. Rows without features are left out of it, and join `dropped`."""
     if not options.sets:
         return []
-    places = [_places(builder) for builder in builders]
-    all_places = {row_id: place for config in places for row_id, place in config.items()}
+    clips = _clips(configs, raw)
     sources = {}
     for each in options.sets:
-        precomputed = find_precomputed(raw / "features", each.name, published or Published())
-        if precomputed:
-            sources[each.name] = _imported(each.name, precomputed, list(all_places))
+        if precomputed := find_precomputed(raw / "features", each.name):
+            sources[each.name] = _imported(each.name, precomputed, clips.keys())
     others = replace(options, sets=tuple(each for each in options.sets if each.name not in sources))
     if others.sets:
-        folder = Path(store or work.out / _STORE)
-        sources |= _extracted(all_places, raw, others, store=folder, missing_video=missing_video)
+        sources |= _extracted(clips, others, store)
 
-    configs: list[TaskBuilder] = []
+    twins = []
     for each in options.sets:
         source = sources[each.name]
         if not source.load:
             raise InputError(f"No row has {each.name} features. {next(iter(source.dropped.values()))}")
-        for builder, ids in zip(builders, places, strict=True):
-            dropped = {row_id: source.dropped[row_id] for row_id in ids if row_id in source.dropped}
-            _report_dropped(report, f"{builder.config.name}.{each.name}", dropped)
-            if len(dropped) < len(ids):
-                configs.append(WithFeatures(builder, each.name, source, str(work.folder)))
-    return configs
+        twins += [_with_features(config, each.name, source, dropped) for config in configs]
+    return [twin for twin in twins if twin.splits]
 
 
-def _places(builder: TaskBuilder) -> dict[str, _Place]:
-    rows = (row for split in builder.splits() for row in builder.rows(split))
-    return {row["id"]: _Place(row.get("video_path"), Span.of_row(row)) for row in rows}
+def _clips(configs: Sequence[Config], raw: Path) -> dict[str, Clip | VideoError]:
+    files = VideoFiles(raw)
+    clips: dict[str, Clip | VideoError] = {}
+    for config in configs:
+        for row in config.rows():
+            try:
+                clips[row["id"]] = files.find(row)
+            except VideoError as error:
+                clips[row["id"]] = VideoError(error.reason, error.detail)  # without its traceback, which holds the row
+    return clips
 
 
-def _report_dropped(report: Report, config: str, dropped: Mapping[str, VideoError]) -> None:
-    for row_id, error in dropped.items():
-        report.dropped.append(Dropped(item=row_id, config=config, rows=1, reason=error.reason, detail=error.detail))
-    if dropped:
-        log.warning("Left out of %s: %s. %s", config, first_few(list(dropped)), next(iter(dropped.values())))
+def _with_features(text: Config, name: str, source: _Source, dropped: list[Dropped]) -> Config:
+    def rows(text_rows: Iterable[Row]) -> Iterator[Row]:
+        for row in tqdm(text_rows, twin.name, unit="row", disable=None, leave=False):
+            if row["id"] in source.load:
+                yield row | {"features": source.load[row["id"]]()}
+
+    shape = list(next(iter(source.load.values()))().shape[1:])
+    twin = Config(
+        replace(text.task, columns=(*text.task.columns, FEATURES)),
+        {
+            split: LazyRows(partial(rows, text_rows))
+            for split, text_rows in text.splits.items()
+            if any(row["id"] in source.load for row in text_rows)
+        },
+        Features(name, source.settings | {"shape": shape}, source.hashes),
+    )
+    errors = {row["id"]: source.dropped[row["id"]] for row in text.rows() if row["id"] in source.dropped}
+    dropped += [Dropped(row_id, twin.name, 1, error.reason, error.detail) for row_id, error in errors.items()]
+    if errors:
+        log.warning("Left out of %s: %s. %s", twin.name, first_few(errors), next(iter(errors.values())))
+    return twin
 
 
-def _extracted(
-    places: Mapping[str, _Place], raw: Path, options: Options, *, store: Path, missing_video: str
-) -> dict[str, _Source]:
-    from .compute import Clip, compute
+def _extracted(clips: Mapping[str, Clip | VideoError], options: Options, store: Path) -> dict[str, _Source]:
+    from .compute import compute
     from .store import Store
 
-    files = VideoFiles(raw)
-    clips = {}
-    missing = {}
-    for row_id, place in places.items():
-        if not place.path:
-            missing[row_id] = VideoError("no video", missing_video.format(id=row_id))
-        elif not files.locate(place.path).is_file():
-            missing[row_id] = VideoError("no video", f"Save its video in the raw folder as {place.path}.")
-        else:
-            clips[row_id] = Clip(files.locate(place.path), place.span)
-    result = compute(clips.values(), options, Store(store))
-    sources = {name: _Source(settings, dropped=dict(missing)) for name, settings in result.settings.items()}
+    result = compute([clip for clip in clips.values() if isinstance(clip, Clip)], options, Store(store))
+    sources = {name: _Source(settings) for name, settings in result.settings.items()}
     for name, source in sources.items():
         for row_id, clip in clips.items():
-            if clip in result.dropped:
+            if isinstance(clip, VideoError):
+                source.dropped[row_id] = clip
+            elif clip in result.dropped:
                 source.dropped[row_id] = result.dropped[clip]
             else:
                 source.load[row_id] = partial(np.load, result.files[name][clip])
@@ -159,7 +109,7 @@ def _extracted(
     return sources
 
 
-def _imported(name: str, precomputed: Precomputed, ids: Sequence[str]) -> _Source:
+def _imported(name: str, precomputed: Precomputed, ids: Collection[str]) -> _Source:
     from .disk import later_copies
 
     source = _Source({"model": name, "weights": "released", "precision": "as released"})

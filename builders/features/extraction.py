@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from ...benchmark.dataset.manifest import FeatureSettings
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.video.errors import VideoError
-from .compute import Clip, compute
+from ...benchmark.video.files import Clip
+from .compute import compute
 from .folders import find_videos
 from .options import Engine, Precision, feature_options
 from .store import Store
@@ -26,7 +27,7 @@ class Extracted:
     reused: list[Path] = field(default_factory=list)
     dropped: dict[Path, VideoError] = field(default_factory=dict)
     hashes: dict[Path, str] = field(default_factory=dict)  # each video's SHA-256
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by feature set
+    settings: dict[str, FeatureSettings] = field(default_factory=dict)  # by feature set
     skipped: dict[Path, str] = field(default_factory=dict)  # a folder's other files, each with the reason
 
 
@@ -57,14 +58,14 @@ def extract_features(
     names = {}
     for each in options.sets:
         folder = f"{each.name}/" if len(options.sets) > 1 else ""
-        names[each.name] = {clip: f"{folder}{found.names[clip.video]}" for clip in clips}
+        names[each.name] = {clip: f"{folder}{found.names[clip.path]}" for clip in clips}
     result = compute(clips, options, Store(Path(out)), names)
     if len(result.dropped) == len(clips):
         raise InputError(f"No video could be used. {first_few(result.dropped.values())}")
     return Extracted(
-        files={name: {clip.video: path for clip, path in files.items()} for name, files in result.files.items()},
-        reused=[clip.video for clip in result.reused],
-        dropped={clip.video: error for clip, error in result.dropped.items()},
+        files={name: {clip.path: path for clip, path in files.items()} for name, files in result.files.items()},
+        reused=[clip.path for clip in result.reused],
+        dropped={clip.path: error for clip, error in result.dropped.items()},
         hashes=result.video_hashes,
         settings=result.settings,
         skipped=found.skipped,

@@ -3,30 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash, value_hash
 from ...benchmark.video.errors import VideoError
-
-
-@dataclass(frozen=True)
-class Published:
-    """The feature sets that a dataset's authors hand out."""
-
-    widths: Mapping[str, int] = field(default_factory=dict)  # by folder name
-    advice: str = "Get {name} from the dataset's authors."  # for a set that is missing
 
 
 class Precomputed:
     """A feature set from one folder, or from several whose names are joined by hyphens."""
 
-    def __init__(self, folders: Mapping[str, Path], widths: Mapping[str, int]) -> None:
-        self._widths = widths
+    def __init__(self, folders: Mapping[str, Path]) -> None:
         self._files = {part: _files_by_id(folder) for part, folder in folders.items()}
 
     def load(self, row_id: str) -> NDArray[np.float16]:
@@ -57,28 +46,20 @@ class Precomputed:
                 array: NDArray[np.float16] = np.atleast_2d(np.load(path, mmap_mode="r").astype(np.float16))
         except (OSError, ValueError, EOFError) as error:
             raise VideoError("unreadable", f"{name} is not a whole .npy file. Unpack it again.") from error
-        width = self._widths.get(part, array.shape[-1])
-        if array.ndim > 3 or not array.size or array.shape[-1] != width:
+        if array.ndim > 3 or not array.size:
             raise VideoError("wrong shape", f"{name} has the shape {array.shape}. Check the folder's name.")
         if not np.isfinite(array).all():
             raise VideoError("unreadable", f"{name} has values that are not finite. Unpack it again.")
         return array
 
 
-def find_precomputed(root: Path, name: str, published: Published) -> Precomputed | None:
+def find_precomputed(root: Path, name: str) -> Precomputed | None:
     """None if the set is to be extracted from the videos."""
     folders = {path.name.lower(): path for path in sorted(root.glob("*")) if path.is_dir()}
     # Archives are often named with a number after the set, as in i3d_200.
     folders = {re.sub(r"_\d+$", "", folder_name): path for folder_name, path in folders.items()} | folders
-    if name in folders:
-        return Precomputed({name: folders[name]}, published.widths)
-    parts = name.split("-")
-    if len(parts) == 1 or not all(part in folders or part in published.widths for part in parts):
-        return None
-    for part in parts:
-        if part not in folders:
-            raise InputError(f"{name} needs {root / part}/**/<id>.npy. {published.advice.format(name=part)}")
-    return Precomputed({part: folders[part] for part in parts}, published.widths)
+    parts = [name] if name in folders else name.split("-")
+    return Precomputed({part: folders[part] for part in parts}) if folders.keys() >= set(parts) else None
 
 
 def _files_by_id(folder: Path) -> dict[str, list[Path]]:

@@ -1,32 +1,48 @@
 """Raw folder to LSMDC-Context: which films go into which config, and why the others don't."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Unpack, get_args
 
+import msgspec
 from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import StrPath, file_hash
-from ..additions import Additions
-from ..features.options import Engine, Precision, feature_options
-from ..finishing import finish_build
-from ..writer.base import Report, read_notice
-from ..writer.workspace import Workspace, read_step, workspace
+from ...benchmark.files import StrPath
+from ..base import Build, Builder, Config
+from ..pipeline import BuildOptions, run_pipeline
+from ..workspace import read_step
 from .alignment.clock import Clock
 from .annotations import Clip, read_films
 from .context import ContextKind
-from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
+from .fetch_listed import fetch_listed
 from .film import FilmJob, process_film
+from .inspection import inspect_films
+from .manifest_parts import Details, Film, SomeClips, read_parts, replay_facts
 from .raw import RawFolder, how_to_get_screenplay, how_to_get_subtitles
-from .report import films_section, log_outcome
-from .rows import RULES_VERSION, star_rows
+from .replay import replay_films
+from .report import card_sections, log_outcome, summary
+from .rows import AD, CONTEXT_TOKENS, RULES_VERSION, SCRIPT, STAR, KeptFilms, film_configs, star_rows
 from .splits import split_of
 
 _PLOTTED_CLIPS = 150
+
+
+@dataclass(frozen=True)
+class FilmOptions:
+    min_overlap: float = 0.333
+    min_script_overlap: float = 0.9
+    context: ContextKind = "window"
+    clocks: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.min_overlap <= 1 and 0 <= self.min_script_overlap <= 1):
+            raise InputError("An overlap is a share from 0 to 1. For 33.3%, give 0.333.")
+        if self.context not in get_args(ContextKind):
+            raise InputError(f"There is no context {self.context!r}. Choose window or scene.")
 
 
 def build_lsmdc_context(
@@ -37,71 +53,41 @@ def build_lsmdc_context(
     min_script_overlap: float = 0.9,
     context: ContextKind = "window",
     clocks: Mapping[str, tuple[float, float]] | None = None,
-    features: str | Sequence[str] | None = None,
-    feature_store: StrPath | None = None,
-    fps: float = 1,
-    precision: Precision = "auto",
-    weights: StrPath | None = None,
-    engine: Engine = "local",
-    ray_address: str | None = None,
+    **options: Unpack[BuildOptions],
 ) -> Path:
     """Build the dataset folder `out` from the raw folder, and return its path.
 
     A film is kept if its mean caption/context overlap reaches `min_overlap` (audio description) or
     `min_script_overlap` (script captions). `clocks` sets the subtitles' (scale, offset in seconds) by film id.
-    `features` names feature sets, which are LSMDC's released ones or are extracted from the clips and kept in
-    `feature_store`; the other arguments are those of `extract_features`.
     """
-    if not (0 <= min_overlap <= 1 and 0 <= min_script_overlap <= 1):
-        raise InputError("An overlap is a share from 0 to 1. For 33.3%, give 0.333.")
-    if context not in get_args(ContextKind):
-        raise InputError(f"There is no context {context!r}. Choose window or scene.")
-    given = {film: Clock(float(scale), float(offset)) for film, (scale, offset) in sorted((clocks or {}).items())}
-    feature_sets = feature_options(
-        features, fps=fps, precision=precision, weights=weights, engine=engine, ray_address=ray_address
-    )
-    additions = Additions(feature_sets, feature_store=feature_store)
-    overlaps = {AD: float(min_overlap), SCRIPT: float(min_script_overlap)}
-    build = _Build(RawFolder(Path(raw)), min_overlap=overlaps, context=context, clocks=given, additions=additions)
-    build.run(Path(out))
-    return Path(out)
+    choices = FilmOptions(float(min_overlap), float(min_script_overlap), context, clocks or {})
+    return run_pipeline(BUILDER, raw, out, choices, **options)
 
 
-@dataclass
-class _Build:
-    raw: RawFolder
-    min_overlap: dict[str, float]  # by config
-    context: ContextKind
-    clocks: dict[str, Clock]
-    additions: Additions
-    kept: dict[str, dict[str, FilmRows]] = field(default_factory=lambda: {AD: {}, SCRIPT: {}, STAR: {}})
+class _Reader:
+    def __init__(self, build: Build, choices: FilmOptions) -> None:
+        self.build = build
+        self.choices = choices
+        self.raw = RawFolder(build.raw)
+        self.clocks = {film: Clock(*map(float, clock)) for film, clock in sorted(choices.clocks.items())}
+        self.aligned: list[Film] = []
+        self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
 
-    def __post_init__(self) -> None:
-        options = {
-            "features": self.additions.features.names,
-            "context": self.context,
-            "min_overlap": self.min_overlap[AD],
-            "min_script_overlap": self.min_overlap[SCRIPT],
-            "clocks": {film: asdict(clock) for film, clock in self.clocks.items()},
-        }
-        details = {"rules_version": RULES_VERSION, "films": []}
-        self.report = Report("lsmdc-context", options, details=details, notice=read_notice(self.raw.path))
-
-    def run(self, out: Path) -> None:
+    def configs(self) -> list[Config]:
         films = self._read_annotations()
         has_star = any(clip.someone for clips in films.values() for clip in clips)
-        with workspace(out) as work:
-            for film, clips in tqdm(films.items(), "Films", unit="film", disable=None, leave=False):
-                self._add_to_context(film, clips, work)
-                if has_star:
-                    self._add_to_star(film, clips)
-            builders = [LsmdcContext(name, kept, str(work.folder)) for name, kept in self.kept.items() if kept]
-            log_outcome(self.report, {builder.config.name: builder.splits() for builder in builders})
-            if not builders:
-                dropped = self.report.dropped[0]
-                raise InputError(f"No film could be used, so nothing was built. {dropped.item}: {dropped.detail}")
-            self.report.card_sections["Films"] = films_section(self.report.details["films"])
-            finish_build(builders, self.raw.path, self.additions, report=self.report, work=work)
+        for film, clips in tqdm(films.items(), "Films", unit="film", disable=None, leave=False):
+            self._add_to_context(film, clips)
+            if has_star:
+                self._add_to_star(film, clips)
+        configs = film_configs(self.kept)
+        log_outcome(self.build, self.aligned, configs)
+        if not configs:
+            dropped = self.build.dropped[0]
+            raise InputError(f"No film could be used, so nothing was built. {dropped.item}: {dropped.detail}")
+        self.build.options = vars(self.choices) | {"clocks": self.clocks}
+        self.build.details = Details(self.aligned, RULES_VERSION)
+        return configs
 
     def _read_annotations(self) -> dict[str, list[Clip]]:
         paths = self.raw.annotation_files()
@@ -111,10 +97,10 @@ class _Build:
         if unknown := sorted(self.clocks.keys() - films.keys()):
             raise InputError(f"A clock is set for {first_few(unknown)}, but the films are {first_few(films)}.")
         for path in paths:
-            self._record_input(path)
+            self.build.record(path)
         return films
 
-    def _add_to_context(self, film: str, clips: list[Clip], work: Workspace) -> None:
+    def _add_to_context(self, film: str, clips: list[Clip]) -> None:
         config = SCRIPT if film.startswith("0") else AD
         screenplay = self.raw.screenplay(film)
         subtitles = self.raw.subtitles(film)
@@ -134,30 +120,31 @@ class _Build:
             screenplay=screenplay,
             subtitles=subtitles,
             clock=self.clocks.get(film),
-            context=self.context,
+            context=self.choices.context,
             tokens=CONTEXT_TOKENS[config],
             is_described=config == AD,
         )
-        hashes = [self._record_input(path) for path in (screenplay, subtitles)]
+        hashes = [self.build.record(path) for path in (screenplay, subtitles)]
         key = [RULES_VERSION, film, hashes, [astuple(clip) for clip in clips], repr(job.clock), job.context, job.tokens]
-        step = work.step(key, partial(process_film, job))
+        step = self.build.work.step(key, partial(process_film, job))
         result = read_step(step)
         if "reason" in result:
             return drop(result["reason"], result["detail"])
 
         overlap = result["figures"]["overlap"]
-        needed = self.min_overlap[config]
-        about = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
-        about |= {"screenplay": self.raw.name(screenplay), "url": self.raw.addresses().get(hashes[0])}
-        about |= result["figures"]
-        self.report.details["films"].append(about)
-        if overlap < needed:
+        needed = self.choices.min_overlap if config == AD else self.choices.min_script_overlap
+        fields = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
+        fields |= {"screenplay": self.raw.name(screenplay), "url": self.raw.addresses().get(hashes[0])}
+        about = msgspec.convert(fields | result["figures"], Film)
+        if not about.kept:
             # It will have no rows, and its alignment is the first thing to look at.
             placed = [row for row in result["rows"] if row["contexts"]]
             some = placed[:: 1 + len(placed) // _PLOTTED_CLIPS]
-            about["alignment"] = {name: [row[name] for row in some] for name in ("start", "screenplay_position")}
+            alignment = SomeClips([row["start"] for row in some], [row["screenplay_position"] for row in some])
+            self.aligned.append(replace(about, alignment=alignment))
             option = "--min-overlap" if config == AD else "--min-script-overlap"
             return drop("low overlap", f"Mean caption/context overlap is {overlap:.2%}; {option} asks {needed:.2%}.")
+        self.aligned.append(about)
         self.kept[config][film] = lambda: read_step(step)["rows"]
         for clip in clips:
             if clip.named is None:
@@ -175,8 +162,20 @@ class _Build:
             self._drop(clip_id, STAR, 1, "no SOMEONE captions", detail)
 
     def _drop(self, item: str, config: str, rows: int, reason: str, detail: str) -> None:
-        self.report.dropped.append(Dropped(item, config, rows, reason, detail))
+        self.build.dropped.append(Dropped(item, config, rows, reason, detail))
 
-    def _record_input(self, path: Path) -> str:
-        self.report.inputs[self.raw.name(path)] = digest = file_hash(path)
-        return digest
+
+BUILDER = Builder(
+    name="lsmdc-context",
+    read=lambda build, choices: _Reader(build, choices).configs(),
+    options=FilmOptions,
+    replay=replay_films,
+    facts=replay_facts,
+    parts=read_parts,
+    sources=("scripts",),
+    fetch=fetch_listed,
+    preparation="Put LSMDC's annotation files in `RAW/annotations` first. Subtitles are not needed.",
+    summary=summary,
+    card_sections=card_sections,
+    inspection=inspect_films,
+)

@@ -2,16 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 
-from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.options import PATH
 from ...benchmark.output.display import printable, text_table
-from ..command_options import feature_options
-from ..network.defaults import SCREENPLAY_PAUSE
+from ...benchmark.text.clock import clock_time
+from ..command_options import dataset_command
+from ..download.defaults import SCREENPLAY_PAUSE
 
 
 def ratio(text: str) -> float:
@@ -38,34 +37,30 @@ def scripts_command(raw: Path, links: Path | None, pause: float) -> None:
         raise InputError(f"Run this again later, or save these yourself as {raw / 'scripts' / '<film>.txt'}:{failures}")
 
 
-@click.command("lsmdc-context")
-@click.argument("raw", type=PATH)
-@click.argument("out", type=PATH)
-@click.option("--min-overlap", default=0.333, show_default=True, help="Least caption/context overlap of an AD film.")
-@click.option("--min-script-overlap", default=0.9, show_default=True, help="The same for a film with script captions.")
-@click.option(
-    "--context",
-    type=click.Choice(["window", "scene"]),
-    default="window",
-    show_default=True,
-    help="A window around the clip's place, or the paper's scene cropped at both ends.",
+build_command = dataset_command(
+    "lsmdc-context",
+    "Build LSMDC-Context in OUT from RAW/annotations, RAW/scripts and RAW/subtitles.",
+    click.option(
+        "--min-overlap", default=0.333, show_default=True, help="Least caption/context overlap of an AD film."
+    ),
+    click.option("--min-script-overlap", default=0.9, show_default=True, help="The same for script captions."),
+    click.option(
+        "--context",
+        type=click.Choice(["window", "scene"]),
+        default="window",
+        show_default=True,
+        help="A window around the clip's place, or the paper's scene cropped at both ends.",
+    ),
+    click.option(
+        "--clock",
+        "clocks",
+        type=(str, ratio, float),
+        multiple=True,
+        callback=lambda context, option, clocks: {film: (scale, offset) for film, scale, offset in clocks},
+        metavar="FILM SCALE OFFSET",
+        help="LSMDC time = subtitle time x SCALE + OFFSET seconds, for one film; otherwise it is estimated.",
+    ),
 )
-@click.option(
-    "--clock",
-    "clocks",
-    type=(str, ratio, float),
-    multiple=True,
-    metavar="FILM SCALE OFFSET",
-    help="LSMDC time = subtitle time x SCALE + OFFSET seconds, for one film; otherwise it is estimated.",
-)
-@feature_options
-def build_command(raw: Path, out: Path, clocks: tuple[tuple[str, float, float], ...], **options: Any) -> None:
-    """Build LSMDC-Context in OUT from RAW/annotations, RAW/scripts and RAW/subtitles."""
-    from .build import build_lsmdc_context
-    from .report import summary
-
-    build_lsmdc_context(raw, out, clocks={film: (scale, offset) for film, scale, offset in clocks}, **options)
-    click.echo(summary(read_manifest(out)))
 
 
 @click.command("align")
@@ -93,7 +88,13 @@ def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float
         click.echo(json.dumps({"correspondence": alignment.correspondence, "scenes": scenes, "doubtful": doubtful}))
         return
     rows = [
-        (number, _time(timed.start), _time(timed.end), timed.matched_words, timed.scene.heading or "(no heading)")
+        (
+            number,
+            clock_time(timed.start),
+            clock_time(timed.end),
+            timed.matched_words,
+            timed.scene.heading or "(no heading)",
+        )
         for number, timed in enumerate(alignment.scenes, start=1)
     ]
     click.echo(text_table(("Scene", "Start", "End", "Matched words", "Heading"), rows))
@@ -102,9 +103,4 @@ def align_command(screenplay: Path, subtitles: Path, scale: float, offset: float
         f"Correspondence {alignment.correspondence:.1%}; a build needs {MIN_CORRESPONDENCE:.0%}."
     )
     for stretch in alignment.doubtful:
-        click.echo(f"Doubtful from {_time(stretch.start)} to {_time(stretch.end)}. {stretch.reason}")
-
-
-def _time(seconds: float) -> str:
-    whole = max(0, round(seconds))
-    return f"{whole // 3600}:{whole // 60 % 60:02d}:{whole % 60:02d}"
+        click.echo(f"Doubtful from {clock_time(stretch.start)} to {clock_time(stretch.end)}. {stretch.reason}")

@@ -10,17 +10,21 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, StrPath, decode, file_hash, read_text, replacing
-from ..network.defaults import GITHUB_URL, SCREENPLAY_PAUSE
-from ..network.download import REFUSING, Downloader, DownloadError, check_pause
-from ..network.pinned import download_pinned
+from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
+from ..download.defaults import SCREENPLAY_PAUSE
+from ..download.downloader import REFUSING, Downloader, DownloadError, check_pause
+from ..download.pinned import PinnedFile, fetch_pinned
 from .raw import RawFolder
 from .screenplay.scenes import parse_screenplay
 
 log = logging.getLogger(__name__)
 
-LINKS_URL = f"{GITHUB_URL}/primle/LSMDC-Context/cba21983a86f4e7f7cfc1f3ef261ce54099dd0c2/links.csv"
-LINKS_SHA256 = "f7a25d9fe9fd851927d602dd4f9d1f5c304ad4d292b947c59aec1534fcf3df9d"
+PAPER_LINKS = PinnedFile(
+    "primle/LSMDC-Context/cba21983a86f4e7f7cfc1f3ef261ce54099dd0c2",
+    "links.csv",
+    "f7a25d9fe9fd851927d602dd4f9d1f5c304ad4d292b947c59aec1534fcf3df9d",
+    option="--links",
+)
 
 _MAX_FAILURES_IN_A_ROW = 10
 _WRONG_LINKS = {
@@ -60,7 +64,9 @@ def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 
 
 def listed_addresses(raw: Path, links: StrPath | None) -> dict[str, str]:
     """By film: those of the user's list, or else the paper's."""
-    return _read_links(Path(links) if links else _upstream_list(raw))
+    if not links:
+        fetch_pinned([PAPER_LINKS], raw)
+    return _read_links(Path(links or raw / PAPER_LINKS.name))
 
 
 def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downloader) -> FetchResult:
@@ -95,19 +101,6 @@ def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downlo
 
 def _blames_the_site(error: Exception) -> bool:
     return isinstance(error, DownloadError) and (error.is_temporary or error.status in REFUSING)
-
-
-def _upstream_list(raw: Path) -> Path:
-    path = raw / "links.csv"
-    if not path.exists():
-        advice = f"Save {LINKS_URL} yourself and pass it with --links."
-        download_pinned(LINKS_URL, path, sha256=LINKS_SHA256, advice=advice)
-    elif file_hash(path) != LINKS_SHA256:
-        raise InputError(
-            f"{path} is not the paper's list: its SHA-256 differs. "
-            "To use it all the same, pass it with --links; or else delete it."
-        )
-    return path
 
 
 def _read_links(path: Path) -> dict[str, str]:

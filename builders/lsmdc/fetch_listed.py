@@ -3,17 +3,19 @@
 from contextlib import closing
 from pathlib import Path
 
-from ..network.defaults import SCREENPLAY_PAUSE
-from ..network.download import Downloader
-from ..seam import Fetched, FetchOptions
+from ...benchmark.dataset.manifest import Manifest
+from ..download.defaults import SCREENPLAY_PAUSE
+from ..download.downloader import Downloader
+from ..download.replay import Fetched, FetchOptions
 from .fetch import listed_addresses, save_screenplays
-from .manifest_parts import FilmParts
+from .manifest_parts import read_parts
 from .raw import RawFolder
 from .splits import is_upstream
 
 
-def fetch_listed(listed: FilmParts, raw: Path, options: FetchOptions) -> Fetched:
+def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
     """A user's list of links outranks the manifest's addresses, and the paper's list fills their gaps."""
+    listed = read_parts(manifest)
     raw.mkdir(parents=True, exist_ok=True)
     folder = RawFolder(raw)
     stated = {film.film: film.url for film in listed.films}

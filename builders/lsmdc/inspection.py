@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest, Row
-from ...benchmark.output.pages import clock_time
+from ...benchmark.text.clock import clock_time
 from ..inspection_parts import ContextSource, Gallery, Inspection, Plot, Point, RowNotes, Stretch
 from .alignment.support import DOUBTFUL
+from .manifest_parts import Doubt, Film, read_details
 from .rows import NOWHERE
 
 _WEAK = 0.5  # confidence
@@ -40,42 +40,8 @@ _TERMS = {
 }
 
 
-@dataclass(frozen=True)
-class _Doubt:
-    start: float
-    end: float
-    reason: str
-
-    @property
-    def times(self) -> str:
-        return f"{clock_time(self.start)} to {clock_time(self.end)}"
-
-    def holds(self, row: Row) -> bool:
-        middle: float = (row["start"] + row["end"]) / 2
-        return self.start <= middle < self.end and row["alignment_confidence"] < DOUBTFUL
-
-
-@dataclass(frozen=True)
-class _SomeClips:
-    start: list[float]
-    screenplay_position: list[int]
-
-
-@dataclass(frozen=True)
-class _Film:
-    film: str
-    config: str
-    split: str
-    kept: bool
-    correspondence: float
-    overlap: float
-    doubtful: list[_Doubt] | None = None  # version 0.1.0 did not look for any
-    warning: str | None = None
-    alignment: _SomeClips | None = None  # of a film that was left out, and so has no rows
-
-
 def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
-    films = manifest.as_shape(manifest.details.get("films"), list[_Film], "details.films")
+    films = read_details(manifest).films
     clips = _clips_by_film(splits)
     gallery = Gallery(
         title="Alignment",
@@ -96,7 +62,7 @@ def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
     )
 
 
-def _notes(doubts: dict[str, list[_Doubt]], row: Row) -> RowNotes:
+def _notes(doubts: dict[str, list[Doubt]], row: Row) -> RowNotes:
     facts = {"Time in the film": f"{clock_time(row['start'])} to {clock_time(row['end'])}"}
     if "alignment_confidence" not in row:
         return RowNotes(group=row["film"], facts=facts)
@@ -106,9 +72,9 @@ def _notes(doubts: dict[str, list[_Doubt]], row: Row) -> RowNotes:
         sources=[ContextSource("Screenplay", row["scene_heading"], place=row["context_position"])],
         facts=facts,
         warnings=[
-            f"The clip is in the doubtful stretch from {doubt.times}. {doubt.reason}"
+            f"The clip is in the doubtful stretch from {_times(doubt)}. {doubt.reason}"
             for doubt in doubts.get(row["film"], [])
-            if doubt.holds(row)
+            if _holds(doubt, row)
         ],
         confidence=row["alignment_confidence"],
         may_quote_context=True,  # script captions always do, and describers often follow the script
@@ -125,7 +91,7 @@ def _clips_by_film(splits: Sequence[Split]) -> dict[str, list[Row]]:
     return clips
 
 
-def _plot(film: _Film, clips: Sequence[Row]) -> Plot:
+def _plot(film: Film, clips: Sequence[Row]) -> Plot:
     note = f"In the {film.split} split." if film.kept else "Left out, so its dots are grey and lead to no rows."
     note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
     if film.doubtful is None:
@@ -157,11 +123,20 @@ def _point(clip: Row) -> Point:
     )
 
 
-def _stretch(doubt: _Doubt, clips: Sequence[Row]) -> Stretch:
+def _stretch(doubt: Doubt, clips: Sequence[Row]) -> Stretch:
     return Stretch(
         start=doubt.start / 60,
         end=doubt.end / 60,
-        label=doubt.times,
+        label=_times(doubt),
         reason=doubt.reason,
-        row=next((clip["id"] for clip in clips if doubt.holds(clip)), None),
+        row=next((clip["id"] for clip in clips if _holds(doubt, clip)), None),
     )
+
+
+def _times(doubt: Doubt) -> str:
+    return f"{clock_time(doubt.start)} to {clock_time(doubt.end)}"
+
+
+def _holds(doubt: Doubt, row: Row) -> bool:
+    middle: float = (row["start"] + row["end"]) / 2
+    return doubt.start <= middle < doubt.end and row["alignment_confidence"] < DOUBTFUL

@@ -5,11 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ...benchmark.dataset.manifest import Manifest, RowEntry
+from ...benchmark.dataset.manifest import Manifest, Row, RowEntry
 from ...benchmark.errors import InputError
-from ...benchmark.tasks.lsmdc import AD, SCRIPT, STAR
 from .context import ContextKind
-from .rows import RULES_VERSION
+from .rows import AD, RULES_VERSION, SCRIPT, STAR
 
 # It becomes a file's name, and must stay within its folder.
 _FilmId = Annotated[str, Meta(pattern=r"^\w[^/\\:\x00-\x1f]{0,200}\Z")]
@@ -30,18 +29,59 @@ class PlacedClip(ListedClip):
 
 
 @dataclass(frozen=True)
-class ListedFilm:
+class Doubt:
+    """A stretch of a film whose clips are far from any matched dialogue."""
+
+    start: float
+    end: float
+    clips: int
+    has_context: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class SomeClips:
+    start: list[float]
+    screenplay_position: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Film:
+    """A film that was aligned, whether or not it was kept."""
+
     film: _FilmId
     config: str
+    split: str
+    kept: bool
+    screenplay: str  # within the raw folder
     url: str | None  # of its screenplay
+    clips: int
+    scenes: int
+    correspondence: float
+    clock: str  # given, estimated or unclear
+    scale: float
+    offset: float
+    subtitles_end: int
+    clips_end: int
+    overlap: float
+    warning: str | None = None
+    doubtful: list[Doubt] | None = None  # version 0.1.0 did not look for any
+    without_context: int = 0
     second_places: dict[str, int] = field(default_factory=dict)  # by clip id
+    alignment: SomeClips | None = None  # of a film that was left out, and so has no rows
+
+
+@dataclass(frozen=True)
+class Details:
+    films: list[Film]
+    rules_version: int = 1
 
 
 @dataclass(frozen=True)
 class FilmParts:
     rules_version: int
     context: ContextKind
-    films: list[ListedFilm]
+    films: list[Film]
     placed_clips: list[PlacedClip]
     star_clips: list[ListedClip]
 
@@ -51,18 +91,25 @@ class _Options:
     context: ContextKind
 
 
+def replay_facts(row: Row) -> Row:
+    return {name: row[name] for name in ("film", "screenplay_position", "alignment_confidence") if name in row}
+
+
+def read_details(manifest: Manifest) -> Details:
+    return manifest.as_shape(manifest.details, Details, "details")
+
+
 def read_parts(manifest: Manifest) -> FilmParts:
-    placed = [*manifest.rows_of(AD.name), *manifest.rows_of(SCRIPT.name)]
-    star = manifest.rows_of(STAR.name)
-    version = manifest.as_shape(manifest.details.get("rules_version", 1), int, "details.rules_version")
-    if version > RULES_VERSION:
-        raise InputError(f"{manifest.source} has contexts that a later ctxcap made. Run: pip install --upgrade ctxcap")
+    details = read_details(manifest)
+    if details.rules_version > RULES_VERSION:
+        raise InputError(f"{manifest.source} has contexts that a later ctxcap made. Upgrade ctxcap.")
+    placed = [*manifest.rows_of(AD), *manifest.rows_of(SCRIPT)]
     return FilmParts(
-        rules_version=version,
+        rules_version=details.rules_version,
         context=manifest.as_shape(manifest.options, _Options, "options").context,
-        films=manifest.as_shape(manifest.details.get("films"), list[ListedFilm], "details.films"),
+        films=details.films,
         placed_clips=[manifest.as_shape(_fields(row), PlacedClip, f"row {row.id}") for row in placed],
-        star_clips=[manifest.as_shape(_fields(row), ListedClip, f"row {row.id}") for row in star],
+        star_clips=[manifest.as_shape(_fields(row), ListedClip, f"row {row.id}") for row in manifest.rows_of(STAR)],
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, write_text
 from ...benchmark.stored import read_stored, stored_text
+from ..audio_description.mad_eval import CAPTIONS
 from .splits import is_upstream
 
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -32,11 +33,14 @@ class RawFolder:
             for path in self._annotations.rglob("*")
             if path.suffix.lower() in _ANNOTATION_SUFFIXES and path.is_file() and not self._is_hidden(path)
         ]
+        if not paths and (self.path / CAPTIONS.name).is_file():  # where `ctxcap fetch mad-eval` saves it
+            return [self.path / CAPTIONS.name]
         if not paths:
             raise InputError(
                 f"{self._annotations} holds no annotation files. Request LSMDC at "
                 "https://sites.google.com/site/describingmovies/download and put its .csv files there, unpacked: "
-                "LSMDC16_annos_training.csv and LSMDC16_annos_val.csv with names, and their _someone twins."
+                "LSMDC16_annos_training.csv and LSMDC16_annos_val.csv with names, and their _someone twins. "
+                f"For MAD-Eval's ten films, which need no agreement, run `ctxcap fetch mad-eval {self.path}`."
             )
         return paths
 

@@ -5,57 +5,46 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.errors import InputError
-from ...benchmark.files import file_hash, value_hash
-from ..additions import Additions
-from ..finishing import finish_build
-from ..writer.base import Report, read_notice
+from ...benchmark.files import value_hash
+from ..base import Build, Config
+from ..workspace import read_step
 from ..writer.summary import warn_of_drops
-from ..writer.workspace import Workspace, read_step, workspace
 from .alignment.support import DOUBTFUL
 from .annotations import read_films
-from .dataset import AD, CONTEXT_TOKENS, SCRIPT, STAR, FilmRows, LsmdcContext
-from .manifest_parts import ListedClip, PlacedClip, read_parts
+from .manifest_parts import Details, ListedClip, PlacedClip, read_parts
 from .raw import RawFolder
-from .report import films_section
-from .rows import NOWHERE, Placement, RowMaker, star_rows
+from .rows import AD, CONTEXT_TOKENS, NOWHERE, SCRIPT, STAR, KeptFilms, Placement, RowMaker, film_configs, star_rows
 from .screenplay.scenes import read_screenplay
 
 
-def replay_films(manifest: Manifest, raw: Path, out: Path, additions: Additions) -> None:
-    replay = _Replay(manifest, RawFolder(raw), additions)
-    with workspace(out) as work:
-        replay.add_context_films(work)
-        replay.add_star_films()
-        warn_of_drops(replay.report.dropped)
-        builders = [LsmdcContext(name, films, str(work.folder)) for name, films in replay.kept.items() if films]
-        if not builders:
-            raise InputError(f"{raw} gives none of the manifest's rows. Add the files that the warnings name.")
-        replay.report.card_sections["Films"] = films_section(replay.report.details["films"])
-        finish_build(builders, raw, additions, report=replay.report, work=work)
+def replay_films(build: Build, manifest: Manifest) -> list[Config]:
+    replay = _Replay(build, manifest)
+    replay.add_context_films()
+    replay.add_star_films()
+    warn_of_drops(build.dropped)
+    if not any(replay.kept.values()):
+        raise InputError(f"{build.raw} gives none of the manifest's rows. Add the files that the warnings name.")
+    return film_configs(replay.kept)
 
 
 class _Replay:
-    def __init__(self, manifest: Manifest, folder: RawFolder, additions: Additions) -> None:
-        self._manifest = manifest
+    def __init__(self, build: Build, manifest: Manifest) -> None:
+        self._build = build
         self._listed = read_parts(manifest)
-        self._folder = folder
-        options = manifest.options | {"features": additions.features.names}
-        self.report = Report(manifest.dataset, options, notice=read_notice(folder.path))
-        if "rules_version" in manifest.details:
-            self.report.details["rules_version"] = self._listed.rules_version
+        self._folder = RawFolder(build.raw)
         self._second_places = {key: place for film in self._listed.films for key, place in film.second_places.items()}
-        self.kept: dict[str, dict[str, FilmRows]] = {AD: {}, SCRIPT: {}, STAR: {}}
-        paths = folder.annotation_files()
-        self.report.inputs |= {folder.name(path): file_hash(path) for path in paths}
+        self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
+        paths = self._folder.annotation_files()
+        for path in paths:
+            build.record(path)
         self._clips = {clip.id: clip for film in read_films(paths).values() for clip in film}
 
-    def add_context_films(self, work: Workspace) -> None:
+    def add_context_films(self) -> None:
         wanted = defaultdict(list)
         for listed in self._listed.placed_clips:
             if listed.id in self._clips and self._clips[listed.id].named:
@@ -64,13 +53,14 @@ class _Replay:
                 self._drop_clip(listed, "no named captions")
         for (config, film), clips in tqdm(wanted.items(), "Films", unit="film", disable=None, leave=False):
             if rows := self._context_rows(config, film, clips):
-                step = work.step(rows, rows.copy)  # on disk, so that one film at a time is in memory
+                step = self._build.work.step(rows, rows.copy)  # on disk, so that one film at a time is in memory
                 self.kept[config][film] = partial(read_step, step)
-        self.report.details["films"] = [
-            film | {"clips": len(wanted[film["config"], film["film"]])}
-            for film in self._manifest.details["films"]
-            if film["film"] in self.kept.get(film["config"], {})
+        films = [
+            replace(each, clips=len(wanted[each.config, each.film]))
+            for each in self._listed.films
+            if each.film in self.kept.get(each.config, {})
         ]
+        self._build.details = Details(films, self._listed.rules_version)
 
     def add_star_films(self) -> None:
         wanted = defaultdict(list)
@@ -85,14 +75,14 @@ class _Replay:
         """One film's rows; none if it has to be dropped."""
 
         def drop(reason: str, detail: str) -> list[Row]:
-            self.report.dropped.append(Dropped(film, config, len(clips), reason, detail))
+            self._build.dropped.append(Dropped(film, config, len(clips), reason, detail))
             return []
 
         path = self._folder.screenplay(film)
         if path is None:
             return drop("no screenplay", f"Run `ctxcap fetch RAW --from MANIFEST`, or save it as scripts/{film}.txt.")
         name = self._folder.name(path)
-        self.report.inputs[name] = file_hash(path)
+        self._build.record(path)
         try:
             scenes = read_screenplay(path, by_layout_only=self._listed.rules_version == 1)
         except InputError as error:
@@ -115,7 +105,7 @@ class _Replay:
         )
 
     def _drop_clip(self, clip: ListedClip, reason: str) -> None:
-        self.report.dropped.append(Dropped(clip.id, clip.config, 1, reason, "Add the annotation file that has it."))
+        self._build.dropped.append(Dropped(clip.id, clip.config, 1, reason, "Add the annotation file that has it."))
 
 
 def _moved(maker: RowMaker, given: Sequence[Placement], hashes: Sequence[str]) -> list[Placement] | None:

@@ -2,17 +2,15 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import first_few
 from ...benchmark.output.display import counted, markdown_table, text_table
-from ..writer.base import Report
-from ..writer.summary import sizes_table, warn_of_drops, warn_of_empty_splits
+from ..base import Build, Config
+from ..writer.summary import sizes_text, warn_of_drops, warn_of_empty_splits
+from .manifest_parts import Film, read_details
 
 log = logging.getLogger(__name__)
-
-Film = Mapping[str, Any]  # an entry of the manifest's details.films
 
 _PAPER = {"lsmdc-context-ad": (23, 14_464), "lsmdc-context-script": (26, 17_954)}  # films and clips: Rimle, Table I
 _HEADER = ("Film", "Split", "Kept", "Clips", "Doubtful", "Correspondence", "Overlap", "Scale", "Offset", "Clock")
@@ -20,49 +18,50 @@ _OWN_FIGURES = ("mismatch", "low overlap", "unreadable")  # reasons whose detail
 _EARLY_END = 0.8  # of the clips' span; closing credits have neither subtitles nor many clips
 
 
-def log_outcome(report: Report, splits: Mapping[str, Sequence[str]]) -> None:
+def log_outcome(build: Build, aligned: Sequence[Film], configs: Sequence[Config]) -> None:
     """Warn of all that makes the dataset smaller or less sure than the user may expect."""
     # Each of these has its own figures or cause, which one warning for all would hide.
-    for dropped in report.dropped:
+    for dropped in build.dropped:
         if dropped.reason in _OWN_FIGURES:
             warn_of_drops([dropped])
-    warn_of_drops(dropped for dropped in report.dropped if dropped.reason not in _OWN_FIGURES)
+    warn_of_drops(dropped for dropped in build.dropped if dropped.reason not in _OWN_FIGURES)
 
-    films = [film for film in report.details["films"] if film["kept"]]
-    for film in report.details["films"]:
-        if film["warning"]:
-            log.warning("%s: %s", film["film"], film["warning"])
+    films = [film for film in aligned if film.kept]
+    for film in aligned:
+        if film.warning:
+            log.warning("%s: %s", film.film, film.warning)
     _warn_of_doubtful_clips(films)
-    if unclear := [film["film"] for film in films if film["clock"] == "unclear"]:
+    if unclear := [film.film for film in films if film.clock == "unclear"]:
         log.warning(
             "The clip times don't show the subtitles' clock for %s, so it is taken as it is. "
             "If you know it to be off, set it with --clock FILM SCALE OFFSET.",
             first_few(unclear),
         )
-    if short := [film["film"] for film in films if film["subtitles_end"] < _EARLY_END * film["clips_end"]]:
+    if short := [film.film for film in films if film.subtitles_end < _EARLY_END * film.clips_end]:
         log.warning("The subtitles of %s stop early, so later clips are doubtful. Get whole ones.", first_few(short))
-    _warn_of_shared_screenplays(films, report.inputs)
-    for config, filled in splits.items():
-        warn_of_empty_splits(config, filled, "films")
+    _warn_of_shared_screenplays(films, build.inputs)
+    for config in configs:
+        warn_of_empty_splits(config.name, config.splits, "films")
 
 
-def films_section(films: Sequence[Film]) -> str:
-    return "\n\n".join([*_beside_paper(films), markdown_table(_HEADER, map(_cells, films))])
+def card_sections(manifest: Manifest) -> dict[str, str]:
+    films = read_details(manifest).films
+    return {"Films": "\n\n".join([*_beside_paper(films), markdown_table(_HEADER, map(_cells, films))])}
 
 
 def summary(manifest: Manifest) -> str:
-    films = manifest.details["films"]
+    films = read_details(manifest).films
     tables = [text_table(_HEADER, map(_cells, films))] if films else []
-    return "\n\n".join([*tables, text_table(*sizes_table(manifest)), "\n".join(_beside_paper(films))])
+    return "\n\n".join([*tables, sizes_text(manifest), "\n".join(_beside_paper(films))])
 
 
 def _doubtful_clips(film: Film) -> int:
-    return sum(stretch["clips"] for stretch in film["doubtful"])
+    return sum(stretch.clips for stretch in film.doubtful or [])
 
 
 def _warn_of_doubtful_clips(films: Sequence[Film]) -> None:
-    if doubtful := {film["film"]: _doubtful_clips(film) for film in films if film["doubtful"]}:
-        without_context = sum(film["without_context"] for film in films)
+    if doubtful := {film.film: _doubtful_clips(film) for film in films if film.doubtful}:
+        without_context = sum(film.without_context for film in films)
         log.warning(
             "Clips that are far from any matched dialogue: %d, in %s. Their places are estimates%s. The manifest "
             "lists the stretches, and `ctxcap inspect` shows them.",
@@ -75,9 +74,9 @@ def _warn_of_doubtful_clips(films: Sequence[Film]) -> None:
 def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]) -> None:
     first: dict[str, Film] = {}
     crossing = [
-        f"{other['film']} and {film['film']}"
+        f"{other.film} and {film.film}"
         for film in films
-        if (other := first.setdefault(inputs[film["screenplay"]], film))["split"] != film["split"]
+        if (other := first.setdefault(inputs[film.screenplay], film)).split != film.split
     ]
     if crossing:
         log.warning(
@@ -90,7 +89,7 @@ def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]
 def _beside_paper(films: Sequence[Film]) -> list[str]:
     lines = []
     for config, (paper_films, paper_clips) in _PAPER.items():
-        clips = [film["clips"] for film in films if film["config"] == config and film["kept"]]
+        clips = [film.clips for film in films if film.config == config and film.kept]
         lines.append(
             f"{config}: {counted(len(clips), 'film')} kept, {sum(clips):,} clips; "
             f"the paper has {paper_films} films, {paper_clips:,} clips."
@@ -100,14 +99,14 @@ def _beside_paper(films: Sequence[Film]) -> list[str]:
 
 def _cells(film: Film) -> list[str]:
     return [
-        film["film"],
-        film["split"],
-        "yes" if film["kept"] else "no",
-        f"{film['clips']:,}",
-        f"{_doubtful_clips(film):,}" if "doubtful" in film else "not recorded",
-        f"{film['correspondence']:.1%}",
-        f"{film['overlap']:.1%}",
-        f"{film['scale']:.4f}",
-        f"{film['offset']:+.1f} s",
-        film["clock"],
+        film.film,
+        film.split,
+        "yes" if film.kept else "no",
+        f"{film.clips:,}",
+        f"{_doubtful_clips(film):,}" if film.doubtful is not None else "not recorded",
+        f"{film.correspondence:.1%}",
+        f"{film.overlap:.1%}",
+        f"{film.scale:.4f}",
+        f"{film.offset:+.1f} s",
+        film.clock,
     ]

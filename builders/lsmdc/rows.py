@@ -1,20 +1,33 @@
 """A film's rows, once its clips have their places in the screenplay. A build and a replay make them alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ...benchmark.dataset.manifest import Row
+from ...benchmark.tasks import lsmdc
+from ...benchmark.tasks.base import SPLITS
+from ...benchmark.tasks.registry import TASKS
+from ..base import Config, LazyRows
 from .annotations import Clip
 from .context import Context, ContextKind, Narration
 from .screenplay.characters import Cast, names_from_twin
 from .screenplay.scenes import Scene
-from .splits import group_of
+from .splits import group_of, split_of
 
 # Of the rules for reading screenplays and making contexts. A manifest that names none has version 1, which gave
 # doubtful rows a scene like any other, and misread Fountain and unwrapped text.
 RULES_VERSION = 2
 
 NOWHERE = -1
+
+AD = lsmdc.AD.name
+SCRIPT = lsmdc.SCRIPT.name
+STAR = lsmdc.STAR.name
+CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
+
+# By config and film, a function that gives the film's rows; so one film at a time is in memory.
+KeptFilms = dict[str, dict[str, Callable[[], list[Row]]]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,18 @@ class Placement:
     confidence: float
     is_doubtful: bool = False
     second_place: int | None = None  # on the other side of a jump that is close to the clip
+
+
+def film_configs(kept: KeptFilms) -> list[Config]:
+    def rows(config: str, films: Sequence[str]) -> Iterator[Row]:
+        return (row for film in films for row in kept[config][film]())
+
+    configs = []
+    for name in filter(kept.get, kept):
+        films = {split: [film for film in sorted(kept[name]) if split_of(film) == split] for split in SPLITS}
+        splits = {split: LazyRows(partial(rows, name, films[split])) for split in SPLITS if films[split]}
+        configs.append(Config(TASKS[name], splits))
+    return configs
 
 
 def star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:

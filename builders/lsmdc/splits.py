@@ -5,7 +5,9 @@ import hashlib
 import re
 from functools import cache
 from importlib.resources import files
+from typing import cast
 
+from ...benchmark.tasks.base import SplitName
 from ...benchmark.text.words import fold
 
 _DISC = re.compile(r" (?:dis[ck]|cd|dvd) ?(?:one|two|three|four|[1-4ab])$|(?<=[a-z])\d$")
@@ -17,10 +19,10 @@ def title_of(film: str) -> str:
     return "".join(word for word in _DISC.sub("", words).split() if word not in ("the", "a", "an"))
 
 
-def split_of(film: str) -> str:
+def split_of(film: str) -> SplitName:
     title = title_of(film)
     if title in _listed():
-        return _listed()[title]["split"]
+        return cast(SplitName, _listed()[title]["split"])
     share = int(hashlib.sha256(title.encode()).hexdigest(), 16) / 2**256
     return "train" if share < 0.75 else "validation" if share < 0.85 else "test"
 

@@ -1,4 +1,4 @@
-"""The article folder: each file in it is read, or named in the report with its reason."""
+"""The article folder: each file in it is read, or dropped with its reason."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError
-from ...benchmark.files import file_hash, value_hash
-from ..writer.base import Report
-from ..writer.workspace import Workspace, read_step
+from ...benchmark.files import value_hash
+from ..base import Build
+from ..workspace import Workspace, read_step
 from .article_files import Record, archive_records, kind_of, page_records, table_records
 from .dates import read_day
 from .pages import PageExtractor
@@ -39,30 +39,27 @@ def article_text(title: str, body: str) -> str:
     return text.encode("utf-8", "replace").decode()  # JSON can hold half a surrogate pair, and Parquet cannot
 
 
-def read_articles(
-    raw: Path, extractor: PageExtractor, report: Report, work: Workspace, *, needs_dates: bool = True
-) -> list[Article]:
-    """Sorted by day. What cannot be used goes into the report.
+def read_articles(build: Build, extractor: PageExtractor, *, needs_dates: bool = True) -> list[Article]:
+    """Sorted by day. What cannot be used joins the build's `dropped`.
 
     Without `needs_dates`, as when a manifest gives them, an article whose date is unclear is kept.
     """
     articles = set()
-    for path in tqdm(_files(raw / "articles"), "Articles", unit="file", disable=None, leave=False):
-        name = path.relative_to(raw).as_posix()
+    for path in tqdm(_files(build.raw / "articles"), "Articles", unit="file", disable=None, leave=False):
+        name = path.relative_to(build.raw).as_posix()
         if not path.is_file() or kind_of(path) is None:
             detail = _READ_KINDS if path.is_file() else "It is a link to a folder or to nothing. Copy the files here."
-            report.dropped.append(Dropped(name, "articles", 1, "unread file", detail))
+            build.dropped.append(Dropped(name, "articles", 1, "unread file", detail))
             continue
-        report.inputs[name] = file_hash(path)
-        for where, record in _records(path, report.inputs[name], extractor, work):
+        for where, record in _records(path, build.record(path), extractor, build.work):
             found = _article(record, needs_dates=needs_dates)
             if isinstance(found, Article):
                 articles.add(found)
             else:
                 reason, detail = found
                 item = record.get("url") or (name if "problem" in record else f"{name}, {where}")
-                report.dropped.append(Dropped(str(item), "articles", 1, reason, f"In {name}. {detail}".strip()))
-    report.dropped.sort(key=lambda dropped: (dropped.config, dropped.item))
+                build.dropped.append(Dropped(str(item), "articles", 1, reason, f"In {name}. {detail}".strip()))
+    build.dropped.sort(key=lambda dropped: (dropped.config, dropped.item))
     return sorted(articles)
 
 

@@ -1,66 +1,44 @@
 """Raw folder to News Video."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import get_args
+from typing import Unpack
 
 from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped, Row
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import StrPath, file_hash
-from ...benchmark.knowledge.extraction import BuiltIn
-from ...benchmark.knowledge.schema import Extractor
-from ...benchmark.tasks.base import SPLITS
+from ...benchmark.files import StrPath
+from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR
+from ...benchmark.tasks.base import SPLITS, SplitName
 from ...benchmark.text.overlap import are_duplicates, story_groups
-from ..additions import Additions, chosen_extractor
-from ..features.options import Engine, Precision, feature_options
-from ..writer.base import Report, read_notice
-from ..writer.workspace import workspace
+from ..base import Build, Builder, Config
+from ..pipeline import BuildOptions, run_pipeline
 from .articles import Article, read_articles
-from .dataset import CONFIG
 from .defaults import ARTICLES, MAX_DURATION, WINDOW, Query, SplitBy
+from .fetch.listed import fetch_listed
+from .inspection import inspect_news
 from .listing import unfetched
-from .options import check_choice, check_range, check_retrieval
+from .manifest_parts import CONFIG, Details, article_changes, read_parts, replay_facts
+from .options import NewsOptions
 from .pages import PageExtractor
+from .replay import replay_news
+from .report import card_sections, count, summary
 from .retrieval import Retriever
-from .rows import gives_away, video_row, write_news
+from .rows import gives_away, news_config, video_row
 from .splits import chronological_cuts, split_by_date, split_by_id
 from .videos import Video, read_videos
 
 _MAX_CONSIDERED = 200  # articles looked at for one video
 
 
-@dataclass(frozen=True)
-class _Choices:
-    """The options that decide the text rows, as the manifest has them."""
-
-    query: Query
-    articles: int
-    window: int
-    max_duration: float
-    split_by: SplitBy
-    split_dates: list[str] | None
-    extractor: PageExtractor
-
-    def __post_init__(self) -> None:
-        check_retrieval(self.query, self.window, self.extractor)
-        check_choice("--split-by", self.split_by, get_args(SplitBy))
-        check_range("--articles", self.articles, 1, 50)
-        if not self.max_duration > 0:
-            raise InputError(f"--max-duration is {self.max_duration:g}. Give a positive number of seconds.")
-        if self.split_dates and self.split_by != "date":
-            raise InputError("--split-dates is for a chronological split. Add --split-by date.")
-
-
 def build_news_video(
     raw: StrPath,
     out: StrPath,
     *,
-    knowledge: Extractor | str | None = BuiltIn.version,
     query: Query = "tags",
     articles: int = ARTICLES,
     window: int = WINDOW,
@@ -68,52 +46,34 @@ def build_news_video(
     split_by: SplitBy = "id",
     split_dates: tuple[str, str] | None = None,
     extractor: PageExtractor = "trafilatura",
-    features: str | Sequence[str] | None = None,
-    feature_store: StrPath | None = None,
-    fps: float = 1,
-    precision: Precision = "auto",
-    weights: StrPath | None = None,
-    engine: Engine = "local",
-    ray_address: str | None = None,
+    **options: Unpack[BuildOptions],
 ) -> Path:
     """Build the dataset folder `out` from the raw folder, and return its path.
 
-    Each video gets up to `articles` from within `window` days. `knowledge` is the extractor of entities and events,
-    or None; `extractor` reads saved pages. `split_dates` are the first days of validation and test.
-    For features, see `build_lsmdc_context`.
+    Each video gets up to `articles` from within `window` days. `extractor` reads saved pages. `split_dates` are the
+    first days of validation and test. `knowledge` is the built-in extractor by default.
     """
-    choices = _Choices(
-        query=query,
-        articles=articles,
-        window=window,
-        max_duration=float(max_duration),
-        split_by=split_by,
-        split_dates=list(split_dates) if split_dates else None,
-        extractor=extractor,
-    )
-    feature_sets = feature_options(
-        features, fps=fps, precision=precision, weights=weights, engine=engine, ray_address=ray_address
-    )
-    additions = Additions(feature_sets, feature_store=feature_store, extractor=chosen_extractor(knowledge))
-    report = Report(CONFIG, {}, notice=read_notice(Path(raw)))
-    videos = _usable_videos(Path(raw), choices, report)
+    choices = NewsOptions(query, articles, window, float(max_duration), split_by, split_dates, extractor)
+    return run_pipeline(BUILDER, raw, out, choices, **options)
+
+
+def _read(build: Build, choices: NewsOptions) -> list[Config]:
+    videos = _usable_videos(build, choices)
     if choices.split_by == "date":
         choices = replace(choices, split_dates=chronological_cuts(videos, choices.split_dates))
-    report.options = additions.options | asdict(choices)
-
-    with workspace(Path(out)) as work:
-        pool = read_articles(Path(raw), choices.extractor, report, work)
-        picker = _Picker(choices)
-        splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
-        report.details = {"pool": len(pool), "leaks_avoided": picker.leaks_avoided, "retrieval_scores": picker.scores}
-        write_news(splits, Path(raw), additions, report=report, work=work)
-    return Path(out)
+    pool = read_articles(build, choices.extractor)
+    picker = _Picker(choices)
+    splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
+    build.options = choices
+    build.details = Details(len(pool), picker.leaks_avoided, count(splits), picker.scores)
+    return [news_config(splits, build, has_articles=bool(pool))]
 
 
-def _usable_videos(raw: Path, choices: _Choices, report: Report) -> list[Video]:
-    videos = read_videos(raw)
-    report.inputs |= {path.relative_to(raw).as_posix(): file_hash(path) for path in videos.files}
-    reasons = unfetched(raw)
+def _usable_videos(build: Build, choices: NewsOptions) -> list[Video]:
+    videos = read_videos(build.raw)
+    for path in videos.files:
+        build.record(path)
+    reasons = unfetched(build.raw)
     for video_id, detail in videos.unreadable.items():
         reasons[video_id] = ("unreadable", detail)
     usable = []
@@ -124,14 +84,14 @@ def _usable_videos(raw: Path, choices: _Choices, report: Report) -> list[Video]:
         else:
             reasons.pop(video.id, None)
             usable.append(video)
-    report.dropped += [Dropped(video_id, CONFIG, 1, *reason) for video_id, reason in sorted(reasons.items())]
+    build.dropped += [Dropped(video_id, CONFIG, 1, *reason) for video_id, reason in sorted(reasons.items())]
     if not usable:
         examples = [f"{video.id} ({reasons[video.id][0]}): {reasons[video.id][1]}" for video in videos.found]
         raise InputError(f"No video could be used, so nothing was built. {first_few(examples)}")
     return usable
 
 
-def _reason_to_drop(video: Video, choices: _Choices) -> tuple[str, str] | None:
+def _reason_to_drop(video: Video, choices: NewsOptions) -> tuple[str, str] | None:
     """The reason, and its detail."""
     if video.duration is not None and video.duration > choices.max_duration:
         return "too long", f"It lasts {video.duration:g} s; --max-duration is {choices.max_duration:g}."
@@ -148,7 +108,7 @@ def _reason_to_drop(video: Video, choices: _Choices) -> tuple[str, str] | None:
 class _Picker:
     """Chooses each video's articles. A description only ever keeps an article out."""
 
-    choices: _Choices
+    choices: NewsOptions
     leaks_avoided: int = 0
     scores: dict[str, list[float]] = field(default_factory=dict)  # of the chosen articles, by the video's id
 
@@ -184,12 +144,29 @@ def _without_copies(pool: Sequence[Article]) -> list[Article]:
 
 
 def _rows_by_split(
-    videos: Sequence[Video], contexts: Mapping[str, Sequence[Article]], choices: _Choices
-) -> dict[str, list[Row]]:
+    videos: Sequence[Video], contexts: Mapping[str, Sequence[Article]], choices: NewsOptions
+) -> dict[SplitName, list[Row]]:
     groups = story_groups({video.id: video.caption for video in videos})
-    splits: dict[str, list[Row]] = {split: [] for split in SPLITS}
+    splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
     for video in videos:
         cuts = choices.split_dates
         split = split_by_date(video.day, cuts) if cuts and video.day else split_by_id(video.id)
         splits[split].append(video_row(video, groups[video.id], contexts[video.id]))
     return splits
+
+
+BUILDER = Builder(
+    name=CONFIG,
+    read=_read,
+    options=NewsOptions,
+    extractor=DEFAULT_EXTRACTOR,
+    replay=replay_news,
+    facts=replay_facts,
+    parts=read_parts,
+    sources=("videos", "articles"),
+    fetch=fetch_listed,
+    summary=summary,
+    card_sections=card_sections,
+    changes=article_changes,
+    inspection=inspect_news,
+)

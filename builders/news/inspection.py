@@ -7,6 +7,7 @@ from statistics import quantiles
 from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest, Row
 from ..inspection_parts import ContextSource, Inspection, RowNotes
+from .manifest_parts import read_details
 
 _Scores = dict[str, list[float]]  # of each video's articles, by its id
 
@@ -18,7 +19,7 @@ _SCORE = (
 
 
 def inspect_news(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
-    scores = manifest.as_shape(manifest.details.get("retrieval_scores", {}), _Scores, "details.retrieval_scores")
+    scores = read_details(manifest).retrieval_scores
     terms = {
         "Story": "Videos that have nearly the same caption. Most videos are a story of their own.",
         "Retrieval score": f"{_SCORE} {_usual(scores)}",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
-from ..network.video_record import read_record, usual_address, youtube_id
+from ..download.video_record import read_record, usual_address, youtube_id
 
 LIST = "urls.txt"
 _ADDRESS = re.compile(r'(?:https?://|\b(?:www\.)?youtu(?:be\.com|\.be)/)[^\s",;|]+', re.IGNORECASE)

@@ -2,11 +2,33 @@
 
 import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ...benchmark.dataset.manifest import Manifest, RowEntry
+from ...benchmark.dataset.manifest import Manifest, Row, RowEntry
+from ...benchmark.files import value_hash
+from ...benchmark.tasks.base import SplitName
 from ...benchmark.tasks.news import NEWS_VIDEO
 from .pages import PageExtractor
+
+CONFIG = NEWS_VIDEO.name
+
+
+@dataclass(frozen=True)
+class Counts:
+    videos: int
+    sentences: int
+    vocabulary: int
+    articles: int
+    without_articles: int
+    crossing_groups: int
+
+
+@dataclass(frozen=True)
+class Details:
+    pool: int  # the articles that were read
+    leaks_avoided: int
+    counts: Counts
+    retrieval_scores: dict[str, list[float]] = field(default_factory=dict)  # of each video's articles, by its id
 
 
 @dataclass(frozen=True)
@@ -19,7 +41,7 @@ class ListedArticle:
 @dataclass(frozen=True)
 class ListedVideo:
     id: str
-    split: str
+    split: SplitName
     group: str
     video_url: str | None
     articles: list[ListedArticle]
@@ -33,18 +55,28 @@ class _Options:
 @dataclass(frozen=True)
 class NewsParts:
     extractor: PageExtractor
-    leaks_avoided: int
+    details: Details
     videos: list[ListedVideo]
+
+
+def replay_facts(row: Row) -> Row:
+    sources = zip(row["article_urls"], row["article_dates"], row["contexts"], strict=True)
+    articles = [{"url": url, "date": day, "hash": value_hash(text)} for url, day, text in sources]
+    return {"group": row["group"], "video_url": row["video_url"], "articles": articles}
+
+
+def read_details(manifest: Manifest) -> Details:
+    return manifest.as_shape(manifest.details, Details, "details")
 
 
 def read_parts(manifest: Manifest) -> NewsParts:
     videos = [
         manifest.as_shape(row.facts | {"id": row.id, "split": row.split}, ListedVideo, f"row {row.id}")
-        for row in manifest.rows_of(NEWS_VIDEO.name)
+        for row in manifest.rows_of(CONFIG)
     ]
     return NewsParts(
         extractor=manifest.as_shape(manifest.options, _Options, "options").extractor,
-        leaks_avoided=manifest.as_shape(manifest.details.get("leaks_avoided"), int, "details.leaks_avoided"),
+        details=read_details(manifest),
         videos=videos,
     )
 

@@ -1,12 +1,14 @@
-"""The options that say which articles belong to a video, for fetching and for building."""
+"""The options of a build. Those that say which articles belong to a video serve fetching too."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import get_args
 
 import click
 
 from ...benchmark.errors import InputError
 from ...benchmark.options import option_group
-from .defaults import WINDOW, Query
+from .defaults import ARTICLES, MAX_DURATION, WINDOW, Query, SplitBy
 from .pages import PageExtractor, check_extractor
 
 retrieval_options = option_group(
@@ -26,6 +28,26 @@ retrieval_options = option_group(
         help="The library that finds the article in a web page.",
     ),
 )
+
+
+@dataclass(frozen=True)
+class NewsOptions:
+    query: Query = "tags"
+    articles: int = ARTICLES
+    window: int = WINDOW
+    max_duration: float = MAX_DURATION
+    split_by: SplitBy = "id"
+    split_dates: Sequence[str] | None = None
+    extractor: PageExtractor = "trafilatura"
+
+    def __post_init__(self) -> None:
+        check_retrieval(self.query, self.window, self.extractor)
+        check_choice("--split-by", self.split_by, get_args(SplitBy))
+        check_range("--articles", self.articles, 1, 50)
+        if not self.max_duration > 0:
+            raise InputError(f"--max-duration is {self.max_duration:g}. Give a positive number of seconds.")
+        if self.split_dates and self.split_by != "date":
+            raise InputError("--split-dates is for a chronological split. Add --split-by date.")
 
 
 def check_retrieval(query: str, window: int, extractor: str) -> None:

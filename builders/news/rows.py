@@ -1,22 +1,16 @@
-"""From videos with their chosen articles to the dataset folder."""
+"""From videos with their chosen articles to the dataset's rows."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import first_few
+from ...benchmark.tasks.base import SplitName
 from ...benchmark.tasks.news import NEWS_VIDEO
 from ...benchmark.text.overlap import leaks
-from ..additions import Additions
-from ..finishing import finish_build
-from ..knowledge import add_knowledge
-from ..writer.base import Report
+from ..base import Build, Config
 from ..writer.summary import warn_of_drops, warn_of_empty_splits
-from ..writer.workspace import Workspace
 from .articles import Article
-from .dataset import CONFIG, NewsVideo
-from .report import card_section, count
 from .videos import Video
 
 log = logging.getLogger(__name__)
@@ -44,20 +38,12 @@ def video_row(video: Video, group: str, articles: Sequence[Article]) -> Row:
     }
 
 
-def write_news(
-    splits: Mapping[str, Sequence[Row]], raw: Path, additions: Additions, *, report: Report, work: Workspace
-) -> None:
-    report.details["counts"] = count(splits)
-    _warn(raw, report, splits)
-    task = add_knowledge(NEWS_VIDEO, splits, additions, report)
-    report.card_sections["Beside the paper"] = card_section(report.details)
-    finish_build([NewsVideo(task, splits, work.folder)], raw, additions, report=report, work=work)
-
-
-def _warn(raw: Path, report: Report, splits: Mapping[str, Sequence[Row]]) -> None:
-    warn_of_drops(report.dropped)
-    if not report.details["pool"]:
-        log.warning("There are no articles, so no video has contexts. Run `ctxcap fetch articles %s`.", raw)
+def news_config(splits: Mapping[SplitName, Sequence[Row]], build: Build, *, has_articles: bool) -> Config:
+    """Warns of all that makes the dataset smaller than the user may expect."""
+    warn_of_drops(build.dropped)
+    if not has_articles:
+        log.warning("There are no articles, so no video has contexts. Run `ctxcap fetch articles %s`.", build.raw)
     if undated := [row["id"] for rows in splits.values() for row in rows if not row["date"]]:
         log.warning("%s: no upload_date, and so no contexts.", first_few(undated))
-    warn_of_empty_splits(CONFIG, [split for split, rows in splits.items() if rows], "videos")
+    warn_of_empty_splits(NEWS_VIDEO.name, [split for split, rows in splits.items() if rows], "videos")
+    return Config(NEWS_VIDEO, splits)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from ...benchmark.errors import InputError
+from ...benchmark.tasks.base import SplitName
 from .dates import read_day
 from .videos import Video
 
@@ -32,7 +33,7 @@ _ALSO_VALIDATION = (
 )
 
 
-def split_by_id(video_id: str) -> str:
+def split_by_id(video_id: str) -> SplitName:
     digest = hashlib.sha256(video_id.encode()).hexdigest()
     place = int(digest, 16) * _ALL // 2**256  # the hash, scaled to the length of the paper's list
     if place < _TEST:
@@ -42,7 +43,7 @@ def split_by_id(video_id: str) -> str:
     return "train"
 
 
-def split_by_date(day: date, cuts: Sequence[str]) -> str:
+def split_by_date(day: date, cuts: Sequence[str]) -> SplitName:
     first_of_validation, first_of_test = cuts
     if day.isoformat() >= first_of_test:
         return "test"

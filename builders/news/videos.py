@@ -13,9 +13,10 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
 from ...benchmark.formats.cells import as_id
 from ...benchmark.formats.objects import read_objects
+from ...benchmark.text.clock import clock_seconds
 from ...benchmark.video.files import VIDEO_SUFFIXES
-from ..network.defaults import WATCH_URL
-from ..network.video_record import youtube_id
+from ..download.defaults import WATCH_URL
+from ..download.video_record import youtube_id
 from .cleaning import clean_caption, clean_tags, clean_title, is_graphic
 from .dates import read_day
 
@@ -141,10 +142,9 @@ def _seconds(value: object) -> float | None:
     """From a number of seconds, or from minutes:seconds or hours:minutes:seconds."""
     if value is None or str(value).strip().lower() in ("", "na", "n/a", "nan", "none", "null"):
         return None
-    seconds = 0.0
+    text = str(value).strip()
     try:
-        for part in str(value).split(":"):
-            seconds = 60 * seconds + float(part)
+        seconds = clock_seconds(text) if ":" in text else float(text)
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:

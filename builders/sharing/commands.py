@@ -12,18 +12,16 @@ from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
 from ...benchmark.options import PATH
 from ...benchmark.output.display import printable
-from ..command_options import feature_options, knowledge_option
-from ..network.command_options import fail_on, metadata_option, video_options, wayback_option
-from ..registry import BUILDERS
+from ..command_options import build_options
+from ..download.command_options import fail_on, metadata_option, video_options, wayback_option
 
 _FROM = click.option("--from", "manifest", type=PATH, required=True, metavar="MANIFEST", help="The build to repeat.")
-_SOURCES = list(dict.fromkeys(source for builder in BUILDERS.values() for source in builder.sources))
 
 
 @click.command("replay")
 @click.argument("raw", type=PATH)
 @_FROM
-@click.option("--only", type=click.Choice(_SOURCES), help="Fetch just these.")
+@click.option("--only", metavar="KIND", help="Fetch one kind of source, such as videos, articles or scripts.")
 @click.option("--pause", type=float, help="Seconds between two requests.  [default: as for each kind of source]")
 @wayback_option
 @click.option("--links", type=PATH, help="A local list of `film id,address` lines, in place of the manifest's.")
@@ -42,12 +40,9 @@ def fetch_replay(raw: Path, manifest: Path, **options: Any) -> None:
 
 
 @click.command("replay")
-@click.argument("raw", type=PATH)
-@click.argument("out", type=PATH)
 @_FROM
 @click.option("--only", hidden=True)
-@knowledge_option(None)
-@feature_options
+@build_options(None)
 def build_replay(raw: Path, out: Path, manifest: Path, only: str | None, **options: Any) -> None:
     """Build a manifest's rows, by default with its knowledge, features and fps.
 

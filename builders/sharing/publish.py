@@ -7,11 +7,12 @@ from tqdm import tqdm
 
 from ...benchmark.dataset.folder import CARD
 from ...benchmark.dataset.manifest import MANIFEST, Manifest
+from ...benchmark.dataset.named import dataset_folder
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
 from ...benchmark.output.display import markdown_table, markdown_text, text_table
 from ...benchmark.output.pages import render
-from ..network.download import check_address
+from ..download.downloader import check_address
 from ..registry import builder_of
 from ..writer.card import title_of
 from ..writer.manifest_text import manifest_pieces, row_line
@@ -62,7 +63,7 @@ def publish_dataset(
         raise InputError(f"{repo} has no owner. Give it as OWNER/NAME.")
     if endpoint:
         check_address(endpoint, "--endpoint")
-    folder = Path(dataset)
+    folder = dataset_folder(dataset)
     manifest = read_built_manifest(folder)
     if faults := faults_of(folder, manifest):
         raise InputError(f"{folder} is damaged, so nothing was published. {faults[0]} Build it again.")

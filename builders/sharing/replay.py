@@ -1,20 +1,19 @@
 """Fetching and building what a manifest lists."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 from ...benchmark.dataset.manifest import Manifest, read_manifest
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, built_in_extractor
 from ...benchmark.knowledge.schema import Extractor
-from ..additions import KNOWLEDGE_PRECISION, Additions, chosen_extractor
-from ..features.options import Engine, Precision, feature_options
-from ..network.defaults import RESOLUTION, WAYBACK_URL
-from ..network.download import check_pause
+from ..download.defaults import RESOLUTION, WAYBACK_URL
+from ..download.downloader import check_pause
+from ..download.replay import Fetched, FetchOptions
+from ..pipeline import BuildOptions, run_pipeline
 from ..registry import builder_of, read_checked_manifest
-from ..seam import Fetched, FetchOptions
 from .verify import KNOWLEDGE_PART, compare_rows
 
 log = logging.getLogger(__name__)
@@ -62,20 +61,7 @@ def fetch_from_manifest(
     return builder.fetch(listed, Path(raw), options)
 
 
-def build_from_manifest(
-    manifest: StrPath,
-    raw: StrPath,
-    out: StrPath,
-    *,
-    knowledge: Extractor | str | None = None,
-    features: str | Sequence[str] | None = None,
-    feature_store: StrPath | None = None,
-    fps: float | None = None,
-    precision: Precision = "auto",
-    weights: StrPath | None = None,
-    engine: Engine = "local",
-    ray_address: str | None = None,
-) -> Path:
+def build_from_manifest(manifest: StrPath, raw: StrPath, out: StrPath, **options: Unpack[BuildOptions]) -> Path:
     """Build a manifest's rows in `out`, without retrieval, alignment or subtitles, and return its path.
 
     `knowledge`, `features` and `fps` default to the manifest's; "none" does without the first two.
@@ -83,27 +69,14 @@ def build_from_manifest(
     listed = read_checked_manifest(manifest)
     if Path(out).resolve() == Path(listed.source).resolve().parent:
         raise InputError(f"A build in {out} would replace the manifest that it is made from. Give another folder.")
-    feature_sets = feature_options(
-        _option(listed, "features") if features is None else features,
-        fps=_fps_of(listed) if fps is None else fps,
-        precision=precision,
-        weights=weights,
-        engine=engine,
-        ray_address=ray_address,
-    )
-    extractor = _extractor_of(listed) if knowledge is None else chosen_extractor(knowledge)
-    # With the manifest's types, one lost article cannot change every row's gate.
-    is_same_extractor = extractor is not None and extractor.version == _option(listed, "knowledge")
-    gate_types = listed.gate_types if is_same_extractor else None
-    additions = Additions(
-        feature_sets,
-        feature_store=feature_store,
-        extractor=extractor,
-        gate_types=gate_types,
-        exact_knowledge=is_same_extractor and _option(listed, KNOWLEDGE_PRECISION) != "auto",
-    )
-
-    builder_of(listed).replay(listed, Path(raw), Path(out), additions)
+    if options.get("knowledge") is None:
+        options["knowledge"] = _extractor_of(listed)
+    if options.get("features") is None:
+        options["features"] = _option(listed, "features")
+    if options.get("fps") is None:
+        settings = [config.features for config in listed.configs.values() if config.features]
+        options["fps"] = next((each["fps"] for each in settings if "fps" in each), 1)
+    run_pipeline(builder_of(listed), raw, out, listed, **options)
     for name, config in compare_rows(read_manifest(out), listed).items():
         if config.differing and all(parts == [KNOWLEDGE_PART] for parts in config.differing.values()):
             log.warning(
@@ -119,13 +92,6 @@ def build_from_manifest(
 
 def _option(manifest: Manifest, name: str) -> str:
     return manifest.as_shape(manifest.options.get(name, "none"), str, f"options.{name}")
-
-
-def _fps_of(manifest: Manifest) -> float:
-    for name, config in manifest.configs.items():
-        if config.features and "fps" in config.features:  # features that came ready-made have none
-            return manifest.as_shape(config.features["fps"], float, f"the fps of {name}")
-    return 1
 
 
 def _extractor_of(manifest: Manifest) -> Extractor | None:

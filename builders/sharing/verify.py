@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from ...benchmark.dataset.folder import CARD, split_of
 from ...benchmark.dataset.manifest import Manifest, RowEntry, caption_hash, captions_of
+from ...benchmark.dataset.named import dataset_folder
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath, file_hash, value_hash
 from ...benchmark.output.display import printable, text_table
@@ -53,7 +54,7 @@ class Verification:
 
 def verify_dataset(dataset: StrPath, *, against: StrPath | None = None) -> Verification:
     """Check a folder's files against its manifest and, with `against`, its rows against that manifest's."""
-    folder = Path(dataset)
+    folder = dataset_folder(dataset)
     manifest = read_built_manifest(folder)
     configs = {} if against is None else compare_rows(manifest, read_checked_manifest(against))
     return Verification(faults_of(folder, manifest), configs)
@@ -86,7 +87,7 @@ def compare_rows(ours: Manifest, theirs: Manifest) -> dict[str, Differences]:
         if row is None:
             config.missing.append(wanted.id)
         elif parts := _differing_parts(row, wanted):
-            config.differing[row.id] = [*parts, *changes(row, wanted)] if changes else parts
+            config.differing[row.id] = [*parts, *changes(row, wanted)]
         else:
             config.same.append(row.id)
     for row in unmatched.values():

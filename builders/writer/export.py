@@ -6,11 +6,10 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TextIO
 
-from ... import __version__
 from ...benchmark.dataset.folder import CARD
 from ...benchmark.dataset.manifest import (
     MANIFEST,
@@ -27,11 +26,10 @@ from ...benchmark.files import value_hash
 from ...benchmark.tasks.base import SPLITS, SplitName
 from ...benchmark.tasks.columns import CONTEXT_KNOWLEDGE
 from ...benchmark.text.words import plain_words, sentence_spans
-from .base import Report, TaskBuilder
+from ..base import Build, Builder, Config
 from .card import render_card
 from .manifest_text import manifest_pieces, row_line
-from .shards import SHARD_PATTERN, write_shards
-from .workspace import Workspace
+from .shards import SHARD_PATTERN, arrow_schema, write_shards
 
 log = logging.getLogger(__name__)
 
@@ -70,42 +68,44 @@ class _Tally:
         )
 
 
-def write_dataset(builders: Sequence[TaskBuilder], report: Report, work: Workspace) -> None:
-    """Export the builders' rows. Until all is written, whatever dataset the folder held stays whole."""
-    staging = work.folder / "staging"
+def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifest, build: Build) -> None:
+    """Complete the manifest with the configs' rows. Until all is written, the folder's earlier dataset stays whole."""
+    staging = build.work.folder / "staging"
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     # The rows' hashes go through a file, so that memory does not grow with the dataset.
     with (staging / "rows").open("w+", encoding="utf-8", newline="\n") as row_lines:
-        configs = {builder.config.name: _ConfigWriter(builder, staging, row_lines).write() for builder in builders}
-        manifest = _manifest(configs, report)
+        entries = {config.name: _ConfigWriter(builder, config, staging, row_lines).write() for config in configs}
+        hashes = {name: {split: each.hash for split, each in entry.splits.items()} for name, entry in entries.items()}
+        manifest = replace(manifest, hash=value_hash(hashes), configs=entries)
         row_lines.seek(0)
         with (staging / MANIFEST).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(manifest_pieces(manifest, row_lines))
-    tasks = {builder.config.name: builder.task for builder in builders}
-    card = render_card(manifest, tasks, report.notice, report.card_sections)
+    tasks = {config.name: config.task for config in configs}
+    card = render_card(manifest, tasks, build.notice, builder.card_sections(manifest))
     (staging / CARD).write_text(card, encoding="utf-8", newline="\n")
-    _commit(staging, work.out)
-    _warn_of_pattern_signs(work.out)
+    _commit(staging, build.work.out)
+    _warn_of_pattern_signs(build.work.out)
 
 
 @dataclass
 class _ConfigWriter:
-    builder: TaskBuilder
+    builder: Builder
+    config: Config
     staging: Path
     row_lines: TextIO
     tally: _Tally = field(default_factory=_Tally)
 
     def write(self) -> ConfigEntry:
-        filled = self.builder.splits()
-        splits = {split: self._write_split(split) for split in SPLITS if split in filled}
-        task = self.builder.task
+        # `datasets` cannot load an empty split.
+        splits = {split: self._write_split(split) for split in SPLITS if self.config.splits.get(split)}
+        task = self.config.task
         return ConfigEntry(
             task=task.name,
             columns={column.name: column.role for column in task.columns},
             statistics=self.tally.statistics(),
             splits=splits,
-            features=self.builder.feature_settings,
+            features=self.config.features.settings if self.config.features else None,
             declaration=task,
         )
 
@@ -114,52 +114,43 @@ class _ConfigWriter:
         groups = set()
 
         def recorded() -> Iterator[Row]:
-            for row in self.builder.rows(split):
+            for row in self.config.splits[split]:
                 self.tally.add(row)
                 groups.add(row["group"])
                 digest.update(self._row_hash(row).encode())
                 self.row_lines.write(row_line(self._entry(row, split)) + "\n")
                 yield row
 
-        schema = self.builder.info.features.arrow_schema
-        shards = write_shards(recorded(), schema, self.staging, self.builder.config.name, split)
+        shape = self.config.features.settings["shape"] if self.config.features else []
+        schema = arrow_schema(self.config.task.columns, shape)
+        shards = write_shards(recorded(), schema, self.staging, self.config.name, split)
         rows = sum(shard.rows for shard in shards)
         return SplitEntry(rows=rows, groups=len(groups), hash=digest.hexdigest()[:16], shards=shards)
 
     def _row_hash(self, row: Row) -> str:
-        if "features" in row:  # their last bits depend on the processor, so their source stands for them
-            return value_hash(row | {"features": self.builder.video_hash(row)})
+        if self.config.features:  # their last bits depend on the processor, so their source stands for them
+            return value_hash(row | {"features": self._video_hash(row)})
         return value_hash(row)
+
+    def _video_hash(self, row: Row) -> str:
+        if self.config.features:
+            return self.config.features.hashes[row["id"]][:16]
+        return value_hash([row[column] for column in self.config.task.video_columns])
 
     def _entry(self, row: Row, split: SplitName) -> RowEntry:
         other = {name: value for name, value in row.items() if name not in _NOT_OTHER}
         rest = {name: value for name, value in other.items() if name not in CONTEXT_KNOWLEDGE}
         return RowEntry(
-            config=self.builder.config.name,
+            config=self.config.name,
             split=split,
             id=row["id"],
             caption=caption_hash(captions_of(row)),
             contexts=value_hash(row["contexts"]),
-            video=self.builder.video_hash(row),
+            video=self._video_hash(row),
             other=value_hash(other),
-            facts=self.builder.replay_facts(row),
+            facts={} if self.config.features else self.builder.facts(row),
             other_but_knowledge=value_hash(rest) if len(rest) < len(other) else None,
         )
-
-
-def _manifest(configs: dict[str, ConfigEntry], report: Report) -> Manifest:
-    """Without its rows."""
-    hashes = {name: {split: entry.hash for split, entry in config.splits.items()} for name, config in configs.items()}
-    return Manifest(
-        ctxcap_version=__version__,
-        dataset=report.dataset,
-        hash=value_hash(hashes),
-        options=report.options,
-        inputs=dict(sorted(report.inputs.items())),
-        configs=configs,
-        details=report.details,
-        dropped=report.dropped,
-    )
 
 
 def _commit(staging: Path, out: Path) -> None:

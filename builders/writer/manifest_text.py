@@ -21,9 +21,6 @@ def manifest_pieces(manifest: Manifest, row_lines: Iterable[str]) -> Iterator[st
     """The rows come as lines, and not from the manifest, so that a build need not hold them in memory."""
     fields = asdict(replace(manifest, rows=[]))
     del fields["rows"], fields["source"]
-    for config in fields["configs"].values():
-        if config["features"] is None:
-            del config["features"]  # as version 0.1.0 expects
     head = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **fields}, indent=1)
     yield head.removesuffix("\n}") + ',\n "rows": ['
     separator = ""

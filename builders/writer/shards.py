@@ -1,6 +1,7 @@
 """Rows to Parquet shards that are named after their content, in bounded memory."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +11,43 @@ import pyarrow.parquet
 
 from ...benchmark.dataset.manifest import Row, Shard
 from ...benchmark.files import MEGABYTE, file_hash
+from ...benchmark.tasks.base import Column
 
 ROW_GROUP_BYTES = MEGABYTE
 SHARD_BYTES = 256 * MEGABYTE  # before compression
 SHARD_PATTERN = "data/*/*-?????-????????????????.parquet"
+
+
+def arrow_schema(columns: Iterable[Column], shape: Sequence[int]) -> pyarrow.Schema:
+    """`shape` is that of one frame's features."""
+    text = pyarrow.string()
+    number = pyarrow.int32()
+    arguments = pyarrow.list_(pyarrow.struct({"role": text, "text": text}))
+    items = {
+        "strings": text,
+        "int32s": number,
+        "entities": pyarrow.struct({"context": number, "text": text, "type": text, "subtype": text}),
+        "events": pyarrow.struct({"context": number, "type": text, "trigger": text, "arguments": arguments}),
+    }
+
+    def field(column: Column) -> pyarrow.Field:
+        if column.type == "features":
+            return _features_field(column.name, shape)
+        return pyarrow.field(column.name, pyarrow.list_(items[column.type]) if column.type in items else column.type)
+
+    return pyarrow.schema(map(field, columns))
+
+
+def _features_field(name: str, shape: Sequence[int]) -> pyarrow.Field:
+    """Nested lists, with the marks by which `datasets` knows its Array2D and Array3D."""
+    kind = pyarrow.list_(pyarrow.float16())
+    for _ in shape:
+        kind = pyarrow.list_(kind)
+    marks = {
+        "ARROW:extension:name": f"datasets.features.features.Array{len(shape) + 1}DExtensionType",
+        "ARROW:extension:metadata": json.dumps([[None, *shape], "float16"]),
+    }
+    return pyarrow.field(name, kind, metadata=marks)
 
 
 def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config: str, split: str) -> list[Shard]:
@@ -42,18 +76,17 @@ def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config
 def _batch(rows: list[Row], schema: pyarrow.Schema) -> pyarrow.RecordBatch:
     def column(field: pyarrow.Field) -> pyarrow.Array:
         values = [row[field.name] for row in rows]
-        return _arrays(values, field.type) if field.name == "features" else pyarrow.array(values, field.type)
+        return _arrays(values) if field.name == "features" else pyarrow.array(values, field.type)
 
     return pyarrow.RecordBatch.from_arrays(list(map(column, schema)), schema=schema)
 
 
-def _arrays(arrays: list[np.ndarray], kind: pyarrow.ExtensionType) -> pyarrow.Array:
+def _arrays(arrays: list[np.ndarray]) -> pyarrow.Array:
     """Nested lists around the arrays' own bytes; as Python floats they would take twenty times the memory."""
     values = pyarrow.array(np.concatenate(arrays).ravel())
     for width in reversed(arrays[0].shape[1:]):
         values = pyarrow.ListArray.from_arrays(np.arange(0, len(values) + 1, width, dtype=np.int32), values)
-    rows = pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, arrays)], dtype=np.int32), values)
-    return pyarrow.ExtensionArray.from_storage(kind, rows)
+    return pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, arrays)], dtype=np.int32), values)
 
 
 def _row_groups(rows: Iterator[Row], schema: pyarrow.Schema) -> Iterator[pyarrow.Table]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ...benchmark.dataset.manifest import Dropped, Manifest
 from ...benchmark.errors import first_few
+from ...benchmark.output.display import text_table
 from ...benchmark.tasks.base import SPLITS
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,10 @@ def sizes_table(manifest: Manifest) -> Table:
         sizes = [config.splits[split].rows if split in config.splits else 0 for split in SPLITS]
         rows.append([name, *(f"{size:,}" for size in sizes)])
     return ("Config", *SPLITS), rows
+
+
+def sizes_text(manifest: Manifest) -> str:
+    return text_table(*sizes_table(manifest))
 
 
 def statistics_table(manifest: Manifest) -> Table:

@@ -94,6 +94,16 @@ def test_the_light_install_scores_and_compares(light, demo):
 
 
 @pytest.mark.slow
+def test_the_light_install_goes_from_a_name_to_a_score(light, mirror):
+    shutil.copy(ROOT / "tests/support/published.py", light.packages)
+    command = "import pathlib, published, ctxcap.cli; published.pin(pathlib.Path('source')); ctxcap.cli.main()"
+    light("-c", command, "predict", "lead", "cmd-ad", "--out", "lead.jsonl")
+    assert "cider" in light("-c", command, "score", "lead.jsonl", "--dataset", "cmd-ad").stdout
+    loading = "import ctxcap\ntry: ctxcap.load_dataset('cmd-ad')\nexcept ImportError as error: print(error)"
+    assert "pip install datasets" in light("-c", loading).stdout
+
+
+@pytest.mark.slow
 def test_the_light_install_keeps_a_board(light, demo, tmp_path):
     dataset = ["--dataset", demo / "lsmdc-context"]
     entry = ["--model", "lead", "--authors", "A lab", "--saw", "none"]

@@ -2,13 +2,9 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from cmd_ad_files import write_cmd_ad
-from ctxcap.benchmark.files import file_hash
-from ctxcap.builders.cmd_ad import fetch
 from manual import ROOT, blocks, follow
 
 SCORE, OUTPUT, LOAD, BOARD, OWN_CLIPS = blocks("README.md")
@@ -24,21 +20,13 @@ def without_figures(table):
 
 
 @pytest.mark.slow
-def test_a_first_result(command, site, hub, monkeypatch, capsys):
-    source = write_cmd_ad(Path("source"))
-    site.pages |= {f"/{file.folder}/{file.name}": (source / file.name).read_bytes() for file in fetch.FILES}
-    monkeypatch.setattr(fetch, "FILES", [replace(file, sha256=file_hash(source / file.name)) for file in fetch.FILES])
-
-    def run(*arguments):
-        mirror = ["--github-url", site.url] if arguments[0] == "fetch" else []
-        return command(*arguments, *mirror)
-
-    printed = follow([SCORE, LOAD], run)
+def test_a_first_result(command, mirror, hub, capsys):
+    printed = follow([SCORE, LOAD], command)
     assert "Mara Voss unties the boat." in capsys.readouterr().out
     table = printed[printed.index("Metric") :].partition("\n\n")[0]
     assert without_figures(table) == without_figures(OUTPUT.code)
 
-    ranked = follow([BOARD], run)
+    ranked = follow([BOARD], command)
     assert "fact_score:" in ranked
     assert "control-template" in ranked
     assert Path("BOARD/site/index.html").is_file()

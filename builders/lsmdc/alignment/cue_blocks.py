@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-# Hours or the fraction may be missing, and a field may have any number of digits.
-_TIME = r"(?:(\d{1,4})[:.](?=\d+:|\d+\.\d+[,.]))?(\d{1,4})[:.](\d{1,2})(?:[,.:] ?(\d{1,9}))?"
+from ....benchmark.text.clock import CLOCK, clock_seconds
+
 _ARROW = r"[-–—][-–— ]{0,3}(?:>|&gt;)|→"
-_TIMING = re.compile(rf"(?:\d+\s+)?\[?{_TIME}\s*(?:{_ARROW})\s*{_TIME}\]?(?:\s+(.*))?")
+_TIMING = re.compile(rf"(?:\d+\s+)?\[?(?P<start>{CLOCK})\s*(?:{_ARROW})\s*(?P<end>{CLOCK})\]?(?:\s+(?P<rest>.*))?")
 _LIKE_TIMING = re.compile(r"^\W?\d+:\d+:\d+[,.]\d|^\S{0,20}\d:\S{1,20} ?-+>|-> ?\S{0,20}\d:\d")
 _SETTINGS = re.compile(r"(?:\s*[A-Za-z]+\d?:\S+)*")  # X1:40 in SubRip, align:start in WebVTT
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
@@ -54,12 +54,6 @@ def _timed_block(line: str, number: int) -> Block:
     timing = _TIMING.fullmatch(line)
     if timing is None:
         return Block(number, None)
-    fields = timing.groups("")
-    times = _seconds(*fields[:4]), _seconds(*fields[4:8])
-    rest = fields[8]
+    times = round(clock_seconds(timing["start"]), 3), round(clock_seconds(timing["end"]), 3)
+    rest = timing["rest"] or ""
     return Block(number, times, [] if _SETTINGS.fullmatch(rest) else [rest])
-
-
-def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
-    whole = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
-    return round(float(f"{whole}.{fraction}"), 3)

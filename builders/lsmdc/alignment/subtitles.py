@@ -12,6 +12,7 @@ from statistics import median_low
 
 from ....benchmark.errors import InputError, first_few
 from ....benchmark.files import MEGABYTE, decode, read_bytes
+from ....benchmark.text.clock import clock_time
 from .cue_blocks import Block, cue_blocks
 
 log = logging.getLogger(__name__)
@@ -73,8 +74,8 @@ def read_subtitles(path: Path) -> list[Cue]:
         line = lines_by_cue[restart]
         number = bisect_right([block.line for block in blocks], line)
         raise InputError(
-            f"{path}: the times start again at cue {number} (line {line}), at {_clock_time(restart.start)}. If that "
-            "is a second disc, add the first disc's length to its times. Otherwise mend or remove those cues."
+            f"{path}: the times start again at cue {number} (line {line}), at {clock_time(int(restart.start))}. "
+            "If that is a second disc, add the first disc's length to its times. Otherwise mend or remove those cues."
         )
     return sorted(cues, key=lambda cue: (cue.start, cue.end))
 
@@ -92,7 +93,7 @@ def _clock_origin(blocks: Sequence[Block], path: Path) -> float:
         return 0
     if not 0 <= median_low(starts) - _BROADCAST_START <= LONGEST_FILM:
         raise InputError(
-            f"{path}: its times begin at {_clock_time(starts[0])}, and most are over six hours. Shift them so that "
+            f"{path}: its times begin at {clock_time(int(starts[0]))}, and most are over six hours. Shift them so that "
             "the film begins at 00:00:00."
         )
     log.warning("%s: its times begin at 10:00:00, as a broadcaster's do. Ten hours are taken off each.", path)
@@ -135,8 +136,3 @@ def _restart(cues: Sequence[Cue]) -> Cue | None:
         for start in starts:
             insort(earlier, start)
     return None
-
-
-def _clock_time(seconds: float) -> str:
-    whole = int(seconds)
-    return f"{whole // 3600:02d}:{whole // 60 % 60:02d}:{whole % 60:02d}"

@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from ....benchmark.errors import first_few
 from ....benchmark.files import StrPath
-from ...network.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, pause_for
-from ...network.download import Downloader, check_address, check_pause
+from ...download.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, pause_for
+from ...download.downloader import Downloader, check_address, check_pause
 from ..defaults import CANDIDATES, WINDOW, Query
 from ..options import check_range, check_retrieval
 from ..outlets import DEFAULT_OUTLETS, article_key, forbidding_datasets, read_outlets

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ....benchmark.files import MEGABYTE, write_text
-from ...network.download import DownloadError
+from ...download.downloader import DownloadError
 
 Listing = dict[str, str]  # the words that are known of each article before it is downloaded, by address
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ....benchmark.options import PATH
-from ...network.command_options import (
+from ...download.command_options import (
     fail_on,
     metadata_option,
     retry_option,
@@ -14,7 +14,7 @@ from ...network.command_options import (
     video_pause_option,
     wayback_option,
 )
-from ...network.defaults import ARTICLE_PAUSE
+from ...download.defaults import ARTICLE_PAUSE
 from ..defaults import CANDIDATES
 from ..options import retrieval_options
 

@@ -16,7 +16,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from ....benchmark.files import value_hash
-from ...network.download import Downloader, DownloadError
+from ...download.downloader import Downloader, DownloadError
 from ..outlets import article_address
 from .catalogue import FILE_LIMIT, Damaged, Listing, read_cache, write_cache
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ....benchmark.dataset.manifest import Manifest
 from ....benchmark.errors import first_few
-from ...network.defaults import ARTICLE_PAUSE
-from ...network.video_list import VideoOptions
-from ...network.video_record import usual_address
-from ...seam import Fetched, FetchOptions
-from ..manifest_parts import NewsParts
+from ...download.defaults import ARTICLE_PAUSE
+from ...download.replay import Fetched, FetchOptions
+from ...download.video_list import VideoOptions
+from ...download.video_record import usual_address
+from ..manifest_parts import NewsParts, read_parts
 from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
 from .articles import warn_of_terms
@@ -21,7 +22,8 @@ from .videos import add_to_list, save_listed
 log = logging.getLogger(__name__)
 
 
-def fetch_listed(listed: NewsParts, raw: Path, options: FetchOptions) -> Fetched:
+def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
+    listed = read_parts(manifest)
     fetched = Fetched()
     if "videos" in options.sources:
         _fetch_videos(listed, raw, options, fetched)

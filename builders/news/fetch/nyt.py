@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ....benchmark.errors import InputError
-from ...network.download import Downloader, DownloadError
+from ...download.downloader import Downloader, DownloadError
 from ..outlets import article_address
 from .catalogue import Damaged, Listing, read_cache, write_cache
 

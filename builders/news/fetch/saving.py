@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from ...network.defaults import pause_for
-from ...network.download import (
+from ...download.defaults import pause_for
+from ...download.downloader import (
     MISSING,
     REFUSING,
     Answer,
@@ -19,7 +19,7 @@ from ...network.download import (
     DownloadError,
     check_address,
 )
-from ...network.wayback import Wayback
+from ...download.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page
 from .result import ArticleFetch, Status

@@ -4,16 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ....benchmark.files import StrPath, write_text
-from ...network.defaults import GITHUB_URL, RESOLUTION, VIDEO_PAUSE
-from ...network.pinned import download_pinned
-from ...network.video_list import VideoFetch, VideoOptions, save_videos
-from ...network.video_record import youtube_id
-from ...network.youtube import file_stem, info_path
+from ...download.defaults import RESOLUTION, VIDEO_PAUSE
+from ...download.pinned import PinnedFile, fetch_pinned
+from ...download.video_list import VideoFetch, VideoOptions, save_videos
+from ...download.video_record import youtube_id
+from ...download.youtube import file_stem, info_path
 from ..listing import LIST, read_list
 from ..videos import media_files
 
-URLS = f"{GITHUB_URL}/SpencerWhitehead/NewsVideoDataset/1f3ea4f22140ba6f1b07127a53fe78a15cb15be7/urls.txt"
-URLS_SHA256 = "8e3cc71ff178fb4b590c3744c606ce970b94619991656fc84f3ae9a20d753bcd"
+PAPER_LIST = PinnedFile(
+    "SpencerWhitehead/NewsVideoDataset/1f3ea4f22140ba6f1b07127a53fe78a15cb15be7",
+    LIST,
+    "8e3cc71ff178fb4b590c3744c606ce970b94619991656fc84f3ae9a20d753bcd",
+)
 
 
 def fetch_videos(
@@ -62,8 +65,7 @@ def save_listed(raw: Path, urls: Iterable[str], options: VideoOptions) -> VideoF
 
 def _own_list(raw: Path) -> list[str]:
     if not (raw / LIST).exists():
-        advice = f"Save {URLS} yourself and pass it with --urls."
-        download_pinned(URLS, raw / LIST, sha256=URLS_SHA256, advice=advice)
+        fetch_pinned([PAPER_LIST], raw)
     return read_list(raw / LIST)
 
 

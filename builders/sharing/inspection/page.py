@@ -31,8 +31,7 @@ def inspection_page(folder: Path, manifest: Manifest, raw: Path | None, rows_wit
     splits = [
         split_of(folder, manifest, config, name) for config in configs for name in manifest.configs[config].splits
     ]
-    builder = builder_of(manifest)
-    own = builder.inspection(manifest, splits) if builder.inspection else Inspection()
+    own = builder_of(manifest).inspection(manifest, splits)
     rows = judge_rows(splits, own)
     videos = videos_for_script(rows, raw, rows_with_frames)
     groups = Counter(row.group for row in rows)

@@ -9,7 +9,8 @@ from typing import Any
 
 from ....benchmark.dataset.folder import Split
 from ....benchmark.dataset.manifest import Row, captions_of
-from ....benchmark.output.pages import clock_time, web_link
+from ....benchmark.output.pages import web_link
+from ....benchmark.text.clock import clock_time
 from ....benchmark.text.words import content_words, plain_words, sentence_spans
 from ...inspection_parts import ContextSource, Inspection, RowNotes
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ....benchmark.dataset.manifest import Row
 from ....benchmark.errors import InputError
 from ....benchmark.output.pages import web_link
-from ....benchmark.video.files import VideoFiles
+from ....benchmark.video.files import Clip, VideoFiles
 from .rows import JudgedRow
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_fra
         log.warning("%s has none of the rows' videos, so the page has no frames. Check that it is the raw folder.", raw)
     for row, video in tqdm(found[:rows_with_frames], "Frames", unit="row", disable=None, leave=False):
         try:
-            video["frames"] = _strip(row, raw)
+            video["frames"] = _strip(files.find(row))
         except InputError as error:
             video["error"] = str(error)
     return videos
@@ -43,7 +43,7 @@ def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_fra
 def _published(row: Row) -> dict[str, str]:
     links = {}
     if url := web_link(row.get("video_url")):
-        links["url"] = url.partition("#")[0] + _start(row)
+        links["url"] = url.partition("#")[0] + _start(row.get("video_start"))
     if row.get("video_path"):
         links["path"] = row["video_path"]
     return links
@@ -52,25 +52,25 @@ def _published(row: Row) -> dict[str, str]:
 def _file(row: Row, files: VideoFiles) -> dict[str, str]:
     if not row.get("video_path"):
         return {}
-    relative = Path(row["video_path"])
-    is_within_raw = not relative.is_absolute() and ".." not in relative.parts
-    if is_within_raw and (path := files.locate(row["video_path"])).is_file():
-        return {"file": path.absolute().as_uri() + _start(row)}
-    return {"error": f"The raw folder has no {row['video_path']}."}
+    try:
+        clip = files.find(row)
+    except InputError as error:
+        return {"error": str(error)}
+    return {"file": clip.path.absolute().as_uri() + _start(clip.span.start)}
 
 
-def _start(row: Row) -> str:
+def _start(seconds: float | None) -> str:
     """The end of an address that makes YouTube, or a browser's own player, start at the clip."""
-    return f"#t={int(row['video_start'])}" if row.get("video_start") else ""
+    return f"#t={int(seconds)}" if seconds else ""
 
 
-def _strip(row: Row, raw: Path) -> str:
+def _strip(clip: Clip) -> str:
     """Evenly spaced frames side by side, as the address of a JPEG image."""
     from PIL import Image
 
-    from ....benchmark.dataset.frames import frames
+    from ....benchmark.dataset.frames import clip_frames
 
-    sampled = frames(row, raw, count=_FRAMES)
+    sampled = clip_frames(clip, count=_FRAMES)
     is_still = bool((sampled == sampled[0]).all())
     image = Image.fromarray(sampled[0] if is_still else np.hstack(list(sampled)))
     image.thumbnail(_STRIP_SIZE)

@@ -1,7 +1,8 @@
 import json
 
 from ctxcap.benchmark.output.axes import axis_for
-from ctxcap.benchmark.output.pages import clock_time, script_json, web_link
+from ctxcap.benchmark.output.pages import script_json, web_link
+from ctxcap.benchmark.text.clock import clock_time
 from hypothesis import given
 from hypothesis import strategies as st
 

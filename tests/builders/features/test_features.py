@@ -10,9 +10,10 @@ import pytest
 import timm
 import torch
 from ctxcap.benchmark.files import file_hash, value_hash
+from ctxcap.benchmark.video.files import Clip
 from ctxcap.benchmark.video.spans import Span
 from ctxcap.builders.features import local
-from ctxcap.builders.features.compute import Clip, compute
+from ctxcap.builders.features.compute import compute
 from ctxcap.builders.features.network import Network, Recipe
 from ctxcap.builders.features.options import SIGLIP, feature_options
 from ctxcap.builders.features.store import Store

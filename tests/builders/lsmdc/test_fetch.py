@@ -84,10 +84,11 @@ def test_a_site_that_refuses_every_page_is_not_asked_for_the_rest(run, site):
 def test_the_upstream_list_is_checked_against_its_hash(site, tmp_path, monkeypatch, caplog):
     links = f'0013_Halloween,"{site.url}/a"\n'.encode()
     site.pages = {"/links.csv": links, "/a": PAGE}
-    monkeypatch.setattr(fetch, "LINKS_URL", f"{site.url}/links.csv")
+    monkeypatch.setenv("CTXCAP_GITHUB_URL", site.url)
+    monkeypatch.setitem(vars(fetch.PAPER_LINKS), "folder", ".")
     with pytest.raises(InputError, match="SHA-256 differs"):
         fetch_scripts(tmp_path, pause=0)
-    monkeypatch.setattr(fetch, "LINKS_SHA256", hashlib.sha256(links).hexdigest())
+    monkeypatch.setitem(vars(fetch.PAPER_LINKS), "sha256", hashlib.sha256(links).hexdigest())
     assert fetch_scripts(tmp_path, pause=0).downloaded == ["0013_Halloween"]
     assert "the 2018 film" in caplog.text
 

@@ -133,7 +133,7 @@ def test_a_file_whose_times_are_mostly_unreadable_is_refused(tmp_path):
 @pytest.mark.parametrize("second", [4, 24, 700])
 def test_a_clock_that_starts_again_is_refused_at_its_cue(tmp_path, first, second):
     discs = written(range(10, 10 + 7 * first, 7)) + written(range(8, 8 + 5 * second, 5))
-    with pytest.raises(InputError, match=rf"start again at cue {first + 1} \(line {4 * first + 2}\), at 00:00:08"):
+    with pytest.raises(InputError, match=rf"start again at cue {first + 1} \(line {4 * first + 2}\), at 0:00:08"):
         read(tmp_path, discs)
 
 

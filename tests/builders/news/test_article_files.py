@@ -7,10 +7,10 @@ import json
 import lzma
 
 import pytest
+from ctxcap.builders.base import Build
 from ctxcap.builders.news.articles import read_articles
 from ctxcap.builders.news.pages import read_page
-from ctxcap.builders.writer.base import Report
-from ctxcap.builders.writer.workspace import workspace
+from ctxcap.builders.workspace import workspace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from warcio.statusandheaders import StatusAndHeaders
@@ -45,9 +45,9 @@ def read(folder, name, data):
     path = folder / "raw/articles" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-    report = Report("news-video", {})
     with workspace(folder / "out") as work:
-        return read_articles(folder / "raw", "trafilatura", report, work), report.dropped
+        build = Build(folder / "raw", work)
+        return read_articles(build, "trafilatura"), build.dropped
 
 
 TABLES = {

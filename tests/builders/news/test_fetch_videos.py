@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from ctxcap.builders.network.video_record import read_record
+from ctxcap.builders.download.video_record import read_record
 from newsroom import put_video
 from videos import numbers, write_video
 

@@ -4,7 +4,7 @@ import os
 import time
 
 import pytest
-from cmd_ad_files import write_cmd_ad
+from published import write_cmd_ad
 
 from ctxcap import InputError, build_cmd_ad, publish_dataset, verify_dataset
 

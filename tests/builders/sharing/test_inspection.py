@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 from browsing import HOSTILE, check_shared_style, shown_ids, tab_to
-from cmd_ad_files import VIDEOS, write_cmd_ad
 from ctxcap.benchmark.dataset.manifest import read_manifest
-from ctxcap.benchmark.output.pages import clock_time
+from ctxcap.benchmark.text.clock import clock_time
 from invented import annotations, invent, load, write_raw
 from locations import DATA
+from published import VIDEOS, write_cmd_ad
 from videos import write_video
 
 import ctxcap

@@ -12,9 +12,8 @@ import pyarrow.parquet
 import pytest
 from ctxcap.benchmark.files import file_hash
 from ctxcap.builders.lsmdc import build
-from ctxcap.builders.lsmdc.dataset import LsmdcContext
+from ctxcap.builders.workspace import workspace
 from ctxcap.builders.writer import shards
-from ctxcap.builders.writer.workspace import workspace
 from invented import annotations, invent, load, write_raw
 
 from ctxcap import InputError, build_lsmdc_context, load_inputs, score
@@ -47,14 +46,6 @@ print(len(whole), list(whole) == list(streamed), whole.features["contexts"].feat
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.split() == ["48", "True", "string"], done.stderr
-
-
-def test_the_folder_is_what_the_datasets_builder_gives(out, tmp_path):
-    rows = [{key: value for key, value in row.items() if key != "split"} for row in load(out).values()]
-    films = {film.id: lambda film=film: [row for row in rows if row["film"] == film.id] for film in FILMS}
-    builder = LsmdcContext("lsmdc-context-ad", films, str(tmp_path / "cache"))
-    builder.download_and_prepare()
-    assert [row for split in builder.as_dataset().values() for row in split] == rows
 
 
 def test_manifest_and_card(raw, out):

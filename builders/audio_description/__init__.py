@@ -1,0 +1,1 @@
+"""The three public test sets of audio description, with the cast as a context."""

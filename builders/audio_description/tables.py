@@ -1,0 +1,146 @@
+"""What the sets share: their published tables, and a builder that puts every row in the test split."""
+
+import json
+import logging
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...benchmark.dataset.folder import Split
+from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.errors import InputError
+from ...benchmark.files import read_text
+from ...benchmark.formats.objects import SIZE_LIMIT, read_rows
+from ...benchmark.formats.references import CAPTION_LIMIT
+from ...benchmark.formats.tables import column_name
+from ...benchmark.stored import as_shape
+from ...benchmark.tasks.base import Task
+from ..base import Build, Builder, Config
+from ..download.pinned import PinnedFile, fetch_pinned
+from ..download.replay import Fetched
+from ..inspection_parts import ContextSource, Inspection, RowNotes
+from .cast import Cast, Credit
+
+log = logging.getLogger(__name__)
+
+SHOT_BY_SHOT = "Jyxarthur/shot-by-shot/3fa8594f072760538c0b34c377a905caf4a85307/resources"
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of a published table."""
+
+    where: str
+    cells: dict[str, str]
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.where}: {problem}")
+
+    def caption(self, column: str) -> str:
+        if not self.cells[column]:
+            raise self.error(f"the {column} is empty. Give the caption, or remove that row.")
+        if len(self.cells[column]) > CAPTION_LIMIT:
+            raise self.error(f"the {column} is over {CAPTION_LIMIT:,} characters. Look for an unclosed quote.")
+        return self.cells[column]
+
+    def matching(self, column: str, pattern: str, example: str) -> re.Match[str]:
+        if found := re.fullmatch(pattern, self.cells[column], re.ASCII):
+            return found
+        raise self.error(f"{column} is {self.cells[column]!r:.60}. Write it like {example}.")
+
+    def imdb_id(self, column: str) -> str:
+        return self.matching(column, r"\w{1,60}", "tt0000001")[0]
+
+    def span(self, start: str, end: str) -> tuple[float, float]:
+        times = self._seconds(start), self._seconds(end)
+        if times[1] < times[0]:
+            raise self.error(f"{end} is before {start}. Mend that row.")
+        return times
+
+    def _seconds(self, column: str) -> float:
+        number = self.cells[column].replace(",", ".").replace("\N{MINUS SIGN}", "-")  # as spreadsheets may write it
+        try:
+            seconds = float(number)
+        except ValueError:
+            seconds = math.nan
+        if not math.isfinite(seconds):
+            raise self.error(f"{column} is {self.cells[column]!r:.60}. Give a number of seconds.")
+        return seconds
+
+
+def read_lines(path: Path, *columns: str) -> Iterator[Line]:
+    spellings = {column_name(column): column for column in columns}
+    for where, cells in read_rows(path, spellings, sentences=["description"]):
+        for column, spelling in spellings.items():
+            if column not in cells:
+                raise InputError(f"{path} has no column {spelling}. Delete it, and fetch it again.")
+        yield Line(f"{path}, {where}", {name: cell.replace("\xa0", " ").strip() for name, cell in cells.items()})
+
+
+def read_clips(path: Path, columns: Sequence[str], clip: Callable[[Line], Row]) -> list[Row]:
+    """In the order of the file. A row that is there twice counts once."""
+    rows: dict[str, Row] = {}
+    for line in read_lines(path, *columns):
+        row = clip(line)
+        if rows.setdefault(row["id"], row) != row:
+            raise line.error("an earlier row has the same video and start. Keep one of them.")
+    if not rows:
+        raise InputError(f"{path} has no captions. Delete it, and fetch it again.")
+    return list(rows.values())
+
+
+def read_character_bank(path: Path, films: Collection[str]) -> dict[str, Cast]:
+    """AutoAD's JSON files of casts, which also have many films without captions."""
+    advice = "Delete it, and fetch it again."
+    try:
+        stated = json.loads(read_text(path, SIZE_LIMIT))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}. {advice}") from error
+    return {
+        film: cast for film, cast in as_shape(stated, dict[str, list[Credit]], path, advice).items() if film in films
+    }
+
+
+def table_builder(
+    task: Task,
+    files: tuple[PinnedFile, ...],
+    rows: Callable[[Path], Iterable[Row]],
+    contexts: Sequence[str] = ("Cast",),
+) -> Builder:
+    """`rows` reads the files in a raw folder. `contexts` are the titles of a row's contexts."""
+
+    def read(build: Build, options: object) -> list[Config]:
+        for file in files:
+            if not (build.raw / file.name).is_file():
+                raise InputError(
+                    f"There is no {build.raw / file.name}. Run `ctxcap fetch {task.name} {build.raw}` first."
+                )
+        config = Config(task, {"test": list(rows(build.raw))})
+        if changed := [file.name for file in files if build.record(build.raw / file.name) != file.sha256]:
+            caution = (
+                f"Not the published file, by its SHA-256: {', '.join(changed)}. "
+                "Scores on this build may not be comparable with those on others."
+            )
+            log.warning("%s", caution)
+            build.notice = f"{build.notice} {caution}".strip()
+        return [config]
+
+    def notes(row: Row) -> RowNotes:
+        film = f"{row['film_title']} ({row['group']})"
+        if len(row["contexts"]) < len(contexts):
+            return RowNotes(group=film, warnings=[f"It lacks one of its contexts: {', '.join(contexts)}."])
+        return RowNotes(group=film, sources=[ContextSource(title) for title in contexts])
+
+    def inspection(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
+        return Inspection(group_name="Film", notes=notes)
+
+    return Builder(
+        name=task.name,
+        read=read,
+        files=files,
+        sources=(task.name,),
+        fetch=lambda manifest, raw, options: Fetched({"files": str(fetch_pinned(files, raw))}),
+        inspection=inspection,
+    )

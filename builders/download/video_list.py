@@ -1,0 +1,182 @@
+"""Working through a list of videos: what is left to do, when to stop, and what the rest will cost."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ...benchmark.errors import InputError
+from ...benchmark.files import StrPath
+from .defaults import RESOLUTION, VIDEO_PAUSE
+from .downloader import check_pause
+from .replay import Fetched, FetchOptions
+from .video_record import Outcome, append_to_record, blames_the_video, read_record, status_of
+from .youtube import Unavailable, VideoSaver, without_id
+
+_MAX_THROTTLED = 3  # since the last saved video; going on would only lengthen the block
+_MAX_FAILURES = 10  # since the last saved video
+
+
+@dataclass(frozen=True, kw_only=True)
+class VideoOptions:
+    limit: int | None = None
+    metadata_only: bool = False
+    retry_gone: bool = False
+    cookies: StrPath | None = None
+    resolution: int = RESOLUTION
+    pause: float = VIDEO_PAUSE
+
+    def __post_init__(self) -> None:
+        check_pause(self.pause)
+        if self.resolution < 1 or (self.limit is not None and self.limit < 1):
+            raise InputError("--limit and --resolution are at least 1. Give larger ones.")
+
+    @classmethod
+    def for_replay(cls, options: FetchOptions) -> "VideoOptions":
+        return cls(
+            limit=options.limit,
+            metadata_only=options.metadata_only,
+            retry_gone=options.retry_gone,
+            cookies=options.cookies,
+            resolution=options.resolution,
+            pause=VIDEO_PAUSE if options.pause is None else options.pause,
+        )
+
+
+@dataclass
+class VideoFetch:
+    """What one run did, by address, and where that leaves the list."""
+
+    done: list[str] = field(default_factory=list)
+    gone: dict[str, str] = field(default_factory=dict)  # with the reason
+    failed: dict[str, str] = field(default_factory=dict)  # the next run tries these again
+    throttled: bool = False  # and so stopped early
+    totals: Counter[str] = field(default_factory=Counter)  # of the whole list: done, gone and left
+    seconds: float = 0  # for the videos that are done or gone, with a pause each
+    size: int = 0  # in bytes
+    stopped: str | None = None  # why the run ended early, and the next step
+
+    def __str__(self) -> str:
+        done = self.totals["done"]
+        gone = self.totals["gone"]
+        left = self.totals["left"]
+        lines = [
+            f"This run: {len(self.done):,} done, {len(self.gone):,} gone, {len(self.failed):,} to retry.",
+            f"The list: {done:,} done, {gone:,} gone, {left:,} left.",
+        ]
+        if done + gone:
+            lines.append(f"Availability: {done / (done + gone):.0%} of the {done + gone:,} with an answer.")
+        answered = len(self.done) + len(self.gone)
+        if left and answered:
+            duration = tqdm.format_interval(left * self.seconds / answered)
+            size = tqdm.format_sizeof(left * self.size / answered, "B")
+            lines.append(f"Projected for the rest: {duration} of time, {size} of disk.")
+        return "\n".join(lines)
+
+    def add_to(self, fetched: Fetched) -> None:
+        fetched.summaries["videos"] = str(self)
+        fetched.lost |= self.gone
+        fetched.failed |= self.failed
+        fetched.stopped = self.stopped
+
+
+def save_videos(
+    raw: Path, ids: Mapping[str, str], is_saved: Callable[[str], bool], options: VideoOptions
+) -> VideoFetch:
+    """Save in `raw`/videos those that the folder lacks.
+
+    `ids` gives each address's id as far as it is known, and `is_saved` says whether the folder holds an id's video.
+    """
+    earlier = read_record(raw)
+    statuses = {url: _status(earlier.get(url), video_id, is_saved) for url, video_id in ids.items()}
+    wanted = ("left", "gone") if options.retry_gone else ("left",)
+    urls = _longest_waiting_first([url for url in ids if statuses[url] in wanted], earlier)[: options.limit]
+    result = VideoFetch()
+    failures = _Failures()
+    saver = VideoSaver(
+        raw / "videos", metadata_only=options.metadata_only, cookies=options.cookies, resolution=options.resolution
+    )
+    with closing(saver):
+        for number, url in enumerate(tqdm(urls, "Videos", unit="video", disable=None, leave=False)):
+            if number > 0:
+                time.sleep(options.pause * 2**failures.throttled)
+            started = time.monotonic()
+            outcome = _save(saver, url, ids[url], result)
+            append_to_record(raw, outcome)
+            if outcome.status == "retry":
+                statuses[url] = "left"
+            else:
+                statuses[url] = outcome.status
+                result.seconds += options.pause + time.monotonic() - started
+            failures.add(outcome, earlier.get(url))
+            result.stopped = failures.reason_to_stop()
+            if result.stopped:
+                break
+    result.throttled = failures.throttled == _MAX_THROTTLED
+    result.totals.update(statuses.values())
+    return result
+
+
+def _status(earlier: Outcome | None, video_id: str, is_saved: Callable[[str], bool]) -> str:
+    """Done is what the folder holds, whoever put it there."""
+    if is_saved(earlier.id if earlier else video_id):
+        return "done"
+    return "gone" if earlier and earlier.status == "gone" else "left"
+
+
+def _longest_waiting_first(urls: Sequence[str], earlier: Mapping[str, Outcome]) -> list[str]:
+    """So that videos which always fail cannot use up every --limit, or stop every run at the same place."""
+    places = {url: place for place, url in enumerate(earlier)}
+    return sorted(urls, key=lambda url: places.get(url, -1))
+
+
+def _save(saver: VideoSaver, url: str, video_id: str, result: VideoFetch) -> Outcome:
+    try:
+        saved_id, size = saver.save(url)
+    except Unavailable as error:
+        reason = str(error)
+        if status_of(reason) == "gone":
+            result.gone[url] = reason
+            return Outcome(url, video_id, status="gone", reason=reason)
+        result.failed[url] = reason
+        return Outcome(url, video_id, status="retry", reason=reason)
+    result.done.append(url)
+    result.size += size
+    return Outcome(url, saved_id, status="done")
+
+
+class _Failures:
+    """Those since the last video that was saved."""
+
+    def __init__(self) -> None:
+        self._reasons: Counter[str] = Counter()
+        self.throttled = 0
+
+    def add(self, outcome: Outcome, earlier: Outcome | None) -> None:
+        if outcome.status == "done":
+            self._reasons.clear()
+            self.throttled = 0
+        if outcome.status != "retry":
+            return
+        # A late run holds little else than videos that were unavailable before. They say nothing about the site.
+        if earlier and blames_the_video(earlier.reason) and blames_the_video(outcome.reason):
+            return
+        self._reasons[without_id(outcome.reason)] += 1
+        if status_of(outcome.reason) == "throttled":
+            self.throttled += 1
+
+    def reason_to_stop(self) -> str | None:
+        if self.throttled == _MAX_THROTTLED:
+            return "The site is throttling us. Run this again in an hour, with a longer --pause or --cookies."
+        if self._reasons.total() == _MAX_FAILURES:
+            commonest = self._reasons.most_common(1)[0][0]
+            return (
+                f'The run stopped after {_MAX_FAILURES} failures in a row, most with "{commonest}". '
+                "Heed any warning above, update yt-dlp (pip install -U 'yt-dlp[default,deno]'), "
+                "or try --cookies or another network. The next run begins with other videos."
+            )
+        return None
