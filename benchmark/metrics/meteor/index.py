@@ -1,6 +1,7 @@
 """METEOR's language data as memory-mapped arrays in the user's cache."""
 
 import os
+import zlib
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...files import cache_folder, replacing
 from .arrays import Hashes
 
 INDEX_FOLDER = "meteor-1.5-index-2"  # a new layout needs a new name
+_CHECKSUM = "checksum"
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,25 @@ def _load(folder: Path) -> Index:
 
 
 def _open(folder: Path) -> Index | None:
+    """None if it is missing or damaged."""
     try:
-        return Index(*(np.asarray(np.load(folder / f"{field.name}.npy", mmap_mode="r")) for field in fields(Index)))
-    except (OSError, ValueError, EOFError):  # missing, or cut short
+        if (folder / _CHECKSUM).read_bytes() != _checksum(folder):
+            return None
+        return Index(*(np.asarray(np.load(path, mmap_mode="r")) for path in _files(folder)))
+    except (OSError, ValueError):  # an empty file cannot be mapped
         return None
+
+
+def _files(folder: Path) -> list[Path]:
+    return [folder / f"{field.name}.npy" for field in fields(Index)]
+
+
+def _checksum(folder: Path) -> bytes:
+    """A CRC, since every run reads all of it."""
+    checksum = 0
+    for path in _files(folder):
+        checksum = zlib.crc32(np.memmap(path, mode="r").data, checksum)
+    return b"%08x" % checksum
 
 
 def _create(folder: Path) -> Index:
@@ -72,4 +89,5 @@ def _create(folder: Path) -> Index:
             np.save(file, array)
             file.flush()
             os.fsync(file)
+    (folder / _CHECKSUM).write_bytes(_checksum(folder))
     return _open(folder) or Index(**arrays)

@@ -51,6 +51,17 @@ def test_killed_and_concurrent_first_runs_end_with_a_whole_index(whole, tmp_path
     }
 
 
+@pytest.mark.parametrize("damaged", ["targets.npy", "checksum"])
+def test_a_damaged_index_is_made_again(whole, tmp_path, monkeypatch, damaged):
+    arrays = vars(load_index())
+    monkeypatch.setattr(compiling, "compile_arrays", lambda: arrays)  # which takes many seconds
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
+    file = shutil.copytree(whole, tmp_path / whole.name) / damaged
+    file.write_bytes(file.read_bytes()[:-4] + b"\xff" * 4)
+    assert np.array_equal(load_index().targets, arrays["targets"])
+    assert file.read_bytes() == (whole / damaged).read_bytes()
+
+
 def test_a_cache_that_cannot_be_written_says_what_to_set(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path / "file"))
