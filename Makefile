@@ -25,7 +25,8 @@ types: $(INSTALLED)
 	mkdir -p build/types/ctxcap
 	ln -s "$(CURDIR)"/ctxcap/*.py build/types/ctxcap/
 	for part in benchmark builders baselines leaderboard; do ln -s "$(CURDIR)/$$part" build/types/ctxcap/; done
-	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p ctxcap
+	ln -sfn "$(CURDIR)/scripts/train_extractor" build/types/train_extractor
+	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p ctxcap -p train_extractor
 
 reference: $(INSTALLED)
 	$(BIN)/python docs/write_reference.py

@@ -1,4 +1,4 @@
 """Entities and events in text: one extractor for the metrics, the builders and KaVD.
 
-Only `models` and `training` import torch, and only when a text is not in the cache.
+Only `models` imports torch, and only when a text is not in the cache.
 """

@@ -13,17 +13,21 @@ def _statistics(corpus: Corpus) -> Array:
     items = len(corpus.captions)
     similarity = np.zeros(len(ngrams.item))  # to each reference, summed over orders
     for order in ngrams.orders:
-        said = order.captions
-        written = order.references
-        first_in_item = is_new(written.gram * items + ngrams.item[written.sentence])
-        frequency = np.bincount(written.gram[first_in_item], minlength=order.grams)
+        hypothesis = order.captions
+        reference = order.references
+        first_in_item = is_new(reference.gram * items + ngrams.item[reference.sentence])
+        frequency = np.bincount(reference.gram[first_in_item], minlength=order.grams)
         rarity = np.log(items) - np.log(np.maximum(frequency, 1))
-        said_weight = said.count * rarity[said.gram]
-        written_weight = written.count * rarity[written.gram]
-        clipped = np.minimum(said_weight[order.shared_with], written_weight[order.shared])
-        product = np.bincount(written.sentence[order.shared], clipped * written_weight[order.shared], len(similarity))
-        said_norm = np.sqrt(np.bincount(said.sentence, said_weight**2, items))
-        norms = said_norm[ngrams.item] * np.sqrt(np.bincount(written.sentence, written_weight**2, len(similarity)))
+        hypothesis_weight = hypothesis.count * rarity[hypothesis.gram]
+        reference_weight = reference.count * rarity[reference.gram]
+        clipped = np.minimum(hypothesis_weight[order.shared_with], reference_weight[order.shared])
+        product = np.bincount(
+            reference.sentence[order.shared], clipped * reference_weight[order.shared], len(similarity)
+        )
+        hypothesis_norm = np.sqrt(np.bincount(hypothesis.sentence, hypothesis_weight**2, items))
+        norms = hypothesis_norm[ngrams.item] * np.sqrt(
+            np.bincount(reference.sentence, reference_weight**2, len(similarity))
+        )
         similarity += product / np.where(norms > 0, norms, 1)
     # The reference tool measures length in bigrams.
     gap = np.maximum(ngrams.caption_length - 1, 0)[ngrams.item] - np.maximum(ngrams.reference_length - 1, 0)

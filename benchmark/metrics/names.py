@@ -66,8 +66,8 @@ def _by_cast(corpus: Corpus) -> list[_Verdict]:
 def _by_cast_and_dictionary(corpus: Corpus) -> list[_Verdict]:
     """Version 2: so is a name that the film's cast does not have at all."""
     casts = corpus.once_for_all_systems(_casts)
-    written = {word for caption in corpus.captions for word in plain_words(caption)}
-    name_words = name_like(written - corpus.once_for_all_systems(_ordinary_words))
+    used = {word for caption in corpus.captions for word in plain_words(caption)}
+    name_words = name_like(used - corpus.once_for_all_systems(_ordinary_words))
     verdicts = []
     for caption, item, verdict in zip(corpus.captions, corpus.references, corpus.once(_by_cast), strict=True):
         of_references = {word for text in (*item.captions, *(item.names or ())) for word in plain_words(text)}

@@ -1,14 +1,10 @@
 """Sharing the processor's cores among a network's batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
-
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
 
 
 @contextmanager
@@ -20,14 +16,3 @@ def one_core_each(workers: int) -> Iterator[ThreadPoolExecutor]:
             yield pool
     finally:
         torch.set_num_threads(threads_before)
-
-
-def map_batches(run: Callable[[Batch], Result], batches: Sequence[Batch], device: torch.device) -> Iterator[Result]:
-    """The results in order, without gradients. Batches run side by side if there are enough to keep all cores busy."""
-    run_without_gradients = torch.inference_mode()(run)
-    cores = torch.get_num_threads()
-    if device.type != "cpu" or len(batches) < 2 * cores:
-        yield from map(run_without_gradients, batches)
-        return
-    with one_core_each(cores) as pool:
-        yield from pool.map(run_without_gradients, batches)

@@ -11,15 +11,26 @@ ROOT = Path(__file__).parents[2]
 PARTS = ("benchmark", "builders", "baselines", "leaderboard")
 
 
-def imported_parts(path):
-    package = ["ctxcap", *path.relative_to(ROOT).parts[:-1]]
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(parts if parts[0] == "ctxcap" else ("ctxcap", *parts)).removesuffix(".__init__")
+
+
+def imported_names(path):
+    """In full, such as ctxcap.benchmark.errors.InputError, wherever in the file the import stands."""
+    package = module_name(path.with_name("__init__.py")).split(".")
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             base = package[: len(package) + 1 - node.level] if getattr(node, "level", 0) else []
             for alias in node.names:
-                name = ".".join(filter(None, [*base, getattr(node, "module", ""), alias.name])).split(".")
-                if name[0] == "ctxcap":
-                    yield name[1] if name[1:] else "everything"
+                yield ".".join(filter(None, [*base, getattr(node, "module", ""), alias.name]))
+
+
+def imported_parts(path):
+    for name in imported_names(path):
+        package, *inner = name.split(".")
+        if package == "ctxcap":
+            yield inner[0] if inner else "everything"
 
 
 @pytest.mark.parametrize("part", PARTS)

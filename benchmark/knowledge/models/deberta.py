@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...networks.linear import Arithmetic, Linear, state_type
+from ...networks.linear import Linear, state_type
 
 WIDTH = 768
 _HEADS = 12
@@ -41,7 +41,7 @@ class AdaptedLinear(nn.Module):
         self._merged = None
         return super().train(mode)
 
-    def forward(self, inputs: Tensor, arithmetic: Arithmetic, *, gelu: bool = False) -> Tensor:
+    def forward(self, inputs: Tensor, dtype: torch.dtype, *, gelu: bool = False) -> Tensor:
         if self.training:
             adapted = functional.linear(functional.linear(inputs, self.down), self.up)
             outputs = functional.linear(inputs, torch.cat(self._parts), self._bias) + adapted
@@ -49,7 +49,7 @@ class AdaptedLinear(nn.Module):
         if self._merged is None:  # added to the weight, the adapter costs nothing
             weight = torch.cat(self._parts).addmm_(self.up.detach(), self.down.detach())
             self._merged = Linear(weight, self._bias)
-        return self._merged(inputs, arithmetic, gelu=gelu)
+        return self._merged(inputs, dtype, gelu=gelu)
 
 
 class Layer(nn.Module):
@@ -69,11 +69,11 @@ class Layer(nn.Module):
             for name in (query, key)
         )
 
-    def forward(self, states: Tensor, mask: Tensor, arithmetic: Arithmetic) -> Tensor:
+    def forward(self, states: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
         """Sentences x pieces x WIDTH, to the same. `mask` is True where there is a piece."""
-        attended = self._attend(self.attention_in(states, arithmetic).to(states.dtype), mask)
-        states = self._add_and_norm(states, self.attention_out(attended, arithmetic), "attention.output")
-        fed = self.feed_out(self.feed_in(states, arithmetic, gelu=True), arithmetic)
+        attended = self._attend(self.attention_in(states, dtype).to(states.dtype), mask)
+        states = self._add_and_norm(states, self.attention_out(attended, dtype), "attention.output")
+        fed = self.feed_out(self.feed_in(states, dtype, gelu=True), dtype)
         return self._add_and_norm(states, fed, "output")
 
     def _attend(self, projected: Tensor, mask: Tensor) -> Tensor:
@@ -102,9 +102,9 @@ class Layer(nn.Module):
         return _norm(states + change, self._weights, f"{self._prefix}.{name}")
 
 
-def embed(ids: Tensor, weights: Weights, arithmetic: Arithmetic) -> Tensor:
+def embed(ids: Tensor, weights: Weights, dtype: torch.dtype) -> Tensor:
     """Sentences x pieces -> sentences x pieces x WIDTH."""
-    vectors = weights["deberta.embeddings.word_embeddings.weight"][ids].to(state_type(arithmetic))
+    vectors = weights["deberta.embeddings.word_embeddings.weight"][ids].to(state_type(dtype))
     return _norm(vectors, weights, "deberta.embeddings")
 
 

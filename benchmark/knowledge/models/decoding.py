@@ -6,11 +6,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..ontology import EVENT_TYPES, PARTS, ROLE_OF_PART
+from ...networks.batches import batches_by_size
+from ..ontology import ACE_ROLES, EVENT_TYPES, THEMATIC_ROLES
 from ..reading import Reading, Sentence
 from ..spans import argument_spans
-from .opinions import Opinion
-from .passes import Decided, batches
+from .ensemble import EventLogits
+from .passes import Prediction
 
 
 def choose(logits: Tensor) -> tuple[Tensor, Tensor]:
@@ -20,24 +21,24 @@ def choose(logits: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def add_events(
-    batch: Sequence[Sentence], readings: Sequence[Decided[Reading]], opinion: Opinion, device: torch.device
+    batch: Sequence[Sentence], readings: Sequence[Prediction[Reading]], network: EventLogits, device: torch.device
 ) -> None:
     """To readings that have their names already."""
-    logits = opinion.triggers(torch.arange(len(batch), device=device))
-    choices, leads = choose(functional.pad(logits, (1, 0)))  # no event comes first, with a logit of 0
+    logits = network.triggers(torch.arange(len(batch), device=device))
+    choices, margins = choose(functional.pad(logits, (1, 0)))  # no event comes first, with a logit of 0
     triggers = []
     for row, words in enumerate(batch):
-        readings[row].note_calls(leads[row].tolist())
+        readings[row].note_margins(margins[row].tolist())
         triggers += [(row, word, kind) for word, kind in _triggers(words, choices[row, : len(words)].tolist())]
 
-    for some in batches(((logits.shape[1], trigger) for trigger in triggers), device):
-        choices, leads = choose(opinion.arguments(*torch.tensor(some, device=device).T))
-        for (row, word, kind), parts, part_leads in zip(some, choices.tolist(), leads.tolist(), strict=True):
+    for some in batches_by_size(((logits.shape[1], trigger) for trigger in triggers), device):
+        choices, margins = choose(network.arguments(*torch.tensor(some, device=device).T))
+        for (row, word, kind), classes, role_margins in zip(some, choices.tolist(), margins.tolist(), strict=True):
             reading = readings[row].result
-            role_of = ROLE_OF_PART[EVENT_TYPES[kind]]
-            roles = [role_of[PARTS[part - 1]] if part else None for part in parts]
+            role_of = ACE_ROLES[EVENT_TYPES[kind]]
+            roles = [role_of[THEMATIC_ROLES[number - 1]] if number else None for number in classes]
             reading.events.append((EVENT_TYPES[kind], word, argument_spans(batch[row], roles, reading.names)))
-            readings[row].note_calls(part_leads)
+            readings[row].note_margins(role_margins)
 
 
 def _triggers(words: Sentence, choices: list[int]) -> list[tuple[int, int]]:

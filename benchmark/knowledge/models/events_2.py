@@ -5,9 +5,8 @@ import copy
 import torch
 from torch import Tensor, nn
 
-from ...networks.linear import Arithmetic
 from ..ontology import EVENT_TYPES
-from .arguments import DISTANCES, REACH, argument_head, distances_from, part_logits
+from .arguments import DISTANCES, REACH, argument_head, distances_from, role_logits
 from .deberta import WIDTH, Layer, Weights, embed
 
 SHARED_LAYERS = range(6)
@@ -33,28 +32,26 @@ class DebertaEvents(nn.Module):
             self.of_distance.weight.mul_(0.02)
             self.of_distance.weight[REACH].mul_(15)  # the trigger itself stands out from the start
 
-    def shared_states(self, ids: Tensor, mask: Tensor, arithmetic: Arithmetic) -> Tensor:
-        return _run(self.shared_layers, embed(ids, self._weights, arithmetic), mask, arithmetic)
+    def shared_states(self, ids: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
+        return _run(self.shared_layers, embed(ids, self._weights, dtype), mask, dtype)
 
-    def trigger_states(self, shared: Tensor, mask: Tensor, arithmetic: Arithmetic) -> Tensor:
-        return _run(self.trigger_layers, shared, mask, arithmetic)
+    def trigger_states(self, shared: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
+        return _run(self.trigger_layers, shared, mask, dtype)
 
-    def triggers(self, shared: Tensor, mask: Tensor, arithmetic: Arithmetic) -> Tensor:
+    def triggers(self, shared: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
         """Sentences x pieces x EVENT_TYPES: each the logit of a yes or no."""
-        return _apply(self.trigger_head, self.trigger_states(shared, mask, arithmetic))
+        return _apply(self.trigger_head, self.trigger_states(shared, mask, dtype))
 
-    def arguments(
-        self, shared: Tensor, mask: Tensor, arithmetic: Arithmetic, *, triggers: Tensor, types: Tensor
-    ) -> Tensor:
-        """For one trigger in each sentence (its piece and its type): sentences x pieces x (no part, *PARTS)."""
+    def arguments(self, shared: Tensor, mask: Tensor, dtype: torch.dtype, *, triggers: Tensor, types: Tensor) -> Tensor:
+        """For one trigger in each sentence (its piece and its type): sentences x pieces x (none, *THEMATIC_ROLES)."""
         marks = self.of_distance(distances_from(triggers, shared.shape[1])) + self.of_type(types)[:, None]
-        states = _run(self.argument_layers, shared + marks, mask, arithmetic)
-        return part_logits(lambda pairs: _apply(self.argument_head, pairs), states, triggers, types)
+        states = _run(self.argument_layers, shared + marks, mask, dtype)
+        return role_logits(lambda pairs: _apply(self.argument_head, pairs), states, triggers, types)
 
 
-def _run(layers: nn.ModuleList, states: Tensor, mask: Tensor, arithmetic: Arithmetic) -> Tensor:
+def _run(layers: nn.ModuleList, states: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
     for layer in layers:
-        states = layer(states, mask, arithmetic)
+        states = layer(states, mask, dtype)
     return states
 
 

@@ -69,7 +69,7 @@ def _findings(corpus: Corpus) -> list[list[Finding]]:
 _fact_metric = partial(
     Metric,
     version="1",
-    packages=("torch", "transformers", "tokenizers", "safetensors", "huggingface_hub", "scipy"),
+    packages=("torch", "tokenizers", "safetensors", "huggingface_hub", "scipy"),
     fetch_model=fetch_models,
     min_items=MIN_ITEMS,
     details=Details("facts", _findings, ("supported", "missed", "unsupported")),

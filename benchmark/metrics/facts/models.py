@@ -1,26 +1,22 @@
 """The three models behind one object, which batches, caches, and loads a model only when it has work for it."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ...cache import Cache
+from ...hardware import choose_device
 from ...output.progress import progress_bar
 from ..base import Array
 from .statements import Statement
 from .vocabulary import vocabulary
 
-if TYPE_CHECKING:
-    from .networks import Networks
-
 Floats = NDArray[np.floating[Any]]
 Kind = Literal["vectors", "entailment", "order"]  # of output, one for each model
 
 _WIDTH = 384
-_BATCH_CHARACTERS = 3000
 
 
 class Models:
@@ -38,48 +34,35 @@ class Models:
 
     def entailment_logits(self, pairs: Sequence[tuple[Sequence[Statement], Statement]]) -> Array:
         """Pairs x (contradiction, entailment, neither), for each premise and hypothesis."""
-        texts = [f"{self._written(premise)}\n{self._written([hypothesis])}" for premise, hypothesis in pairs]
+        texts = [f"{self._as_prose(premise)}\n{self._as_prose([hypothesis])}" for premise, hypothesis in pairs]
         outputs = self._outputs("entailment", texts, np.float32)
         return np.array(outputs, np.float64).reshape(-1, 3)
 
     def order_evidence(self, statements: Sequence[Statement]) -> list[float]:
         """The log odds that each statement's words were put in order by a writer, and not at random."""
-        texts = [self._written([statement]) for statement in statements]
+        texts = [self._as_prose([statement]) for statement in statements]
         outputs = self._outputs("order", texts, np.float32)
         return [float(output.sum()) for output in outputs]
 
-    @cached_property
-    def _networks(self) -> "Networks":
-        from .networks import networks_on
-
-        return networks_on(self._device)
-
-    def _written(self, statements: Sequence[Statement]) -> str:
+    def _as_prose(self, statements: Sequence[Statement]) -> str:
         return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)
 
     def _outputs(self, kind: Kind, texts: Sequence[str], dtype: DTypeLike, *, keep: bool = True) -> list[Floats]:
         cache = self._caches.get(kind)
         known = cache.get(set(texts)) if cache else {}
-        if batches := list(_batches(set(texts) - known.keys())):
-            from ...networks.precision import full_precision
-
-            with full_precision():
-                found = self._networks.run(kind, batches)
-                for batch, outputs in zip(progress_bar(batches, f"fact_score, {kind}", delay=2), found, strict=True):
-                    new = {text: output.astype(dtype).tobytes() for text, output in zip(batch, outputs, strict=True)}
-                    if cache and keep:
-                        cache.put(new)
-                    known |= new
+        if missing := set(texts) - known.keys():
+            for outputs in self._run(kind, missing):
+                new = {text: output.astype(dtype).tobytes() for text, output in outputs.items()}
+                if cache and keep:
+                    cache.put(new)
+                known |= new
         return [np.frombuffer(known[text], dtype) for text in texts]
 
+    def _run(self, kind: Kind, texts: Collection[str]) -> Iterator[dict[str, NDArray[np.float32]]]:
+        from ...networks.precision import full_precision
+        from .networks import load_network
 
-def _batches(texts: set[str]) -> Iterator[list[str]]:
-    """Of like length, to save padding, and the same whatever the order of the items."""
-    batch: list[str] = []
-    for text in sorted(texts, key=lambda text: (len(text), text)):
-        if batch and (len(batch) + 1) * len(text) > _BATCH_CHARACTERS:
-            yield batch
-            batch = []
-        batch.append(text)
-    if batch:
-        yield batch
+        with full_precision(), progress_bar(texts, f"fact_score, {kind}", delay=2) as progress:
+            for outputs in load_network(kind, choose_device(self._device)).run(texts):
+                yield outputs
+                progress.update(len(outputs))

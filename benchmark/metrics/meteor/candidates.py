@@ -44,24 +44,24 @@ class _Phrases(NamedTuple):
 
 def find_candidates(batch: Batch, index: Index) -> Candidates:
     vocabulary = batch.vocabulary
-    said = batch.captions
-    written = batch.references
-    item = batch.caption_of[written.sentence] << 32
+    hypotheses = batch.captions
+    references = batch.references
+    item = batch.caption_of[references.sentence] << 32
     found = []  # each with three more rows, which order those of one matcher at one position
 
     def add_words(matcher: int, reference: Integers, caption: Integers) -> None:
         if matcher != EXACT:
-            differ = vocabulary.key[written.words[reference]] != vocabulary.key[said.words[caption]]
+            differ = vocabulary.key[references.words[reference]] != vocabulary.key[hypotheses.words[caption]]
             reference = reference[differ]
             caption = caption[differ]
         found.append(np.stack(np.broadcast_arrays(reference, caption, 1, 1, matcher, 0, 0, caption)))
 
     for matcher, key in ((EXACT, vocabulary.key), (STEM, vocabulary.stem_key)):
-        add_words(matcher, *join(item | key[written.words], said.sentence << 32 | key[said.words]))
+        add_words(matcher, *join(item | key[references.words], hypotheses.sentence << 32 | key[hypotheses.words]))
     add_words(SYNONYM, *_synonyms(batch, index))
 
-    in_references = _phrases(written, batch.caption_of, vocabulary, index)
-    in_captions = _phrases(said, np.arange(len(said.length)), vocabulary, index)
+    in_references = _phrases(references, batch.caption_of, vocabulary, index)
+    in_captions = _phrases(hypotheses, np.arange(len(hypotheses.length)), vocabulary, index)
     source, target, row = _paraphrases(in_references, in_captions, index)
     spans = (source.position, target.position, source.length, target.length)
     found.append(np.stack(np.broadcast_arrays(*spans, PARAPHRASE, source.length, row, target.position)))
@@ -71,27 +71,27 @@ def find_candidates(batch: Batch, index: Index) -> Candidates:
     found.append(np.stack(np.broadcast_arrays(*spans, PARAPHRASE, after_those, source.length, row)))
 
     table = np.concatenate(found, axis=1)
-    table = table[:, (table[4] == EXACT) | ~_identical(batch)[written.sentence[table[0]]]]
+    table = table[:, (table[4] == EXACT) | ~_identical(batch)[references.sentence[table[0]]]]
     return Candidates(*table[:5, np.lexsort((table[7], table[6], table[5], table[0] * 4 + table[4]))])
 
 
 def _identical(batch: Batch) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
     """By pair, whether both sides are the same words; then only the exact matcher runs."""
-    said = batch.captions
-    written = batch.references
+    hypotheses = batch.captions
+    references = batch.references
     key = batch.vocabulary.key
-    pairs = np.flatnonzero(said.length[batch.caption_of] == written.length)
-    left = said.select(batch.caption_of[pairs])
-    right = written.select(pairs)
-    identical = np.zeros(len(written.length), bool)
+    pairs = np.flatnonzero(hypotheses.length[batch.caption_of] == references.length)
+    left = hypotheses.select(batch.caption_of[pairs])
+    right = references.select(pairs)
+    identical = np.zeros(len(references.length), bool)
     identical[pairs] = np.bincount(left.sentence, key[left.words] != key[right.words], len(pairs)) == 0
     return identical
 
 
 def _synonyms(batch: Batch, index: Index) -> tuple[Integers, Integers]:
     vocabulary = batch.vocabulary
-    said = batch.captions
-    written = batch.references
+    hypotheses = batch.captions
+    references = batch.references
 
     def synsets(sentences: Sentences) -> tuple[Integers, Integers]:
         words = np.flatnonzero(np.bincount(sentences.words))
@@ -99,13 +99,13 @@ def _synonyms(batch: Batch, index: Index) -> tuple[Integers, Integers]:
         return words[owner], index.synsets[place].astype(np.int64)
 
     # First the synonyms among the distinct words, which are few, and then their places.
-    (said_word, said_synset), (written_word, written_synset) = synsets(said), synsets(written)
-    left, right = join(said_synset, written_synset)
-    pairs = np.sort(said_word[left] << 32 | written_word[right])
+    (hypothesis_word, hypothesis_synset), (reference_word, reference_synset) = synsets(hypotheses), synsets(references)
+    left, right = join(hypothesis_synset, reference_synset)
+    pairs = np.sort(hypothesis_word[left] << 32 | reference_word[right])
     pairs = pairs[(np.diff(pairs, prepend=-1) > 0) & (pairs >> 32 != pairs & 0xFFFFFFFF)]
-    caption, pair = join(said.words, pairs >> 32)
-    wanted = said.sentence[caption] << 32 | pairs[pair] & 0xFFFFFFFF
-    hit, reference = join(wanted, batch.caption_of[written.sentence] << 32 | written.words)
+    caption, pair = join(hypotheses.words, pairs >> 32)
+    wanted = hypotheses.sentence[caption] << 32 | pairs[pair] & 0xFFFFFFFF
+    hit, reference = join(wanted, batch.caption_of[references.sentence] << 32 | references.words)
     return reference, caption[hit]
 
 

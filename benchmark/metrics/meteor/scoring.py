@@ -34,13 +34,13 @@ _SIDE = 10
 def statistics(corpus: Corpus) -> Array:
     index = load_index()
     numbers: dict[str, int] = defaultdict(count().__next__)
-    said = np.array([numbers[text] for text in corpus.tokenized_captions])
-    written = np.array([numbers[text] for texts in corpus.tokenized_references for text in texts])
+    hypotheses = np.array([numbers[text] for text in corpus.tokenized_captions])
+    references = np.array([numbers[text] for texts in corpus.tokenized_references for text in texts])
     sentences, vocabulary = read_sentences(list(numbers), index)
-    references = np.array([len(texts) for texts in corpus.tokenized_references])
-    first = offsets(references)[:-1]
-    item = np.repeat(np.arange(len(said)), references)
-    work = sentences.length[said][item] * sentences.length[written]
+    sizes = np.array([len(texts) for texts in corpus.tokenized_references])
+    first = offsets(sizes)[:-1]
+    item = np.repeat(np.arange(len(hypotheses)), sizes)
+    work = sentences.length[hypotheses][item] * sentences.length[references]
     if work.max() > PAIR_LIMIT:
         raise InputError(
             f"Item {corpus.references[item[work.argmax()]].id} is too long for METEOR: the caption's words times the "
@@ -48,14 +48,14 @@ def statistics(corpus: Corpus) -> Array:
         )
 
     def count_items(items: Integers) -> Array:
-        caption_of, pairs = spread(first[items], references[items])
-        batch = Batch(sentences.select(said[items]), sentences.select(written[pairs]), caption_of, vocabulary)
+        caption_of, pairs = spread(first[items], sizes[items])
+        batch = Batch(sentences.select(hypotheses[items]), sentences.select(references[pairs]), caption_of, vocabulary)
         by_pair = _count(batch, index)
         # The first of an item's best references counts.
-        return by_pair[np.lexsort((-score(by_pair), caption_of))[offsets(references[items])[:-1]]]
+        return by_pair[np.lexsort((-score(by_pair), caption_of))[offsets(sizes[items])[:-1]]]
 
-    batches = _batches(sentences.length[said], np.add.reduceat(work + sentences.length[written], first))
-    counts = np.empty((len(said), 2 * _SIDE + 1))
+    batches = _batches(sentences.length[hypotheses], np.add.reduceat(work + sentences.length[references], first))
+    counts = np.empty((len(hypotheses), 2 * _SIDE + 1))
     with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as pool:
         counts[np.concatenate(batches)] = np.concatenate(list(pool.map(count_items, batches)))
     return counts

@@ -8,6 +8,7 @@ from ctxcap.benchmark.knowledge.extraction import BUILT_IN_VERSIONS, BuiltIn
 from ctxcap.benchmark.knowledge.models import bert, events_2, passes, reader
 from ctxcap.benchmark.knowledge.models.downloads import BERT, DEBERTA
 from ctxcap.benchmark.knowledge.models.pieces import bert_vocabulary, deberta_vocabulary, padded
+from ctxcap.benchmark.networks import batches
 
 import ctxcap
 
@@ -38,12 +39,12 @@ def test_the_versions_name_these_weights():
 def test_bert_equals_that_of_transformers():
     from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    ours = bert.Bert(CPU)
+    ours = bert.NameTagger(CPU)
     ids, mask = padded([bert_vocabulary().pieces(WORDS)], CPU)
     tokenizer = AutoTokenizer.from_pretrained(BERT.repository, revision=BERT.revision)
     assert ids[0].tolist() == tokenizer(" ".join(WORDS)).input_ids
     theirs = AutoModelForTokenClassification.from_pretrained(BERT.repository, revision=BERT.revision)(ids).logits
-    states = ours.run(ours.embed(ids, "float32"), mask, "float32", range(bert.LAYERS))
+    states = ours.run(ours.embed(ids, torch.float32), mask, torch.float32, range(bert.LAYERS))
     assert torch.allclose(ours.tag(states), theirs, atol=1e-4)
 
 
@@ -58,7 +59,7 @@ def test_deberta_without_adapters_equals_that_of_transformers():
     model = AutoModel.from_pretrained(DEBERTA.repository, revision=DEBERTA.revision)
     theirs = model(ids, mask.long(), output_hidden_states=True).hidden_states[events_2.BRANCH_LAYERS.stop]
     network = reader.untrained_events(CPU).eval()
-    ours = network.trigger_states(network.shared_states(ids, mask, "float32"), mask, "float32")
+    ours = network.trigger_states(network.shared_states(ids, mask, torch.float32), mask, torch.float32)
     assert torch.allclose(ours[mask], theirs[mask], atol=1e-4)
 
 
@@ -102,10 +103,10 @@ def test_the_whole_context_or_its_names_score_below_a_caption_that_is_half_right
 @pytest.mark.parametrize("version", BUILT_IN_VERSIONS)
 def test_results_depend_on_neither_batches_nor_float64(monkeypatch, version):
     together = BuiltIn(version).extract(TEXTS)
-    monkeypatch.setitem(passes.CLOSE_CALL, "float32", 1e9)
+    monkeypatch.setitem(passes.MIN_MARGIN, torch.float32, 1e9)
     assert BuiltIn(version).extract(TEXTS) == together
     monkeypatch.undo()
-    monkeypatch.setattr(passes, "BATCH_PIECES", 1)
+    monkeypatch.setattr(batches, "BATCH_TOKENS", 1)
     assert BuiltIn(version).extract(TEXTS[::-1])[::-1] == together
 
 

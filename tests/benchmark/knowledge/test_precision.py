@@ -1,12 +1,11 @@
-"""The passes and their arithmetic, without a pretrained model."""
+"""The passes and their dtypes, without a pretrained model."""
 
 import json
 
 import pytest
 import torch
-from ctxcap.benchmark.hardware import has_bfloat16
 from ctxcap.benchmark.knowledge.extraction import BuiltIn
-from ctxcap.benchmark.knowledge.models.passes import Decided, decide, passes_for
+from ctxcap.benchmark.knowledge.models.passes import Prediction, passes_for, predict_in_passes
 from ctxcap.benchmark.knowledge.models.pieces import Vocabulary
 from ctxcap.benchmark.networks.linear import Linear, state_type
 from locations import DATA
@@ -20,37 +19,37 @@ CPU = torch.device("cpu")
 
 @pytest.mark.parametrize("uses_onednn", [False, True])
 @pytest.mark.parametrize("gelu", [False, True])
-@pytest.mark.parametrize(("arithmetic", "tolerance"), [("float64", 1e-12), ("float32", 1e-5), ("bfloat16", 0.03)])
-def test_each_arithmetic_gives_the_product(arithmetic, tolerance, gelu, uses_onednn):
-    if arithmetic == "bfloat16" and not has_bfloat16("cpu"):
-        pytest.skip("this processor has no bfloat16")
+@pytest.mark.parametrize(
+    ("dtype", "tolerance"), [(torch.float64, 1e-12), (torch.float32, 1e-5), (torch.bfloat16, 0.03)]
+)
+def test_each_dtype_gives_the_product(dtype, tolerance, gelu, uses_onednn):
     torch.manual_seed(0)
     layer = torch.nn.Linear(64, 24).requires_grad_(False)
     inputs = torch.randn(3, 7, 64)
     expected = inputs.double() @ layer.weight.double().T + layer.bias
     linear = Linear(layer.weight, layer.bias)
-    linear._uses_onednn &= uses_onednn  # as on a GPU, or a processor without AVX2
-    found = linear(inputs.to(state_type(arithmetic)), arithmetic, gelu=gelu)
+    linear._uses_onednn = uses_onednn and torch.backends.mkldnn.is_available()  # as on a processor with AVX-512
+    found = linear(inputs.to(state_type(dtype)), dtype, gelu=gelu)
     assert (found - (torch.nn.functional.gelu(expected) if gelu else expected)).abs().max() < tolerance
 
 
 def test_only_close_calls_are_read_again_and_the_finest_reading_stands():
-    leads = {("clear",): 3, ("close",): 0.01, ("tied",): 1e-5}
+    margins = {("clear",): 3, ("close",): 0.01, ("tied",): 1e-5}
     read = []
 
-    def read_batch(arithmetic, batch):
+    def read_batch(dtype, batch):
         read.extend(batch)
-        return [Decided(arithmetic, leads[sentence]) for sentence in batch]
+        return [Prediction(dtype, margins[sentence]) for sentence in batch]
 
     vocabulary = Vocabulary(WordLevel({"?": 3}, "?"), start=1, end=2)
-    passes = ["bfloat16", "float32", "float64"]
-    found = decide([*leads, *leads], read_batch, passes=passes, vocabulary=vocabulary, device=CPU)
-    assert list(map(found.get, leads)) == passes
-    assert list(map(read.count, leads)) == [1, 2, 3]
+    passes = [torch.bfloat16, torch.float32, torch.float64]
+    found = predict_in_passes([*margins, *margins], read_batch, passes=passes, vocabulary=vocabulary, device=CPU)
+    assert list(map(found.get, margins)) == passes
+    assert list(map(read.count, margins)) == [1, 2, 3]
 
 
 def test_float32_never_rounds_and_auto_ends_exactly():
-    assert passes_for("float32", CPU) == passes_for("auto", CPU)[-2:] == ["float32", "float64"]
+    assert passes_for("float32", CPU) == passes_for("auto", CPU)[-2:] == [torch.float32, torch.float64]
 
 
 @pytest.fixture

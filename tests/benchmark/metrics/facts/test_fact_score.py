@@ -134,8 +134,8 @@ def test_references_are_read_once_across_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path))
     scores(PARAPHRASE)
     embedded = []
-    embed = Embedder.__call__
-    monkeypatch.setattr(Embedder, "__call__", lambda self, texts: embedded.extend(texts) or embed(self, texts))
+    embed = Embedder.run
+    monkeypatch.setattr(Embedder, "run", lambda self, texts: embedded.extend(texts) or embed(self, texts))
     scores("A ferry sinks.")
     assert embedded == ["a ferry sinks"]
 
@@ -199,20 +199,3 @@ def test_the_command_gives_scores_reasons_and_versions(command, tmp_path):
     assert list(result["scores"].values()) == pytest.approx(100 * scores(PARAPHRASE))
     assert result["signature"].endswith("|fact_precision:1|fact_recall:1|fact_score:1")
     assert json.loads((tmp_path / "items.jsonl").read_text())["facts"]["supported"] == [PARAPHRASE]
-
-
-def test_the_entailment_model_equals_that_of_transformers():
-    import torch
-    import transformers
-    from ctxcap.benchmark.metrics.facts.downloads import ENTAILMENT
-    from ctxcap.benchmark.metrics.facts.networks import Entailer
-
-    folder = ENTAILMENT.folder()
-    premises = [REFERENCE, " ".join([REFERENCE] * 15)]  # the longer has distances that share a bucket
-    inputs = transformers.AutoTokenizer.from_pretrained(folder)(
-        premises, [PARAPHRASE] * 2, padding=True, return_tensors="pt"
-    )
-    with torch.inference_mode():
-        expected = transformers.AutoModelForSequenceClassification.from_pretrained(folder)(**inputs).logits
-    found = Entailer(torch.device("cpu"))([f"{premise}\n{PARAPHRASE}" for premise in premises])
-    assert np.array(found) == pytest.approx(expected.numpy(), abs=1e-3)

@@ -1,4 +1,4 @@
-"""What the networks make of one batch of sentences, word by word, so that two encoders' logits can be averaged."""
+"""Each network's logits for one batch of sentences, word by word, so that two encoders' can be averaged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,46 +7,46 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from ...networks.linear import Arithmetic, state_type
-from .bert import Bert
+from ...networks.linear import state_type
+from .bert import NameTagger
 from .deberta import WIDTH
 from .events_1 import NAME_LAYERS, SHARED_LAYERS, BertEvents
 from .events_2 import DebertaEvents
 from .pieces import Pieces, padded
 
 # A word this far below the threshold of BERT is no trigger. That spares most sentences all of DeBERTa.
-_VETO = 2.0
+_CUTOFF = 2.0
 
 
 @dataclass(frozen=True)
 class Thresholds:
     trigger_logit: float  # above which a word is a trigger
-    argument_bonus: float  # added to the logit of every part, against that of no part
+    argument_bonus: float  # added to the logit of every role, against that of no role
 
 
 BERT_THRESHOLDS = Thresholds(trigger_logit=-0.25, argument_bonus=1.0)
 DEBERTA_THRESHOLDS = Thresholds(trigger_logit=0.2, argument_bonus=1.0)
 
 
-class Opinion(Protocol):
+class EventLogits(Protocol):
     """`rows` are sentences of the batch."""
 
     def triggers(self, rows: Tensor) -> Tensor:
         """Rows x words x EVENT_TYPES. Above 0 is a yes."""
 
     def arguments(self, rows: Tensor, words: Tensor, types: Tensor) -> Tensor:
-        """For one trigger in each row: rows x words x (no part, *PARTS). The highest wins."""
+        """For one trigger in each row: rows x words x (none, *THEMATIC_ROLES). The highest wins."""
 
 
-class BertOpinion:
-    def __init__(self, bert: Bert, network: BertEvents, pieces: Sequence[Pieces], arithmetic: Arithmetic) -> None:
+class BertLogits:
+    def __init__(self, bert: NameTagger, network: BertEvents, pieces: Sequence[Pieces], dtype: torch.dtype) -> None:
         self._network = network
-        self._arithmetic = arithmetic
+        self._arithmetic = dtype
         self._firsts = _firsts(pieces, bert.device)
         ids, self._mask = padded(pieces, bert.device)
-        self._shared = bert.run(bert.embed(ids, arithmetic), self._mask, arithmetic, SHARED_LAYERS)
+        self._shared = bert.run(bert.embed(ids, dtype), self._mask, dtype, SHARED_LAYERS)
         # Sentences x pieces x TAGS
-        self.tag_logits = bert.tag(bert.run(self._shared, self._mask, arithmetic, NAME_LAYERS))
+        self.tag_logits = bert.tag(bert.run(self._shared, self._mask, dtype, NAME_LAYERS))
 
     def triggers(self, rows: Tensor) -> Tensor:
         logits = self._network.triggers(self._shared[rows], self._mask[rows], self._arithmetic)
@@ -65,16 +65,16 @@ class BertOpinion:
         return _by_word(logits, self._firsts[rows])
 
 
-class DebertaOpinion:
+class DebertaLogits:
     """It reads only the rows whose triggers are asked for, and gives arguments only for those."""
 
-    def __init__(self, network: DebertaEvents, pieces: Sequence[Pieces], arithmetic: Arithmetic) -> None:
+    def __init__(self, network: DebertaEvents, pieces: Sequence[Pieces], dtype: torch.dtype) -> None:
         device = network.trigger_head.weight.device
         self._network = network
-        self._arithmetic = arithmetic
+        self._arithmetic = dtype
         self._firsts = _firsts(pieces, device)
         self._ids, self._mask = padded(pieces, device)
-        self._shared = torch.zeros(*self._ids.shape, WIDTH, dtype=state_type(arithmetic), device=device)
+        self._shared = torch.zeros(*self._ids.shape, WIDTH, dtype=state_type(dtype), device=device)
 
     def triggers(self, rows: Tensor) -> Tensor:
         self._shared[rows] = self._network.shared_states(self._ids[rows], self._mask[rows], self._arithmetic)
@@ -91,15 +91,15 @@ class DebertaOpinion:
 
 
 @dataclass(frozen=True)
-class Average:
+class Ensemble:
     """The labels are few and noisy, and networks on different encoders make different mistakes."""
 
-    deberta: Opinion
-    bert: Opinion
+    deberta: EventLogits
+    bert: EventLogits
 
     def triggers(self, rows: Tensor) -> Tensor:
         of_bert = self.bert.triggers(rows)
-        logits = of_bert + _VETO
+        logits = of_bert + _CUTOFF
         is_open = logits.amax((1, 2)) > 0
         if is_open.any():
             mean = (of_bert[is_open] + self.deberta.triggers(rows[is_open])) / 2

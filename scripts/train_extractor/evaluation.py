@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...output.display import markdown_table
-from ..ontology import EVENT_TYPES, ROLE_OF_PART
-from ..reading import Reading, Sentence
+from ctxcap.benchmark.knowledge.ontology import ACE_ROLES, EVENT_TYPES
+from ctxcap.benchmark.knowledge.reading import Reading, Sentence
+from ctxcap.benchmark.output.display import markdown_table
+
 from .examples import Example
 
 Labelled = tuple[str, frozenset[str]]  # a role, or nothing for a trigger; and the span's words
@@ -30,11 +31,13 @@ def count(examples: Iterable[Example], readings: Mapping[Sentence, Reading]) -> 
                 [("", words(mention.trigger)) for mention in theirs],
             )
             if all(mention.has_arguments for mention in theirs):
-                roles = ROLE_OF_PART[kind]
+                roles = ACE_ROLES[kind]
                 _add(
                     counts[example.source, kind, "arguments"],
                     list(dict.fromkeys((role, words(span)) for event in ours for role, span in event[2])),
-                    list(dict.fromkeys((roles[part], words(span)) for m in theirs for part, span in m.arguments)),
+                    list(
+                        dict.fromkeys((roles[thematic], words(span)) for m in theirs for thematic, span in m.arguments)
+                    ),
                 )
     return counts
 

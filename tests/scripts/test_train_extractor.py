@@ -5,11 +5,12 @@ import torch
 from ctxcap.benchmark.knowledge.models.pieces import deberta_vocabulary
 from ctxcap.benchmark.knowledge.models.reader import untrained_events
 from ctxcap.benchmark.knowledge.ontology import EVENT_TYPES
-from ctxcap.benchmark.knowledge.training.fitting import LEARNING, fit
-from ctxcap.benchmark.knowledge.training.frames import read_geneva
-from ctxcap.benchmark.knowledge.training.learner import Learner
-from ctxcap.benchmark.knowledge.training.model_labelled import read_model_labelled
-from ctxcap.benchmark.knowledge.training.targets import targets_of
+from train_extractor.fitting import LEARNING, fit
+from train_extractor.frames import read_geneva
+from train_extractor.learner import Learner
+from train_extractor.model_labelled import read_model_labelled
+from train_extractor.sources import read_wikievents
+from train_extractor.targets import targets_of
 
 NAMES = {"PER": ["Ada Quill"], "GPE": ["Kenya"], "ORG": ["Velmouth Gas"]}
 
@@ -30,8 +31,28 @@ def geneva_example(folder):
 def test_frames_become_ace_events_and_phrases_their_heads(tmp_path):
     example = geneva_example(tmp_path)
     (event,) = example.events
-    assert (event.type, event.arguments) == ("Arrest-Jail", [("doer", range(1)), ("undergoer", range(4, 5))])
+    assert (event.type, event.arguments) == ("Arrest-Jail", [("agent", range(1)), ("patient", range(4, 5))])
     assert example.frames == {1: "Arrest", 9: "Statement"}
+
+
+def test_wikievents_training_file_is_read_by_its_offsets(tmp_path):
+    sentences = [["Gangs", "attacked", "."], ["Rebels", "attacked", "Velmouth", "."]]
+    event = {
+        "event_type": "Conflict.Attack.Unspecified",
+        "trigger": {"start": 4, "end": 5},
+        "arguments": [{"entity_id": "e1", "role": "Attacker"}],
+    }
+    document = {
+        "sentences": [[[[word, 0, 0] for word in words], " ".join(words)] for words in sentences],
+        "entity_mentions": [{"id": "e1", "start": 3, "end": 4}],
+        "event_mentions": [event],
+    }
+    (tmp_path / "wikievents").mkdir()
+    for name, text in {"train": json.dumps(document), "dev": "", "test": ""}.items():
+        (tmp_path / f"wikievents/{name}.jsonl").write_text(text)
+    first, second = read_wikievents(tmp_path)
+    (attack,) = second.events
+    assert (first.events, attack.trigger, attack.arguments) == ([], range(1, 2), [("agent", range(1))])
 
 
 def test_the_model_labelled_sentences_cover_every_type():

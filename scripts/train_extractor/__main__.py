@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 import torch
+from ctxcap.benchmark.errors import InputError
+from ctxcap.benchmark.files import replacing
+from ctxcap.benchmark.knowledge.models.pieces import deberta_vocabulary
+from ctxcap.benchmark.knowledge.models.reader import DebertaReader, best_device, untrained_events
 from safetensors.torch import save_file
 
-from ...errors import InputError
-from ...files import replacing
-from ..models.pieces import deberta_vocabulary
-from ..models.reader import DebertaReader, best_device, untrained_events
 from .evaluation import count, table
 from .examples import LONGEST, Example
 from .fitting import FINISHING, LEARNING, fit

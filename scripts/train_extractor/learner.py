@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import torch
+from ctxcap.benchmark.knowledge.models.deberta import WIDTH
+from ctxcap.benchmark.knowledge.models.events_2 import DebertaEvents
+from ctxcap.benchmark.knowledge.models.pieces import padded
+from ctxcap.benchmark.knowledge.ontology import EVENT_TYPES, THEMATIC_ROLES
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from ..models.deberta import WIDTH
-from ..models.events_2 import DebertaEvents
-from ..models.pieces import padded
-from ..ontology import EVENT_TYPES, PARTS
 from .examples import GENEVA, M2E2, M2E2_TYPES, MAVEN, RAMS, SOURCES, WIKIEVENTS
 from .targets import IGNORED, Targets
 
@@ -19,8 +19,8 @@ _FRAME_WEIGHT = 0.3
 _ARGUMENT_WEIGHT = 0.5
 # AdamW moves all weights at about one pace, so these set how quickly the offsets are learnt.
 _TRIGGER_OFFSET_SCALE = 0.3
-_PART_OFFSET_SCALE = 10
-_PLACE = 1 + PARTS.index("place")
+_ROLE_OFFSET_SCALE = 10
+_PLACE = 1 + THEMATIC_ROLES.index("place")
 
 
 class Learner(nn.Module):
@@ -34,10 +34,10 @@ class Learner(nn.Module):
         self.device = network.trigger_head.weight.device
         self.frame_head = nn.Linear(WIDTH, _MAX_FRAMES)
         self.trigger_offsets = nn.Parameter(torch.zeros(len(SOURCES), WIDTH, len(EVENT_TYPES)))
-        self.part_offsets = nn.Parameter(torch.zeros(len(SOURCES), 1 + len(PARTS)))
+        self.role_offsets = nn.Parameter(torch.zeros(len(SOURCES), 1 + len(THEMATIC_ROLES)))
         has_offset = [[_has_trigger_offset(source, name) for name in EVENT_TYPES] for source in SOURCES]
         self._has_trigger_offset = torch.tensor(has_offset, device=self.device)
-        self._has_part_offset = torch.tensor([source != M2E2 for source in SOURCES], device=self.device)
+        self._has_role_offset = torch.tensor([source != M2E2 for source in SOURCES], device=self.device)
         with torch.no_grad():
             self.frame_head.bias[0] = 7  # most words evoke no frame
         self.to(self.device)
@@ -46,8 +46,8 @@ class Learner(nn.Module):
         """Summed over the batch."""
         ids, mask = padded([sentence.pieces for sentence in batch], self.device)
         sources = torch.tensor([SOURCES.index(sentence.example.source) for sentence in batch], device=self.device)
-        shared = self.network.shared_states(ids, mask, "float32")
-        states = functional.dropout(self.network.trigger_states(shared, mask, "float32"), 0.1)
+        shared = self.network.shared_states(ids, mask, torch.float32)
+        states = functional.dropout(self.network.trigger_states(shared, mask, torch.float32), 0.1)
         frames = _cross_entropy(self.frame_head(states), self._padded([sentence.frames for sentence in batch]))
         arguments = self._argument_loss(batch, shared, mask, sources)
         return self._trigger_loss(batch, states, sources) + _FRAME_WEIGHT * frames + _ARGUMENT_WEIGHT * arguments
@@ -66,11 +66,11 @@ class Learner(nn.Module):
             return shared.new_zeros(())
         triggers = torch.tensor([event.trigger for event in events], device=self.device)
         types = torch.tensor([event.type for event in events], device=self.device)
-        logits = self.network.arguments(shared[rows], mask[rows], "float32", triggers=triggers, types=types).float()
-        offsets = self.part_offsets.where(self._has_part_offset[:, None], 0)[sources[rows]]
-        logits = logits + _PART_OFFSET_SCALE * offsets[:, None]
+        logits = self.network.arguments(shared[rows], mask[rows], torch.float32, triggers=triggers, types=types).float()
+        offsets = self.role_offsets.where(self._has_role_offset[:, None], 0)[sources[rows]]
+        logits = logits + _ROLE_OFFSET_SCALE * offsets[:, None]
         logits[[number for number, event in enumerate(events) if not event.has_places], :, _PLACE] = -20
-        wanted = self._padded([event.parts for event in events])
+        wanted = self._padded([event.roles for event in events])
         return _cross_entropy(logits[:, : wanted.shape[1]], wanted)
 
     def _padded(self, targets: list[Tensor]) -> Tensor:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
+from ctxcap.benchmark.hardware import has_bfloat16
 from tqdm import tqdm
 
-from ...hardware import has_bfloat16
 from .examples import GENEVA, M2E2, MAVEN, MODEL_LABELLED, RAMS, WIKIEVENTS
 from .learner import Learner
 from .targets import Targets

@@ -22,14 +22,14 @@ _FRAMES_OF_TYPE = {
 _TYPE_OF_FRAME = {frame: name for name, frames in _FRAMES_OF_TYPE.items() for frame in frames.split()}
 # The other types have triggers in frames that also hold much else, such as "moved" in Motion.
 _COMPLETE = frozenset(("Arrest-Jail", "Die", "Injure"))
-_ROLES_OF_PART = {
-    "doer": "Agent Assailant Authorities Individuals Killer Sender Side_1 Sides",
-    "undergoer": "Deceased Goods Side_2 Suspect Theme Traveler Traveller Victim",
-    "means": "Carrier Instrument Weapon",
-    "origin": "Seller Source",
+_FRAME_ELEMENTS = {
+    "agent": "Agent Assailant Authorities Individuals Killer Sender Side_1 Sides",
+    "patient": "Deceased Goods Side_2 Suspect Theme Traveler Traveller Victim",
+    "instrument": "Carrier Instrument Weapon",
+    "source": "Seller Source",
     "goal": "Buyer Goal Recipient",
 }
-_PART_OF_ROLE = {role: part for part, roles in _ROLES_OF_PART.items() for role in roles.split()}
+_THEMATIC_ROLE_OF = {role: thematic for thematic, roles in _FRAME_ELEMENTS.items() for role in roles.split()}
 
 
 def read_maven(folder: Path) -> Iterator[Example]:
@@ -54,6 +54,6 @@ def _example(source: str, row: dict[str, Any]) -> Example:
             mention = Mention(event_type, trigger, has_arguments=has_arguments, has_places=False)
             for argument in event["arguments"] if has_arguments else ():
                 span = tokens.span(argument["start"], argument["end"])
-                add_head(mention, _PART_OF_ROLE.get(argument["role"]), span, tokens.words)
+                add_head(mention, _THEMATIC_ROLE_OF.get(argument["role"]), span, tokens.words)
             example.events.append(mention)
     return example

@@ -1,16 +1,16 @@
 """M2E2, WikiEvents and RAMS as examples with ACE's types."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
-from ...files import MEGABYTE, read_text
-from ..ontology import ROLE_OF_PART
-from ..words import sentences_of, words_of
-from .examples import M2E2, M2E2_TYPES, RAMS, WIKIEVENTS, Example, Mention, Tokens, part_of, share_of
+from ctxcap.benchmark.errors import InputError
+from ctxcap.benchmark.files import MEGABYTE, read_text
+from ctxcap.benchmark.knowledge.ontology import ACE_ROLES
+
+from .examples import M2E2, M2E2_TYPES, RAMS, WIKIEVENTS, Example, Mention, Tokens, share_of, thematic_role_of
 
 _HELD_OUT = 0.3  # of M2E2's documents
 
@@ -63,16 +63,16 @@ _RAMS_TYPES = {  # by the start of RAMS's name; the first that fits counts
     "transaction.transfermoney.purchase": "Transfer-Ownership",
     "transaction.transferownership.purchase": "Transfer-Ownership",
 }
-_PART_OF_ROLE = {
-    role: part
-    for part, roles in {
-        "doer": "attacker demonstrator executioner extraditer injurer jailer killer participant placeofemployment "
+_THEMATIC_ROLE_OF = {
+    role: thematic
+    for thematic, roles in {
+        "agent": "attacker demonstrator executioner extraditer injurer jailer killer participant placeofemployment "
         "prosecutor transporter voter",
-        "undergoer": "acquiredentity artifact candidate defendant detainee employee passenger passengerartifact "
+        "patient": "acquiredentity artifact candidate defendant detainee employee passenger passengerartifact "
         "target victim",
         "place": "place",
-        "means": "explosivedevice instrument vehicle",
-        "origin": "giver origin",
+        "instrument": "explosivedevice instrument vehicle",
+        "source": "giver origin",
         "goal": "destination recipient",
         "judge": "judgecourt",
         "beneficiary": "beneficiary",
@@ -88,23 +88,26 @@ def read_m2e2(folder: Path) -> Iterator[Example]:
         held_out = share_of("held out " + row["id"].rpartition("_")[0]) < _HELD_OUT
         example = Example(M2E2, held_out, tokens.words, M2E2_TYPES)
         for event in row["events"]:
-            spans = [(part_of(event["type"], a["role"]), tokens.span(a["start"], a["end"])) for a in event["arguments"]]
+            spans = [
+                (thematic_role_of(event["type"], a["role"]), tokens.span(a["start"], a["end"]))
+                for a in event["arguments"]
+            ]
             trigger = tokens.span(event["trigger"]["start"], event["trigger"]["end"])
-            example.events.append(Mention(event["type"], trigger, [(part, span) for part, span in spans if part]))
+            example.events.append(
+                Mention(event["type"], trigger, [(thematic, span) for thematic, span in spans if thematic])
+            )
         yield example
 
 
 def read_wikievents(folder: Path) -> Iterator[Example]:
-    for name in ("dev", "test"):
+    for name in ("train", "dev", "test"):
         for row in read_rows(folder, f"wikievents/{name}.jsonl"):
-            yield from _whole_document(row, held_out=name == "test")
-    for row in read_rows(folder, "wikievents/train-damaged.jsonl"):
-        yield from _realigned_document(row)
+            yield from _wikievents_sentences(row, held_out=name == "test")
 
 
 def read_rams(folder: Path) -> Iterator[Example]:
     for name in ("dev", "test"):
-        for row in read_rows(folder, f"rams/{name}.jsonl"):
+        for row in read_rows(folder, f"rams/{name}.jsonl*"):  # published as .jsonlines
             start, end, ((label, _),) = row["evt_triggers"][0]
             event_type = next((ours for theirs, ours in _RAMS_TYPES.items() if label.startswith(theirs)), None)
             first = 0
@@ -115,7 +118,7 @@ def read_rams(folder: Path) -> Iterator[Example]:
                     for _, (left, right), role in row["gold_evt_links"]:
                         if first <= left and right < first + len(sentence):
                             span = tokens.span(left - first, right + 1 - first)
-                            add_head(mention, _PART_OF_ROLE.get(role[11:].lower()), span, tokens.words)
+                            add_head(mention, _THEMATIC_ROLE_OF.get(role[11:].lower()), span, tokens.words)
                     yield Example(RAMS, False, tokens.words, frozenset(), [mention])
                 first += len(sentence)
 
@@ -132,7 +135,7 @@ def names_in(folder: Path) -> dict[str, list[str]]:
     return {kind: sorted(found) for kind, found in names.items()}
 
 
-def _whole_document(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]:
+def _wikievents_sentences(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]:
     entities = {entity["id"]: entity for entity in row["entity_mentions"]}
     first = 0
     for sentence, _ in row["sentences"]:
@@ -148,57 +151,24 @@ def _whole_document(row: dict[str, Any], *, held_out: bool) -> Iterator[Example]
                     entity = entities[argument["entity_id"]]
                     if first <= entity["start"] and entity["end"] <= end:
                         span = tokens.span(entity["start"] - first, entity["end"] - first)
-                        _add(mention, _PART_OF_ROLE.get(argument["role"].lower()), span, tokens.words)
+                        _add(mention, _THEMATIC_ROLE_OF.get(argument["role"].lower()), span, tokens.words)
                 example.events.append(mention)
         yield example
         first = end
 
 
-def _realigned_document(row: dict[str, Any]) -> Iterator[Example]:
-    """The offsets are lost, so each event goes to the use of its trigger word that has most of its arguments near."""
-    sentences = [[word.text for word in sentence] for sentence in sentences_of(" ".join(row["tokens"]))]
-    examples = [Example(WIKIEVENTS, False, words, frozenset()) for words in sentences]
-    events = [event for event in row["event_mentions"] if _wikievents_type(event)]
-    wanted = Counter(event["trigger"]["text"].lower() for event in events)
-    taken: set[tuple[int, int]] = set()
-    for event in sorted(events, key=lambda event: -len(event["arguments"])):
-        uses = [(n, span) for n, words in enumerate(sentences) for span in _find(event["trigger"]["text"], words)]
-        near = {
-            (number, span): sum(bool(_find(argument["text"], sentences[number])) for argument in event["arguments"])
-            for number, span in uses
-            if (number, span.start) not in taken
-        }
-        if not near or (not max(near.values()) and len(uses) > wanted[event["trigger"]["text"].lower()]):
-            continue
-        number, span = max(near, key=near.__getitem__)
-        taken.add((number, span.start))
-        mention = Mention(str(_wikievents_type(event)), span, has_arguments=near[number, span] > 0)
-        for argument in event["arguments"]:
-            if places := _find(argument["text"], sentences[number]):
-                nearest = min(places, key=lambda place: abs(place.start - span.start))
-                _add(mention, _PART_OF_ROLE.get(argument["role"].lower()), nearest, sentences[number])
-        examples[number].events.append(mention)
-    return (example for example in examples if example.events)
-
-
-def _find(text: str, words: list[str]) -> list[range]:
-    wanted = [word.text for word in words_of(text)]
-    starts = (at for at, word in enumerate(words) if wanted and word == wanted[0])
-    return [range(at, at + len(wanted)) for at in starts if words[at : at + len(wanted)] == wanted]
-
-
-def _add(mention: Mention, part: str | None, span: range, words: list[str]) -> None:
-    if span and part in ROLE_OF_PART[mention.type]:
+def _add(mention: Mention, thematic: str | None, span: range, words: list[str]) -> None:
+    if span and thematic in ACE_ROLES[mention.type]:
         has_article = len(span) > 1 and words[span.start] in ("the", "a", "an")
-        mention.arguments.append((str(part), span[1:] if has_article else span))
+        mention.arguments.append((str(thematic), span[1:] if has_article else span))
 
 
-def add_head(mention: Mention, part: str | None, span: range, words: list[str]) -> None:
+def add_head(mention: Mention, thematic: str | None, span: range, words: list[str]) -> None:
     """RAMS and GENEVA mark whole phrases, where the others mark a name or the head word."""
     end = next((at for at in span[1:] if words[at] in _AFTER_HEAD), span.stop)
     head = range(end - 1, end)
     mention.unsure.update(at for at in span if at < head.start)
-    _add(mention, part, head if span else span, words)
+    _add(mention, thematic, head if span else span, words)
 
 
 def _wikievents_type(event: dict[str, Any]) -> str | None:

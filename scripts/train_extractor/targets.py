@@ -7,10 +7,10 @@ from functools import cache
 
 import snowballstemmer
 import torch
+from ctxcap.benchmark.knowledge.models.pieces import Pieces, Vocabulary
+from ctxcap.benchmark.knowledge.ontology import EVENT_TYPES, THEMATIC_ROLES
 from torch import Tensor
 
-from ..models.pieces import Pieces, Vocabulary
-from ..ontology import EVENT_TYPES, PARTS
 from .examples import M2E2, Example, Mention
 
 IGNORED = -100  # cross_entropy's default
@@ -22,7 +22,7 @@ _stem = cache(snowballstemmer.stemmer("english").stemWord)
 class ArgumentTargets:
     trigger: int  # a piece
     type: int
-    parts: Tensor  # for each piece: 0 for no part, 1 + its index in PARTS, or IGNORED
+    roles: Tensor  # for each piece: 0 for no role, 1 + its index in THEMATIC_ROLES, or IGNORED
     has_places: bool
 
 
@@ -82,8 +82,8 @@ def _frames(example: Example, pieces: Pieces, numbers: Mapping[str, int]) -> Ten
 
 
 def _arguments(event: Mention, pieces: Pieces) -> ArgumentTargets:
-    parts = torch.full((len(pieces.ids),), IGNORED)
-    parts[[first for word, first in enumerate(pieces.firsts) if word not in event.unsure]] = 0
-    for part, span in event.arguments:
-        parts[[pieces.firsts[word] for word in span]] = 1 + PARTS.index(part)
-    return ArgumentTargets(pieces.firsts[event.trigger.start], EVENT_TYPES.index(event.type), parts, event.has_places)
+    roles = torch.full((len(pieces.ids),), IGNORED)
+    roles[[first for word, first in enumerate(pieces.firsts) if word not in event.unsure]] = 0
+    for role, span in event.arguments:
+        roles[[pieces.firsts[word] for word in span]] = 1 + THEMATIC_ROLES.index(role)
+    return ArgumentTargets(pieces.firsts[event.trigger.start], EVENT_TYPES.index(event.type), roles, event.has_places)

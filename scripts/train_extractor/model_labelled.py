@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
-from ..ontology import EVENT_TYPES
-from .examples import MODEL_LABELLED, Example, Mention, Tokens, part_of
+from ctxcap.benchmark.knowledge.ontology import EVENT_TYPES
+
+from .examples import MODEL_LABELLED, Example, Mention, Tokens, thematic_role_of
 
 _MARK = re.compile(r"\[([^]:]+)(?::([\w-]+))?\]|([^[]+)")
 _BLANKS = {"PERSON": "PER", "PLACE": "GPE", "GROUP": "ORG"}
@@ -35,8 +36,8 @@ def _example(line: str, event_type: str) -> Example:
         if label in EVENT_TYPES:
             example.events.append(Mention(label, span, has_arguments=False))
         elif label is not None:
-            if (part := part_of(event_type, label)) is None:
+            if (thematic := thematic_role_of(event_type, label)) is None:
                 raise ValueError(f"{event_type} has no role {label}: {line}")
-            arguments.append((part, span))
+            arguments.append((thematic, span))
     example.events += [Mention(event_type, span, arguments) for label, span in spans if label is None]
     return example

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..ontology import ROLE_OF_PART
-from ..words import words_of
+from ctxcap.benchmark.knowledge.ontology import ACE_ROLES
+from ctxcap.benchmark.knowledge.words import words_of
 
 LONGEST = 100  # words
 
@@ -26,7 +26,7 @@ M2E2_TYPES = frozenset(
 class Mention:
     type: str
     trigger: range
-    arguments: list[tuple[str, range]] = field(default_factory=list)  # each with its part
+    arguments: list[tuple[str, range]] = field(default_factory=list)  # each with its thematic role
     unsure: set[int] = field(default_factory=set)  # words that may or may not belong to an argument
     has_arguments: bool = True  # False where nobody labelled them
     has_places: bool = True  # False where the labellers passed over where it happened
@@ -57,8 +57,8 @@ class Tokens:
         return range(self._starts[start], self._starts[end])
 
 
-def part_of(event_type: str, role: str) -> str | None:
-    return next((part for part, name in ROLE_OF_PART[event_type].items() if name == role), None)
+def thematic_role_of(event_type: str, role: str) -> str | None:
+    return next((thematic for thematic, name in ACE_ROLES[event_type].items() if name == role), None)
 
 
 def share_of(key: str) -> float:

@@ -1,5 +1,5 @@
 import torch
-from ctxcap.benchmark.knowledge.models.opinions import Average
+from ctxcap.benchmark.knowledge.models.ensemble import Ensemble
 
 
 class Fixed:
@@ -15,6 +15,6 @@ class Fixed:
 def test_triggers_are_averaged_unless_bert_rules_them_out():
     bert = Fixed(1.0, 1.0, -1.0, -1.0, -3.0)
     deberta = Fixed(-0.5, -2.0, 2.0, 0.5, 9.0)
-    found = Average(deberta, bert).triggers(torch.arange(5)).flatten() > 0
+    found = Ensemble(deberta, bert).triggers(torch.arange(5)).flatten() > 0
     assert found.tolist() == [True, False, True, False, False]
     assert deberta.asked == [0, 1, 2, 3]

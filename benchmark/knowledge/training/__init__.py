@@ -1,1 +1,0 @@
-"""The recipe for the extractor's weights: `python -m ctxcap.benchmark.knowledge.training FOLDER OUT`."""
