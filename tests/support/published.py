@@ -70,7 +70,7 @@ def write_mad_eval(raw):
 
 def write_tv_ad(raw):
     header = ["text", "start", "end", "imdbid", "imdbid_pe", "tvad_name", "tvad_index"]
-    names = {"tt01": "friends_s01e01_seg01_clip_00", "tt02": "s02e03_seg01_clip_00"}
+    names = {"tt01": "friends_s01e01_seg01_clip_00", "tt02": "s02e03-04_seg01_clip_00"}
     rows = [
         [text, 10 * n, 10 * n + 2, "tt00", episode, names[episode], [n + 1, n + 1, n + 2, n + 3]]
         for n, (text, _, _, _, episode) in enumerate(CAPTIONS)

@@ -102,7 +102,7 @@ def write_frames(path, count):
 
 def test_tv_ad_takes_the_listed_frames_from_the_tar(mirror):
     rows = rows_of("tv-ad")
-    assert [rows[0]["film_title"], rows[3]["film_title"]] == ["Friends S01E01", "The Big Bang Theory S02E03"]
+    assert [rows[0]["film_title"], rows[3]["film_title"]] == ["Friends S01E01", "The Big Bang Theory S02E03-04"]
     write_frames(Path("raw/friends_frames/friends_s01e01_seg01_clip_00.tar"), 4)
     frames = ctxcap.frames(rows[1], "raw", count=4)
     assert frames.shape == (4, 18, 32, 3)
@@ -113,7 +113,7 @@ def test_tv_ad_takes_the_listed_frames_from_the_tar(mirror):
 
 
 def test_a_config_with_features_loads_from_a_folder_of_videos_alone(mirror, hub):
-    write_frames(Path("raw/bbt_frames/s02e03_seg01_clip_00.tar"), 7)
+    write_frames(Path("raw/bbt_frames/s02e03-04_seg01_clip_00.tar"), 7)
     rows = ctxcap.load_dataset("tv-ad", "tv-ad.resnet18.a1_in1k", split="test", data_dir="raw", fps=3)
     assert rows["caption"] == CAPTIONS[3:]
     assert rows.with_format("numpy")[0]["features"].shape == (3, 512)
