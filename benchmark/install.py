@@ -1,6 +1,6 @@
 """What to tell someone who has the light install and asks for something heavier."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
@@ -28,6 +28,7 @@ HEAVY_PACKAGES = {
     "warcio": "warcio",
     "yt_dlp": "yt-dlp",
 }
+EXTRAS = {"fastcoref": "critic", "spacy": "critic"}  # the extra that brings each of these modules
 
 
 class NotInstalledError(ModuleNotFoundError):
@@ -37,6 +38,12 @@ class NotInstalledError(ModuleNotFoundError):
 def is_installed(*modules: str) -> bool:
     """Whether all of these top-level modules could be imported. It imports none of them."""
     return all(find_spec(module) is not None for module in modules)
+
+
+def how_to_install(modules: Collection[str]) -> str:
+    if extras := sorted({EXTRAS[module] for module in modules if module in EXTRAS}):
+        return f"Run `pip install '.[{','.join(extras)}]'` in a clone of ctxcap."
+    return FULL_INSTALL if HEAVY_PACKAGES.keys() >= set(modules) else "Install what is missing with pip."
 
 
 @contextmanager

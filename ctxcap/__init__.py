@@ -39,11 +39,12 @@ if TYPE_CHECKING:
     from .benchmark.metrics.base import Finding as Finding
     from .benchmark.metrics.base import Metric as Metric
     from .benchmark.scoring.agreement import manual_agreement as manual_agreement
-    from .benchmark.scoring.comparison import Comparison as Comparison
     from .benchmark.scoring.comparison import compare as compare
+    from .benchmark.scoring.differences import Comparison as Comparison
     from .benchmark.scoring.manual import export_manual_sample as export_manual_sample
     from .benchmark.scoring.manual import score_manual as score_manual
     from .benchmark.scoring.results import Scores as Scores
+    from .benchmark.scoring.rewards import Scorer as Scorer
     from .benchmark.scoring.scorer import score as score
     from .benchmark.tasks.base import Access as Access
     from .benchmark.tasks.base import Column as Column

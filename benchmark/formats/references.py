@@ -46,6 +46,7 @@ class References:
     other_ids: Mapping[str, Set[str | None]] = field(default_factory=dict)  # a file's other columns of ids
     columns: tuple[str, ...] = ()  # those that `read_column` can give
     read_column: Callable[[str], Mapping[str, object]] = lambda name: {}  # a column's values, by id
+    leaks: tuple[str, ...] = ()  # a sentence for each kind that the dataset's build was allowed to keep
 
     @property
     def has_contexts(self) -> bool:
@@ -124,7 +125,15 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
         return {row["id"]: row[name] for row in found.rows("id", name)}
 
     source = f"the {split} split of {found.config}"
-    return References(items, source, found.task, other_splits, columns=tuple(found.columns), read_column=read_column)
+    return References(
+        items,
+        source,
+        found.task,
+        other_splits,
+        columns=tuple(found.columns),
+        read_column=read_column,
+        leaks=tuple(found.manifest.leaks),
+    )
 
 
 def _from_file(path: Path, columns: Columns | None) -> References:

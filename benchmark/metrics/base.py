@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..formats.references import Reference
 from .corpus import Corpus
 
 __all__ = ["Array", "Corpus", "Details", "Finding", "Metric", "Outcome", "ratio", "with_count"]
@@ -86,10 +87,18 @@ class Metric:
     packages: tuple[str, ...] = ()  # the modules that it imports beyond the light install
     # Puts its model's files on the disk without loading them, or raises InputError. Quick once they are there.
     fetch_model: Callable[[], object] | None = None
+    # What else its scores on these references depend on, as parts of the signature. If it cannot score them, this
+    # raises an InputError that says what to set.
+    settings: Callable[[Sequence[Reference]], Mapping[str, str]] | None = None
+    english_only: bool = False
     min_items: int = 0  # if an item's score depends on the other items: the fewest on which it means something
+    # For `ctxcap.Scorer`. By default it scores the whole set for each batch, with the other captions empty.
+    scores_batches: bool = False  # a batch is enough, since all that it needs of the rest is `once_for_whole_set`
+    reads_other_captions: bool = False  # so a caption has no value of its own, and the metric is refused
 
     details: Details | None = None
     precision_and_recall: Callable[[Array], tuple[float, float]] | None = None  # from the sums, each from 0 to 1
+    notes: Callable[[Array], Sequence[str]] | None = None  # from the sums: sentences that go wherever the score goes
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and _NAME.fullmatch(self.name)):

@@ -39,4 +39,5 @@ BLEU_4 = Metric(
     about=(
         "The share of the caption's runs of one to four words that a reference has, with a penalty for short captions."
     ),
+    scores_batches=True,
 )

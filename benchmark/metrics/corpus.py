@@ -24,6 +24,7 @@ class Corpus:
     # Each item's contexts. They are given only if a metric declares `needs_contexts`.
     contexts: Sequence[Sequence[str]] = ()
     whole_set: Sequence[Reference] = ()  # if `references` are only some of a set's
+    batch_of: "Corpus | None" = None  # for `ctxcap.Scorer`, whose batches hold any of its items, any number of times
     reference_cache: dict[object, Any] = field(default_factory=dict, repr=False)  # one for all systems of a scorer
     _cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -45,6 +46,10 @@ class Corpus:
             self.reference_cache[compute] = compute(self)
         result: Result = self.reference_cache[compute]
         return result
+
+    def once_for_whole_set(self, compute: Callable[["Corpus"], Result]) -> Result:
+        """Like `once_for_all_systems`, but `compute` gets all scored references even if this is a batch of them."""
+        return (self.batch_of or self).once_for_all_systems(compute)
 
     @cached_property
     def tokenized_captions(self) -> list[str]:

@@ -74,6 +74,7 @@ def _entity_f1(version: str, matching: Matching, extractor: str | None = None) -
         about="Whether the caption names the people, places and organisations that the reference names, and no others.",
         needs_extractor=True,
         extractor=extractor,
+        scores_batches=True,
         details=Details("entities", names.findings),
         precision_and_recall=_precision_and_recall,
     )
@@ -90,6 +91,7 @@ def _event_f1(version: str, matching: Matching, extractor: str | None = None) ->
         about="Whether the caption reports the reference's events, with the same participants in the same roles.",
         needs_extractor=True,
         extractor=extractor,
+        scores_batches=True,
         details=Details("events", triples.findings),
         precision_and_recall=_precision_and_recall,
     )

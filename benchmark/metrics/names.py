@@ -49,7 +49,7 @@ class _Cast:
 
 def _by_cast(corpus: Corpus) -> list[_Verdict]:
     """Version 1: a wrong name is one of the film's cast that the reference does not have."""
-    casts = corpus.once_for_all_systems(_casts)
+    casts = corpus.once_for_whole_set(_casts)
     verdicts = []
     for caption, item in zip(corpus.captions, corpus.references, strict=True):
         cast = casts[item.group]
@@ -65,9 +65,9 @@ def _by_cast(corpus: Corpus) -> list[_Verdict]:
 
 def _by_cast_and_dictionary(corpus: Corpus) -> list[_Verdict]:
     """Version 2: so is a name that the film's cast does not have at all."""
-    casts = corpus.once_for_all_systems(_casts)
+    casts = corpus.once_for_whole_set(_casts)
     used = {word for caption in corpus.captions for word in plain_words(caption)}
-    name_words = name_like(used - corpus.once_for_all_systems(_ordinary_words))
+    name_words = name_like(used - corpus.once_for_whole_set(_ordinary_words))
     verdicts = []
     for caption, item, verdict in zip(corpus.captions, corpus.references, corpus.once(_by_cast), strict=True):
         of_references = {word for text in (*item.captions, *(item.names or ())) for word in plain_words(text)}
@@ -163,6 +163,7 @@ NAME_RECOVERY = Metric(
     ratio,
     about="The share of the references' character names that the captions have. Wrong names cost nothing.",
     needs_names=True,
+    scores_batches=True,
     details=_DETAILS,
 )
 NAME_F1 = Metric(
@@ -173,6 +174,7 @@ NAME_F1 = Metric(
     _f1,
     about="Whether the caption names the characters that the reference names, and no others.",
     needs_names=True,
+    scores_batches=True,
     details=_DETAILS,
 )
 NAME_F1_1 = replace(

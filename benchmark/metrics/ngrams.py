@@ -29,6 +29,7 @@ class Order:
     shared: Integers  # the entries of `references` that the item's caption has too
     shared_with: Integers  # and those entries of `captions`
     grams: int
+    starts: Integers  # for each n-gram, a place in `Ngrams.words` where it stands
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Ngrams:
     reference_length: Integers
     item: Integers  # of each reference
     orders: list[Order]
+    words: Integers  # of all sentences, as places in the vocabulary
+    vocabulary: list[str]
+
+    def spelled(self, n: int) -> list[tuple[str, ...]]:
+        """The words of each n-gram of that length, by which it is known in another corpus."""
+        words = [self.vocabulary[word] for word in self.words.tolist()]
+        return [tuple(words[start : start + n]) for start in self.orders[n - 1].starts.tolist()]
 
 
 def count_ngrams(captions: Sequence[str], references: Sequence[Sequence[str]]) -> Ngrams:
@@ -61,10 +69,12 @@ def count_ngrams(captions: Sequence[str], references: Sequence[Sequence[str]]) -
         # An n-gram is a shorter one and a word. The sort is stable, so equal n-grams stay in the sentences' order.
         keys = gram_at[starts] * len(vocabulary) + words[starts + n - 1]
         by_gram = stable_order(keys)
-        gram = np.cumsum(is_new(keys[by_gram])) - 1
-        gram_at[starts[by_gram]] = gram
-        orders.append(_order(sentence[starts[by_gram]], gram, item, len(captions)))
-    return Ngrams(length[: len(captions)], length[len(captions) :], item, orders)
+        is_first = is_new(keys[by_gram])
+        gram = np.cumsum(is_first) - 1
+        places = starts[by_gram]
+        gram_at[places] = gram
+        orders.append(_order(sentence[places], gram, item, len(captions), places[is_first]))
+    return Ngrams(length[: len(captions)], length[len(captions) :], item, orders, words, list(vocabulary))
 
 
 def is_new(values: Integers) -> NDArray[np.bool_]:
@@ -73,7 +83,7 @@ def is_new(values: Integers) -> NDArray[np.bool_]:
     return differs
 
 
-def _order(sentence: Integers, gram: Integers, item: Integers, items: int) -> Order:
+def _order(sentence: Integers, gram: Integers, item: Integers, items: int, starts: Integers) -> Order:
     """From every occurrence of an n-gram, in the order of `Counts`. The captions are the first sentences."""
     is_caption = sentence < items
     captions = _counts(sentence[is_caption], gram[is_caption])
@@ -82,7 +92,7 @@ def _order(sentence: Integers, gram: Integers, item: Integers, items: int) -> Or
     wanted = references.gram * items + item[references.sentence]
     found = np.searchsorted(offered, wanted)
     shared = np.flatnonzero(np.append(offered, -1)[found] == wanted)
-    return Order(captions, references, shared, found[shared], grams=int(gram.max(initial=0)) + 1)
+    return Order(captions, references, shared, found[shared], grams=int(gram.max(initial=0)) + 1, starts=starts)
 
 
 def _counts(sentence: Integers, gram: Integers) -> Counts:

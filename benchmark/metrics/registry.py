@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..plugins import import_object
+from ..tasks.base import Task
 from . import knowledge, names
 from .base import Metric
 from .bleu import BLEU_4
@@ -25,8 +26,22 @@ BUILT_IN: tuple[Metric, ...] = (
     FACT_RECALL,
 )
 
-# The other keys of a signature and of a line of `--per-item`.
-_RESERVED_NAMES = ("refs", "contexts", "subset", "norm", "tok", "extractor", "id")
+PAPER = "paper"  # stands for the columns of the task's usual table
+
+# That, and the other keys of a signature and of a line of `--per-item`.
+_RESERVED_NAMES = (
+    PAPER,
+    "refs",
+    "contexts",
+    "subset",
+    "norm",
+    "tok",
+    "extractor",
+    "id",
+    "system",
+    "statistics",
+    "leaks",
+)
 
 # Each is a name, name@version, module:name or the object. One text may hold several, with commas between them.
 MetricChoice = str | Metric | Sequence[str | Metric]
@@ -46,12 +61,13 @@ def default_versions() -> list[Metric]:
     return [metric for metric in BUILT_IN if built_in_metric(metric.name) is metric]
 
 
-def find_metrics(choice: MetricChoice) -> dict[str, Metric]:
+def find_metrics(choice: MetricChoice, task: Task | None = None) -> dict[str, Metric]:
     """The metrics that a user asked for, in order, each under the key that its score will have."""
     asked: list[str | Metric] = []
     for part in [choice] if isinstance(choice, str | Metric) else choice:
         if isinstance(part, str):
-            asked += [name.strip() for name in part.split(",") if name.strip()]
+            for name in filter(None, map(str.strip, part.split(","))):
+                asked += _paper_metrics(task) if name.lower() == PAPER else [name]
         else:
             asked.append(part)
     if not asked:
@@ -68,6 +84,16 @@ def find_metrics(choice: MetricChoice) -> dict[str, Metric]:
             raise InputError(f"Two different metrics are both {key}. Give one of them another name or version.")
         keyed[key] = metric
     return keyed
+
+
+def _paper_metrics(task: Task | None) -> tuple[str, ...]:
+    if task is None or not task.paper_metrics:
+        lack = f"{task.name} declares none" if task else "these references are no dataset"
+        raise InputError(
+            f"--metrics {PAPER} stands for the columns of a dataset's usual table, and {lack}. "
+            f"Name the metrics, from: {_listed_names()}."
+        )
+    return task.paper_metrics
 
 
 def _find_metric(asked: object) -> Metric:

@@ -42,4 +42,5 @@ ROUGE_L = Metric(
     _statistics,
     ratio,
     about="The longest sequence of words that the caption and a reference have in the same order.",
+    scores_batches=True,
 )

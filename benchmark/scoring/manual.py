@@ -6,14 +6,16 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..dataset.named import dataset_folder
 from ..errors import InputError, first_few
 from ..files import StrPath, write_jsonl
 from ..formats.cells import as_id
 from ..formats.objects import read_objects
-from ..formats.predictions import in_order, load_predictions
+from ..formats.predictions import load_predictions
 from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.schema import Knowledge, checked
 from ..metrics.registry import MetricChoice, find_metrics
+from ..outputs import output_folder
 from .results import Scores
 from .scorer import Scorer
 
@@ -29,24 +31,27 @@ def export_manual_sample(
     dataset: StrPath | None = None,
     config: str | None = None,
     split: str = "test",
+    overwrite: bool = False,
 ) -> list[Path]:
     """Write a file to annotate for the references and one for each system, all with the same 50 ids."""
     whole = load_references(references, dataset, config, split)
     # By hash, so that a build which lacks a few videos still has nearly the same sample.
     ids = sorted((item.id for item in whole.items), key=lambda key: hashlib.sha256(key.encode()).digest())[:SAMPLE]
-    files = {Path(out, "references.jsonl"): {item.id: item.captions[0] for item in whole.items}}
-    for source in [predictions] if isinstance(predictions, str | os.PathLike) else predictions:
-        path = Path(out, f"{Path(source).stem}.jsonl")
-        if path in files:
-            raise InputError(f"Two files would be written as {path}. Rename {source}.")
-        captions = in_order(load_predictions(source, whole, None), whole, str(source), allow_missing=True)
-        files[path] = dict(zip((item.id for item in whole.items), captions, strict=True))
-    if existing := [path for path in files if path.exists()]:
-        raise InputError(f"{first_few(existing)} may hold annotations already. Give another folder.")
-    for path, texts in files.items():
-        rows = ({"id": key, "caption": texts[key], "entities": None, "events": None} for key in ids)
-        write_jsonl(path, rows, readable=True)
-    return list(files)
+    sources = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
+    files = {"references.jsonl": {item.id: item.captions[0] for item in whole.items}}
+    for source in sources:
+        name = f"{Path(source).stem}.jsonl"
+        if name.casefold() in map(str.casefold, files):
+            raise InputError(f"Two files would be written as {Path(out, name)}. Rename {source}.")
+        files[name] = load_predictions(source, whole, None)
+        if missing := [key for key in ids if key not in files[name]]:
+            raise InputError(f'{source} lacks {first_few(missing)} of the sample. Add them; "" is no caption.')
+    inputs = [*sources, references, dataset and dataset_folder(dataset)]
+    with output_folder(out, "manual export", files, inputs=inputs, overwrite=overwrite).writing() as folder:
+        for name, texts in files.items():
+            rows = ({"id": key, "caption": texts[key], "entities": None, "events": None} for key in ids)
+            write_jsonl(folder / name, rows, readable=True)
+    return [Path(out, name) for name in files]
 
 
 def score_manual(predictions: StrPath, references: StrPath, *, metrics: MetricChoice = PAPER_METRICS) -> Scores:

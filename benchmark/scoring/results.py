@@ -1,15 +1,20 @@
 """One system's scores, and all that can be worked out from its statistics."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 from ..formats.references import References
-from ..metrics.base import OUTCOMES, Array, Corpus, Details, Finding, Metric, reported
+from ..metrics.base import OUTCOMES, Array, Corpus, Details, Finding, Metric, ratio, reported
 from ..output.display import counted, figure, paragraph, printable, span, text_table
+from ..provenance import read_provenance
 from .breakdown import Part, items_by_value, scores_by_value
 from .intervals import Interval, IntervalMethod, score_estimate
 from .profile import CaptionProfile, profile_captions
+
+_LEAK_MARK = "|leaks:allowed"
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,20 @@ class Scores:
     left_out: dict[str, str] = field(default_factory=dict, repr=False)  # why, for each default metric that did not run
     by_column: str | None = field(default=None, repr=False)  # the column that the printed scores are broken down by
     is_manual: bool = field(default=False, repr=False)  # annotations were scored, and no captions
+    leaks: tuple[str, ...] = ()  # a sentence for each kind that --allow-leaks let into the dataset or the predictions
+    total: int = field(default=0, repr=False)  # the items of the whole set, of which `n` were scored
+    is_control: bool = field(default=False, repr=False)  # by the record that `ctxcap predict` left
+
+    def with_leaks(self, leaks: Sequence[str]) -> "Scores":
+        if not leaks:
+            return self
+        signature = self.signature.removesuffix(_LEAK_MARK) + _LEAK_MARK
+        return replace(self, leaks=tuple(dict.fromkeys([*self.leaks, *leaks])), signature=signature)
+
+    def with_record_of(self, predictions: object) -> "Scores":
+        """With what `ctxcap predict` recorded, if the predictions are a file that it wrote."""
+        record = read_provenance(predictions) if isinstance(predictions, str | os.PathLike) else None
+        return replace(self, is_control=record.is_control).with_leaks(record.leaks) if record else self
 
     def __getitem__(self, metric: str) -> float | None:
         """By the key in `scores`, or by name@version."""
@@ -42,12 +61,21 @@ class Scores:
             tables.append(text_table((printable(self.by_column), "Items", *titles.values()), by_value))
         if self.profile:
             tables.append(text_table(("", "Captions", "References"), self.profile.rows()))
-        notes = "\n".join([*map(paragraph, self._notes()), f"Signature: {self.signature}"])
+        notes = "\n".join([*map(paragraph, self._remarks()), f"Signature: {self.signature}"])
         return "\n\n".join([*tables, notes])
 
-    def _notes(self) -> list[str]:
+    @property
+    def notes(self) -> list[str]:
+        """What must be said wherever the scores go: leaks, and such things as a judge's unreadable answers."""
+        notes = [f"Leak: {leak}" for leak in self.leaks]
+        for key, metric in self.metrics.items():
+            notes += metric.notes(self.statistics[key].sum(axis=0)) if metric.notes else []
+        return notes
+
+    def _remarks(self) -> list[str]:
         titles = titles_of(self.metrics)
-        notes = [f"Flagged: {flag}" for flag in self.profile.flags.values()] if self.profile else []
+        notes = self.notes
+        notes += [f"Flagged: {flag}" for flag in self.profile.flags.values()] if self.profile else []
         for key, shares in self.precision_recall.items():
             precision, recall = figure(shares["precision"]), figure(shares["recall"])
             notes.append(f"{titles[key]} has precision {precision} and recall {recall}.")
@@ -67,6 +95,8 @@ class Scores:
             "precision_recall": self.precision_recall,
             "profile": asdict(self.profile) if self.profile else None,
             "left_out": self.left_out,
+            "leaks": list(self.leaks),
+            "notes": self.notes,
         }
         if self.by_column is not None:
             values = {value: asdict(part) for value, part in self.by(self.by_column).items()}
@@ -101,12 +131,22 @@ class Scores:
 
     @cached_property
     def per_item(self) -> dict[str, dict[str, float | None]]:
-        """Each item's scores, by id."""
-        values = {key: metric.scaled_score(self.statistics[key]).tolist() for key, metric in self.metrics.items()}
+        """Each item's scores, by id, unrounded."""
+        values = {key: item_values(metric, self.statistics[key]) for key, metric in self.metrics.items()}
         return {
-            item.id: {key: reported(values[key][place]) for key in values}
-            for place, item in enumerate(self.references.items)
+            item.id: {key: values[key][place] for key in values} for place, item in enumerate(self.references.items)
         }
+
+    def item_lines(self) -> Iterator[dict[str, object]]:
+        """What `--per-item` writes. A score that is no mean of the items' values comes with its `statistics`."""
+        pooled = [key for key, metric in self.metrics.items() if not _is_mean(metric, self.statistics[key])]
+        for place, (key, values) in enumerate(self.per_item.items()):
+            line: dict[str, object] = {"id": key, **values, **self.facts[key]}
+            if pooled:
+                line["statistics"] = {name: self.statistics[name][place].tolist() for name in pooled}
+            if self.leaks:
+                line["leaks"] = self.leaks
+            yield line
 
     @property
     def precision_recall(self) -> dict[str, dict[str, float | None]]:
@@ -137,6 +177,14 @@ class Scores:
                     for outcome, name in zip(OUTCOMES, details.outcome_names, strict=True)
                 }
         return facts
+
+
+def item_values(metric: Metric, statistics: Array) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in metric.scaled_score(statistics).tolist()]
+
+
+def _is_mean(metric: Metric, statistics: Array) -> bool:
+    return metric.score is ratio and bool((statistics[:, 1] == 1).all())
 
 
 def titles_of(metrics: Mapping[str, Metric]) -> dict[str, str]:

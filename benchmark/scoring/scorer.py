@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from urllib.parse import quote
 
 import numpy as np
 
@@ -55,8 +56,7 @@ def score(
     Predictions must have every id, unless `allow_missing` scores the others as empty or `subset` leaves them out.
     `by` names a column to break the scores down by, and `columns` those to read from the files.
     """
-    if subset and allow_missing:
-        raise InputError("--subset leaves missing ids out, and --allow-missing scores them as empty. Give only one.")
+    check_missing_rule(subset=subset, allow_missing=allow_missing)
     whole = load_references(references, dataset, config, split, columns=columns)
     captions = load_predictions(predictions, whole, ids_from, columns=columns)
     scored = replace(whole, items=tuple(item for item in whole.items if item.id in captions)) if subset else whole
@@ -64,7 +64,12 @@ def score(
         items_by_value(scored, by)  # a wrong column is refused before the slow part
     ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
     scorer = Scorer(scored, metrics, normalise, extractor, subset_of=whole)
-    return replace(scorer.score(ordered), by_column=by)
+    return replace(scorer.score(ordered), by_column=by).with_record_of(predictions)
+
+
+def check_missing_rule(*, subset: bool, allow_missing: bool) -> None:
+    if subset and allow_missing:
+        raise InputError("--subset leaves missing ids out, and --allow-missing scores them as empty. Give only one.")
 
 
 class Scorer:
@@ -79,15 +84,17 @@ class Scorer:
         *,
         subset_of: References | None = None,
         ranks: bool = False,
+        in_batches: bool = False,
     ) -> None:
         """A dict of metrics fixes their keys. `subset_of` is the set that these were chosen from.
 
         With `ranks`, for scores that put systems in order, it is an error if the first metric cannot be loaded.
+        `in_batches` refuses a metric that gives a caption no value of its own.
         """
         normalise = normalise or (references.task.normalisation if references.task else "none")
         if normalise not in NORMALISATIONS:
             raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
-        selection = select_metrics(references, metrics, extractor, ranks=ranks)
+        selection = select_metrics(references, metrics, extractor, ranks=ranks, in_batches=in_batches)
         self.references = references
         self.normalisation = NORMALISATIONS[normalise]
         self.metrics = selection.metrics
@@ -103,7 +110,7 @@ class Scorer:
         self._extractor_version = _MANUAL
         self._extract = look_up
 
-    @property
+    @cached_property
     def signature(self) -> str:
         """All that the scores depend on. Boards compare it exactly, so the order of its parts must never change."""
         metrics = sorted(self.metrics.values(), key=lambda metric: (metric.name, metric.version))
@@ -119,6 +126,10 @@ class Scorer:
         parts += [f"norm:{self.normalisation.version}", f"tok:{tokenizer.VERSION}"]
         if any(metric.needs_extractor for metric in metrics):
             parts.append(f"extractor:{self._extractor_version}")
+        settings: dict[str, str] = {}
+        for metric in metrics:
+            settings.update(metric.settings(self.references.items) if metric.settings else {})
+        parts += [f"{name}:{quote(value, safe='/:@+')}" for name, value in settings.items()]
         parts += [f"{metric.name}:{metric.version}" for metric in metrics]
         return "|".join(parts)
 
@@ -131,10 +142,8 @@ class Scorer:
         pairs = zip(self.references.items, self.references.contexts, strict=True)
         return value_hash(sorted([item.id, value_hash(contexts)] for item, contexts in pairs))
 
-    def score(self, captions: Sequence[str]) -> Scores:
-        if self.normalisation.version == "none":
-            _warn_of_loose_accents(captions, self.references)
-        corpus = Corpus(
+    def corpus(self, captions: Sequence[str]) -> Corpus:
+        return Corpus(
             captions=captions,
             references=self.references.items,
             normalise=self.normalisation.apply,
@@ -143,7 +152,12 @@ class Scorer:
             whole_set=self._whole.items,
             reference_cache=self._reference_cache,
         )
-        statistics = {key: _statistics(metric, corpus) for key, metric in self.metrics.items()}
+
+    def score(self, captions: Sequence[str]) -> Scores:
+        if self.normalisation.version == "none":
+            _warn_of_loose_accents(captions, self.references)
+        corpus = self.corpus(captions)
+        statistics = {key: statistics_of(metric, corpus) for key, metric in self.metrics.items()}
         return Scores(
             scores={key: metric.score_of(statistics[key]) for key, metric in self.metrics.items()},
             n=len(captions),
@@ -153,11 +167,12 @@ class Scorer:
             references=self.references,
             corpus=corpus,
             left_out=self.left_out,
+            total=len(self._whole.items),
             is_manual=self._extractor_version == _MANUAL,
-        )
+        ).with_leaks(self.references.leaks)
 
 
-def _statistics(metric: Metric, corpus: Corpus) -> Array:
+def statistics_of(metric: Metric, corpus: Corpus) -> Array:
     """Items x columns. The metric may be a user's, so what it gives is checked."""
     given = corpus.once(metric.statistics)
     advice = "Its `statistics` must give one finite number, or one row of them, for each item."
@@ -185,7 +200,8 @@ def _warn_of_few_items(metrics: Iterable[Metric], items: int) -> None:
             titles_by_minimum[metric.min_items].append(metric.title)
     for minimum, titles in titles_by_minimum.items():
         log.warning(
-            "%s %s little on fewer than %d items, and this set has %d: each item is judged by the others.",
+            "%s %s little on fewer than %d items, and this set has %d: each item is judged by the others. "
+            "To score a few items of a larger set, use ctxcap.Scorer.",
             ", ".join(titles),
             "means" if len(titles) == 1 else "mean",
             minimum,

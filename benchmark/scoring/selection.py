@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
 from ..errors import InputError
 from ..formats.references import References
-from ..install import FULL_INSTALL, HEAVY_PACKAGES, is_installed
+from ..install import how_to_install, is_installed
 from ..knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn, find_extractor
 from ..knowledge.schema import Extractor
 from ..metrics.base import Metric
-from ..metrics.registry import MetricChoice, built_in_metric, default_versions, find_metrics
+from ..metrics.registry import MetricChoice, built_in_metric, default_versions, find_metrics, is_built_in
 from ..tasks.base import TEXT_METRICS
 
 log = logging.getLogger(__name__)
@@ -31,52 +32,51 @@ def select_metrics(
     extractor: Extractor | str | None,
     *,
     ranks: bool = False,
+    in_batches: bool = False,
 ) -> Selection:
     """A metric that was asked for and cannot run is an error. A default one is left out, with a warning.
 
     Where the scores are to rank systems, the first metric is never left out, and its model is fetched at once.
     """
     if asked is None:
-        return _defaults(references, extractor, ranks=ranks)
-    if isinstance(asked, dict) and all(isinstance(metric, Metric) for metric in asked.values()):
-        metrics = asked
-    else:
-        metrics = find_metrics(list(asked) if isinstance(asked, dict) else asked)
+        return _defaults(references, extractor, ranks=ranks, in_batches=in_batches)
+    is_keyed = isinstance(asked, dict) and all(isinstance(metric, Metric) for metric in asked.values())
+    metrics = cast(dict[str, Metric], asked) if is_keyed else find_metrics(cast(MetricChoice, asked), references.task)
     chosen = _extractor_for(metrics.values(), extractor)
+    obstacles = {}
     for place, (key, metric) in enumerate(metrics.items()):
-        obstacle = _missing_data(metric, references) or _missing_packages(metric, chosen)
+        obstacle = _obstacle(metric, references, chosen, in_batches)
         if ranks and place == 0:
             obstacle = obstacle or _missing_model(metric, chosen, {})
         if obstacle:
-            raise InputError(f"{key} cannot be scored. {obstacle}")
+            obstacles[key] = f"{key} cannot be scored. {obstacle}"
+    if obstacles:
+        others = [key for key in metrics if key not in obstacles and is_built_in(metrics[key])]
+        advice = [f"For the other metrics alone, give --metrics {','.join(others)}."] if others and not is_keyed else []
+        raise InputError("\n".join([*obstacles.values(), *advice]))
     return Selection(metrics, chosen)
 
 
-def _defaults(references: References, extractor: Extractor | str | None, *, ranks: bool) -> Selection:
+def _defaults(references: References, extractor: Extractor | str | None, *, ranks: bool, in_batches: bool) -> Selection:
     if references.task is None:
-        usable = [
-            metric for metric in default_versions() if not (metric.needs_model or _missing_data(metric, references))
-        ]
-        return Selection(find_metrics(usable), find_extractor(extractor))
-
-    declared = {name: built_in_metric(name) for name in references.task.metrics}
+        usable = (metric for metric in default_versions() if not metric.needs_model)
+        wanted = tuple(metric.name for metric in usable if not _missing_data(metric, references))
+    else:
+        wanted = references.task.metrics
+    declared = {name: built_in_metric(name) for name in wanted}
     chosen = _extractor_for(filter(None, declared.values()), extractor)
     left_out = {}
     fetched: dict[object, str | None] = {}  # metrics that share a model try its download once
     for name, metric in declared.items():
         if metric is None:
             left_out[name] = "The task lists it, but it is not part of this ctxcap. Give it as --metrics module:name."
-        elif obstacle := (
-            _missing_data(metric, references)
-            or _missing_packages(metric, chosen)
-            or _missing_model(metric, chosen, fetched)
-        ):
+        elif obstacle := _obstacle(metric, references, chosen, in_batches) or _missing_model(metric, chosen, fetched):
             left_out[name] = obstacle
     kept = [name for name in declared if name not in left_out] or TEXT_METRICS
-    ranking = references.task.metrics[0]
+    ranking = wanted[0]
     if ranks and ranking in left_out:
         raise InputError(
-            f"Systems of {references.task.name} are ranked by {ranking}, which cannot be scored here. "
+            f"Systems on {references.source} are ranked by {ranking}, which cannot be scored here. "
             f"{left_out[ranking]} To rank by another metric, name it first, as in --metrics {','.join(kept)}."
         )
     for reason in dict.fromkeys(left_out.values()):
@@ -95,6 +95,20 @@ def _extractor_for(metrics: Iterable[Metric], asked: Extractor | str | None) -> 
             DEFAULT_EXTRACTOR,
         )
     return find_extractor(asked)
+
+
+def _obstacle(metric: Metric, references: References, extractor: Extractor, in_batches: bool) -> str | None:
+    """Why the metric cannot run, and the next step. Nothing is downloaded."""
+    if in_batches and metric.reads_other_captions:
+        return "A caption's value depends on the system's other captions, so it is no reward. Use ctxcap.score for it."
+    if lack := _missing_data(metric, references) or _missing_packages(metric, extractor):
+        return lack
+    try:
+        if metric.settings:
+            metric.settings(references.items)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _missing_data(metric: Metric, references: References) -> str | None:
@@ -116,8 +130,7 @@ def _missing_packages(metric: Metric, extractor: Extractor) -> str | None:
     if metric.needs_extractor and isinstance(extractor, BuiltIn):
         packages += _EXTRACTOR_PACKAGES
     if missing := [name for name in packages if not is_installed(name)]:
-        advice = FULL_INSTALL if HEAVY_PACKAGES.keys() >= set(missing) else "Install what is missing with pip."
-        return f"It needs {', '.join(missing)}, which this installation lacks. {advice}"
+        return f"It needs {', '.join(missing)}, which this installation lacks. {how_to_install(missing)}"
     return None
 
 

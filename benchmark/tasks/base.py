@@ -113,6 +113,7 @@ class Task:
     columns: tuple[Column, ...] = ()
     video_columns: tuple[str, ...] = ()  # those that say which piece of video a row is
     metrics: tuple[str, ...] = TEXT_METRICS  # each a name or name@version; the first one ranks
+    paper_metrics: tuple[str, ...] = ()  # the columns of its usual table, for `--metrics paper`
     normalisation: str = "none"
     terms: str = ""
     citation: str = ""
@@ -138,7 +139,7 @@ class Task:
             )
         if isinstance(self.metrics, str) or not self.metrics:
             raise InputError(f"The task {self.name} needs a list of metrics. The first of them ranks.")
-        for metric in self.metrics:
+        for metric in (*self.metrics, *self.paper_metrics):
             if not _METRIC_NAME.fullmatch(metric):
                 raise InputError(
                     f"The task {self.name} lists the metric {metric!r:.70}. A task is stored with its dataset, and so "

@@ -57,6 +57,7 @@ STAR = Task(
     columns=_CLIP_COLUMNS,
     video_columns=("film", "start", "end"),
     metrics=TEXT_METRICS,
+    paper_metrics=("meteor", "rouge_l", "cider"),
     terms=(
         "The captions are LSMDC's, which is available by agreement and may not be passed on. The screenplays are "
         "their owners' copyright. Keep this folder private. ctxcap's MIT licence covers its code, not this text."
@@ -92,6 +93,7 @@ AD = replace(
     ),
     columns=_CLIP_COLUMNS + _CONTEXT_COLUMNS,
     metrics=(*FACT_METRICS, *TEXT_METRICS, "name_recovery", "name_f1"),
+    paper_metrics=("name_recovery", "meteor", "rouge_l", "cider"),
     published=(
         PublishedResults(
             "Rimle et al. 2020, Table III",

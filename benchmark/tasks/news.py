@@ -32,6 +32,7 @@ NEWS_VIDEO = Task(
     ),
     video_columns=("id", "duration"),
     metrics=(*FACT_METRICS, *TEXT_METRICS, "entity_f1", "event_f1"),
+    paper_metrics=("meteor", "rouge_l", "cider", "entity_f1", "event_f1"),
     normalisation="news",
     terms="The descriptions and articles are their publishers' copyright. Keep this folder private.",
     citation=(

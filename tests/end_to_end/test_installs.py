@@ -90,7 +90,8 @@ def test_the_light_install_scores_and_compares(light, demo):
     dataset = ["--dataset", demo / "lsmdc-context"]
     scores = json.loads(light("-m", "ctxcap", "score", files[0], *dataset, "--json").stdout)["scores"]
     assert scores["meteor"] > 0
-    assert "nearest" in light("-m", "ctxcap", "compare", *files, *dataset).stdout
+    assert "--metrics meteor" in light("-m", "ctxcap", "compare", *files, *dataset, ok=False).stderr
+    assert "nearest" in light("-m", "ctxcap", "compare", *files, *dataset, "--metrics", "meteor").stdout
 
 
 @pytest.mark.slow

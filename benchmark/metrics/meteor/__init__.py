@@ -17,4 +17,5 @@ METEOR = Metric(
         "Words shared with a reference, counting stems, synonyms and paraphrases. It rewards recall far more "
         "than precision."
     ),
+    scores_batches=True,
 )
