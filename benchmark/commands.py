@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .formats.options import Columns, column_options, prediction_column_options
+from .formats.options import Columns, column_options, prediction_column_options, wrapping_options
 from .options import PATH, option_group, overwrite_option
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ scoring_options = option_group(
 @click.command("score")
 @click.argument("predictions", type=PATH)
 @scoring_options
+@wrapping_options
 @_ALLOW_MISSING
 @click.option("--subset", is_flag=True, help="Score only the ids that the predictions have. The signature says so.")
 @_BY
@@ -65,6 +66,7 @@ def score_command(predictions: Path, per_item: Path | None, overwrite: bool, as_
 @click.command("compare")
 @click.argument("predictions", type=PATH, nargs=-1, required=True)
 @scoring_options
+@wrapping_options
 @click.option("--latex", is_flag=True, help="Print a LaTeX table, with a row for each file.")
 @_ALLOW_MISSING
 @click.option("--subset", is_flag=True, help="Score the ids that all files have, and not those of each pair.")

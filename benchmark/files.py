@@ -18,13 +18,13 @@ MEGABYTE = 1_000_000
 
 StrPath = str | os.PathLike[str]
 
-# What English text, and English subtitles with a Chinese second line, are saved in. Left to choose among every
-# code page, chardet takes a file with one "é" for Greek.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-ENCODINGS_8_BIT = ("cp1252", "mac-roman", "gb18030")
-
-# UTF-8's western accents, dashes and curly quotes. A western code page would read them as "Ã©" or "â€™".
-_UTF8_WESTERN = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+# Unicode, and the code pages that Windows saves in. Left to choose among all that it knows, chardet takes a file with
+# one "é" for Greek, and with Mac Roman among them it reads "Bob’s" as "Bobís".
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+)
 
 
 def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
@@ -50,10 +50,9 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
 
     With `keep_lone_cr`, a CR without LF is a line end only in a file that has no other kind.
     """
-    guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS + ENCODINGS_8_BIT)
-    encoding = (guess["encoding"] or "").lower()
-    if not encoding.startswith(("ascii", "utf-16", "utf-32")):
-        _refuse_damaged_utf8(data, encoding, source)
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"] or ""
+    if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
+        _refuse_damaged_utf8(data, source)
     try:
         text = data.decode(encoding)
     except (LookupError, UnicodeDecodeError) as error:
@@ -62,21 +61,15 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
     return text if keep_lone_cr and "\n" in text else text.replace("\r", "\n")
 
 
-def _refuse_damaged_utf8(data: bytes, encoding: str, source: str) -> None:
+def _refuse_damaged_utf8(data: bytes, source: str) -> None:
     """One stray byte makes UTF-8 pass for a code page, in which every accent of the file would be garbled."""
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        valid = data.decode("utf-8", "ignore")
-        stray_bytes = len(data) - len(valid.encode())
-        accents = len(valid) - len(valid.encode("ascii", "ignore"))
-        is_mixed = encoding not in ("", "gb18030") and _UTF8_WESTERN.search(data)
-        if accents >= stray_bytes or is_mixed:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"{source}, line {line}: the byte {data[error.start]:#x} is not UTF-8, as other parts of the file "
-                "are. Mend that line, and save the file as UTF-8."
-            ) from error
+    text = data.decode("utf-8", "surrogateescape")
+    strays = re.findall("[\udc80-\udcff]", text)
+    if strays and (2 * len(strays) < len(re.findall("[^\0-\x7f]", text)) or re.search("[a-z]{2}[à-ÿ’”]|^\ufeff", text)):
+        line = text.count("\n", 0, text.index(strays[0])) + 1
+        raise InputError(
+            f"{source}, line {line} has a byte that is not UTF-8, as the rest is. Mend it, and save as UTF-8."
+        )
 
 
 @contextmanager

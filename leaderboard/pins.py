@@ -14,6 +14,7 @@ from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics.base import Metric
 from ..benchmark.metrics.registry import MetricChoice, built_in_metric, find_metrics, is_built_in
 from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.text.tokenizer import TOKENIZERS
 from .board import KEPT_REFERENCES, Board, signature_parts
 from .kept_references import read_kept_references
 
@@ -60,6 +61,8 @@ def pinned_scorer(
                 f"{folder} is pinned to the extractor {version!r:.70}, which is not part of this ctxcap. "
                 "Give it with --extractor module:name, or upgrade ctxcap."
             )
+    tokenizer = signature_parts(board.signature).get("tok")
+    references = replace(references, pinned_tokenizer=tokenizer if tokenizer in TOKENIZERS else None)
     scorer = Scorer(references, _pinned_metrics(board, folder, metrics), None, extractor)
     if scorer.signature != board.signature:
         raise InputError(

@@ -7,11 +7,20 @@ import warnings
 
 from ..errors import InputError
 
+SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|N/A|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR|SPILL)!)|Err:\d{3}")
+_NO_VALUE = ("", "NA", "N/A", "NaN", "nan", "<NA>", "None", "null", "NULL")
+
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 # NumPy, and so pandas after reading Parquet, writes a list without commas. Python would join its texts into one.
 _NUMPY_LIST = re.compile(rf"\[\s*{_STRING}(?:\s+{_STRING})++\s*\]", re.DOTALL)
 _STRUCTURE_START = re.compile(r"""[\[{][\[{\s]*["']|\[\s*\]$""")
 _PYTHON_VALUE = re.compile(rf"\(\s*{_STRING}\s*,.*\)|b{_STRING}", re.DOTALL)
+
+
+def is_missing(value: object) -> bool:
+    """Whether it is empty, or how a script or a spreadsheet spells a value that it does not have."""
+    text = str(value).strip()
+    return text in _NO_VALUE or bool(SPREADSHEET_ERROR.fullmatch(text))
 
 
 def as_id(value: object, where: str) -> str:

@@ -11,11 +11,14 @@ from functools import cached_property
 
 from ..errors import InputError, first_few
 from .cells import id_or_none
+from .ids import respellings
 from .objects import Row
 from .options import NO_ID
 from .tables import column_name
 
 USUAL_IDS = ("id", "image_id", "video_id", "clip_id")
+GROUP_COLUMNS = ("group", "film", "film_id", "movie", "movie_id", "imdbid_pe", "imdbid", "imdb_id")  # the first counts
+FILM_COLUMNS = (*GROUP_COLUMNS, "vid", "video", "video_id", "cmd_filename")
 
 _ID = re.compile(
     r"(?:\w+_)?(?:ids?|uid|uuid|guid|vid|key|idx)"
@@ -38,6 +41,7 @@ _OTHER = re.compile(
     r"names|group|split|contexts?|context_files|articles?|document|source|input|prompt|question|instruction|title"
     r"|headline|tags|transcript|subtitles|film|movie|category|date|start|end|duration|score"
 )
+_REPLIES = ("result", "choices", "message", "completion", "content")  # where an API puts its answer
 _ALSO_TARGETS = ("output", "outputs", "response", "responses")  # as data for instruction tuning calls its references
 _FILE_NAME = re.compile(r".+\.(?:mp4|avi|mkv|webm|mov|jpe?g|png|npy)", re.IGNORECASE)
 _SAMPLE = 1000  # rows by which a column's contents are judged
@@ -94,7 +98,7 @@ def prediction_column(table: Table, chosen: str | None, id_column: str | None) -
             choices += _unknown_texts(table, names)
     elif captions:
         choices = captions + _unknown_texts(table, names)
-    else:
+    elif not (choices := [name for name in names if name in _REPLIES]):
         raise InputError(
             f"it has no 'prediction' or 'caption', only {_listed(table.names)}. Name the column with --caption-column."
         )
@@ -104,12 +108,24 @@ def prediction_column(table: Table, chosen: str | None, id_column: str | None) -
     return choices[0]
 
 
-def reference_columns(table: Table, chosen: str | None, id_column: str | None) -> tuple[list[str], list[str]]:
+def repeated_reference_column(table: Table, caption_column: str) -> str | None:
+    """The column in which a file of predictions repeats each row's reference, such as `text_gt`."""
+    names = [name for name in table.names if name != caption_column and _REFERENCE.fullmatch(name)]
+    return next((name for name in names if _holds_text(table, name, words=2)), None)
+
+
+def system_column(table: Table) -> str | None:
+    """The column in which a file of references holds a system's captions too."""
+    names = [name for name in table.names if _PREDICTION.fullmatch(name) and name not in _ALSO_TARGETS]
+    return next((name for name in names if _holds_text(table, name, words=2)), None)
+
+
+def reference_columns(table: Table, chosen: str | None, taken: Collection[str | None]) -> tuple[list[str], list[str]]:
     """The columns of references, such as `caption` or `ref_1` and `ref_2`, and other columns that could hold more."""
     option = "--reference-caption-column"
     if chosen is not None:
         return [table.named(spelling, option) for spelling in chosen.split(",")], []
-    names = [name for name in table.names if name != id_column]
+    names = [name for name in table.names if name not in taken]
     references = _prefer_texts(table, [name for name in names if _REFERENCE.fullmatch(name)])
     captions = _prefer_texts(table, [name for name in names if _CAPTION.fullmatch(name)])
     if captions and references and not _holds_text(table, references[0], words=2):
@@ -121,7 +137,8 @@ def reference_columns(table: Table, chosen: str | None, id_column: str | None) -
         )
     if len({_without_number(name) for name in columns}) > 1:
         raise InputError(f"the references could be those of {_either(columns)}. Name one or several with {option}.")
-    passed_over = [name for name in names if is_caption_name(name) and _holds_text(table, name, words=2)]
+    named = [name for name in names if is_caption_name(name) and not _PREDICTION.fullmatch(name)]
+    passed_over = [name for name in named if _holds_text(table, name, words=2)]
     passed_over += _unknown_texts(table, names)
     return columns, [name for name in passed_over if not any(_is_within(table, name, used) for used in columns)]
 
@@ -131,15 +148,23 @@ def prediction_id_column(table: Table, chosen: str | None, known: Sequence[str])
     if chosen is not None:
         return None if chosen.lower() == NO_ID else table.named(chosen, "--id-column")
     known_ids = set(known)
-    choices = [name for name in USUAL_IDS if name in table.names] or id_like_columns(table, known_ids)
+
+    def matches(name: str) -> int:
+        ids = {key for key in table.ids(name) if key is not None}
+        return len(known_ids & ids) + len(respellings(ids, known_ids))
+
+    choices = [name for name in USUAL_IDS if name in table.names]
+    if not any(map(matches, choices)):  # as where `id` is a request's, and `custom_id` the clip's
+        choices += [name for name in id_like_columns(table, known_ids) if name not in choices]
     if not choices:
         for name in filter(_ROW_NUMBER.fullmatch, table.names):
             if set(table.ids(name)) == known_ids and table.ids(name) != list(known):
                 raise InputError(
-                    f"{name!r} could hold ids or only count the rows. Pass --id-column {name} or --id-column {NO_ID}."
+                    f"{name!r} could hold ids or only count the rows. If it holds ids, name it 'id', and otherwise "
+                    "take it out."
                 )
         return None
-    found = {name: len(known_ids.intersection(table.ids(name))) for name in choices}
+    found = {name: matches(name) for name in choices}
     best = [name for name in choices if found[name] == max(found.values())]
     if best == ["id", "image_id"]:
         return "image_id"  # in COCO's files, `id` numbers the captions
@@ -155,7 +180,9 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
         return None if chosen.lower() == NO_ID else table.named(chosen, option)
     choices = [name for name in USUAL_IDS if name in table.names] or id_like_columns(table, ())
     if len(choices) < 2:
-        return choices[0] if choices else None
+        # Even if it only counts the rows, since it may count from 1 and the predictions may have it too.
+        counters = [name for name in table.names if _counts_rows(name, table.ids(name))]
+        return next(iter(choices + counters), None)
     if "image_id" in choices and "id" in choices:
         choices.remove("id")
     distinct = {name: len(set(table.ids(name))) for name in choices}

@@ -114,7 +114,7 @@ def _refuse_ids_kept_apart(document: Pairs, wrapper: str) -> None:
     if not is_list(captions) or any(isinstance(caption, Pairs) for caption in captions):
         return
     for key, part in document:
-        if key != wrapper and _holds_ids(part, len(captions)):
+        if key != wrapper and _holds_ids(Pairs([(key, part)]), len(captions)):
             raise InputError(
                 f"its captions are under {wrapper!r}, and their ids seem to be under {key!r:.50}. "
                 "Give each caption its id, or take those ids out to go by order."
@@ -138,7 +138,14 @@ def _from_columns(document: Pairs, chosen: Collection[str]) -> Table | None:
     if is_list(parts.get("columns")) and is_list(parts.get("data")):
         names = [str(name) for name in parts["columns"]]
         if all(is_list(cells) and len(cells) == len(names) for cells in parts["data"]):
-            return Table(form, _limited(_numbered(names, parts["data"])))
+            rows = parts["data"]
+            if is_list(parts.get("index")) and len(parts["index"]) == len(rows) and "index" not in names:
+                names.append("index")
+                rows = [[*cells, index] for cells, index in zip(rows, parts["index"], strict=True)]
+            return Table(form, _limited(_numbered(names, rows)))
+    if parts.keys() == {"name", "index", "data"} and is_list(parts["index"]) and is_list(parts["data"]):  # a Series
+        document = Pairs([("index", parts["index"]), ("caption", parts["data"])])
+        parts = dict(document)
     columns = {key: _cells(value) for key, value in document if isinstance(value, list)}
     columns = {key: cells for key, cells in columns.items() if not any(isinstance(cell, Pairs) for cell in cells)}
     has_captions = any(is_caption_name(column_name(key)) or column_name(key) in chosen for key in columns)
@@ -169,7 +176,10 @@ def _from_items(form: str, items: list[tuple[str, Any]], chosen: Collection[str]
     if objects and len(objects) == len(items) and _maps_ids(objects, chosen):
         entries = [(key, value) for item in objects for key, value in item]
         has_names = any(isinstance(value, Pairs) for _, value in entries)
-        return Table(f"{form}, from id to caption", _limited(_entry(*entry) for entry in entries), has_names)
+        # pandas keys its rows by their numbers, and then any id is within the row.
+        is_index = {key for key, _ in entries} == set(map(str, range(len(entries))))
+        rows = (_entry(*entry, is_index=is_index) for entry in entries)
+        return Table(f"{form}, from id to caption", _limited(rows), has_names)
     rows = (
         (where, _with_inner_ids(fields_of(item if isinstance(item, Pairs) else Pairs([("caption", item)]), where)))
         for where, item in items
@@ -199,7 +209,9 @@ def _maps_ids(objects: list[Pairs], chosen: Collection[str]) -> bool:
     return names.isdisjoint(column_name(key) for key, _ in objects[1])
 
 
-def _entry(key: str, value: object) -> Row:
+def _entry(key: str, value: object, *, is_index: bool) -> Row:
     where = f"key {key!r:.50}"
     fields = fields_of(value if isinstance(value, Pairs) else Pairs([("caption", value)]), where)
-    return where, {name: inner for name, inner in fields.items() if name not in USUAL_IDS} | {"id": key}
+    if is_index and any(name in USUAL_IDS for name in fields):
+        return where, fields
+    return where, {f"inner_{name}" if name in USUAL_IDS else name: cell for name, cell in fields.items()} | {"id": key}

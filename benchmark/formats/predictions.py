@@ -2,6 +2,7 @@
 
 import logging
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
@@ -11,12 +12,17 @@ from typing import Any
 from ..errors import InputError, first_few
 from ..files import StrPath
 from ..output.display import counted
+from ..provenance import read_provenance
+from ..text.languages import lacks_spaces, unspaced
 from .columns import USUAL_IDS
+from .ids import refuse_shifted_ids, respellings
 from .lsmdc_files import read_annotation_file
-from .options import Columns
+from .matching import match_by_reference, refuse_other_references
+from .options import Columns, Wrapping
 from .records import CaptionFile, Record, read_prediction_file
 from .references import CAPTION_LIMIT, References, python_records
-from .suspicions import refuse_structure, warn_of_missing_values, warn_of_special_tokens
+from .suspicions import refuse_structure
+from .wrapped import without_wrapping
 
 log = logging.getLogger(__name__)
 
@@ -31,50 +37,80 @@ def load_predictions(
     ids_from: StrPath | None,
     *,
     columns: Columns | None = None,
+    wrapping: Wrapping | None = None,
     quiet: bool = False,
 ) -> dict[str, str]:
     """The captions for those of the references' ids that the source has, which must be some.
 
-    `quiet`, for a file that ctxcap wrote, leaves out the notes on how it was read and on what its captions hold.
+    `wrapping` is the user's choice, on a command that has --clean and --as-is. `quiet` is for a file that ctxcap
+    stored: its captions are taken as they stand, without notes on how it was read.
     """
     label = describe(source)
-    ids = [item.id for item in references.items]
     file = None
     if isinstance(source, str | os.PathLike):
-        file = read_prediction_file(Path(source), columns, ids)
-        records = file.records
-    else:
-        records = python_records(source)
-    if not records:
-        raise InputError(f"{label} holds no captions. Write them to it first.")
-    if ids_from is not None:
-        records = _by_row_number(records, Path(ids_from), label)
-    elif all(record.id is None for record in records):
-        records = _by_order(records, references, label, is_file=file is not None)
+        file = read_prediction_file(Path(source), columns, [item.id for item in references.items])
+    records = _with_ids(file.records if file else python_records(source), file, references, ids_from, label)
     given = _captions(records, label)
 
-    known = set(ids)
+    known = {item.id for item in references.items}
     captions = {key: caption for key, caption in given.items() if key in known}
     _check_reference_ids(given.keys(), references, label, id_column=file.id_column if file else None)
     extra = [key for key in given if key not in known]
     if not captions:
         advice = _why_unknown(records, references, file)
         raise InputError(f"{label}: none of its ids ({first_few(extra)}) is in {references.source}. {advice}")
-    if file is not None and not quiet:
-        refuse_structure(captions.values(), label)
-        log.info("Read %s from %s: %s.", counted(len(given), "prediction"), label, file.description)
     if extra:
+        refuse_shifted_ids(given.keys(), known, label, references.source)
         log.warning(
             "%s: ignored %s not in %s: %s.", label, counted(len(extra), "id"), references.source, first_few(extra)
         )
+    if not quiet:
+        if file is not None:
+            log.info("Read %s from %s: %s.", counted(len(given), "prediction"), label, file.description)
+        captions = _checked(captions, source, references, wrapping)
     empty = [key for key, caption in captions.items() if not caption.strip()]
     if empty:
         log.warning("%s: %s will score 0: %s.", label, counted(len(empty), "empty caption"), first_few(empty))
-    if not quiet:
-        warn_of_special_tokens(captions.values(), label)
-        warn_of_missing_values(captions, label)
-        _warn_of_copies(captions, references, label)
     return captions
+
+
+def _with_ids(
+    records: list[Record], file: CaptionFile | None, references: References, ids_from: StrPath | None, label: str
+) -> list[Record]:
+    """Each record with the references' spelling of its id, however the source says whose caption it is."""
+    if not records:
+        raise InputError(f"{label} holds no captions. Write them to it first.")
+    if ids_from is not None:
+        return _by_row_number(records, Path(ids_from), label)
+    if file is not None and file.match_column is not None:
+        return match_by_reference(file, references, label)
+    if all(record.id is None for record in records):
+        records = _by_order(records, references, label, is_file=file is not None)
+    refuse_other_references(records, references, label)
+    respelled = respellings((record.id or "" for record in records), {item.id for item in references.items})
+    return [replace(record, id=respelled[record.id]) if record.id in respelled else record for record in records]
+
+
+def _checked(
+    captions: dict[str, str], source: PredictionSource, references: References, wrapping: Wrapping | None
+) -> dict[str, str]:
+    """The captions as they are to be scored, once they are known to be captions."""
+    label = describe(source)
+    is_file = isinstance(source, str | os.PathLike)
+    try:
+        captions = without_wrapping(captions, references, label, wrapping)
+        if is_file and wrapping != "as-is":
+            refuse_structure(captions.values(), label)
+        # Where the references lack them too, that is for the metrics to judge.
+        if lacks_spaces(list(captions.values())) and not references.lacks_spaces:
+            raise InputError(unspaced(label))
+    except InputError:
+        # A control is meant to be nonsense.
+        provenance = read_provenance(label) if is_file else None
+        if provenance is None or not provenance.is_control:
+            raise
+    _warn_of_copies(captions, references, label)
+    return {key: unicodedata.normalize("NFC", caption) for key, caption in captions.items()}
 
 
 def in_order(captions: Mapping[str, str], references: References, label: str, *, allow_missing: bool) -> list[str]:
@@ -103,14 +139,17 @@ def _captions(records: Sequence[Record], label: str) -> dict[str, str]:
     not_text = []
     for record in records:
         value = record.value
-        if isinstance(value, list | tuple) and len(value) == 1:
+        while isinstance(value, list | tuple) and len(value) == 1:
             value = value[0]
         if isinstance(value, str):
             captions[str(record.id)] = value
         else:
             not_text.append(record.id)
     if not_text:
-        raise InputError(f'{label}: the caption is not one text for {first_few(not_text)}. Give a string; "" is none.')
+        raise InputError(
+            f"{label}: the caption is not one text for {first_few(not_text)}. Give each a string: one of the "
+            'candidates where a list holds several, and "" where there is none.'
+        )
     if long := [key for key, caption in captions.items() if len(caption) > CAPTION_LIMIT]:
         raise InputError(f"{label}: the caption of {first_few(long)} is over {CAPTION_LIMIT:,} characters. Cut it.")
     return captions
@@ -202,5 +241,5 @@ def _why_unknown(records: Sequence[Record], references: References, file: Captio
         return "In LSMDC's challenge format, video_id is a row number: pass --ids-from with LSMDC's file of those rows."
     advice = f"The ids there are like {references.items[0].id}. Check that the predictions were made for it."
     if file is not None and file.id_column not in USUAL_IDS:
-        advice += f" If {file.id_column!r} holds no ids, pass --id-column NAME, or --id-column none to go by order."
+        advice += f" If {file.id_column!r} holds no ids, give the file a column 'id' that does."
     return advice

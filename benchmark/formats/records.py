@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError, first_few
-from .cells import as_id, structure_in_cell
+from .captions import captions_in, references_in, refuse_joined_references
+from .cells import as_id
 from .columns import (
+    FILM_COLUMNS,
+    GROUP_COLUMNS,
     Table,
     id_like_columns,
     is_caption_name,
@@ -15,12 +18,14 @@ from .columns import (
     prediction_id_column,
     reference_columns,
     reference_id_column,
+    repeated_reference_column,
+    system_column,
 )
 from .forms import read_form
+from .ids import intact_id, respellings
 from .objects import naming
 from .options import NO_ID, Columns
-from .suspicions import NO_TEXT, check_for_joined_references, refuse_hidden_ids
-from .tables import column_name
+from .suspicions import refuse_hidden_ids
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +36,7 @@ class Record:
     id: str | None  # None in a file that goes by order
     value: object  # a caption or a list of them, unless the file is at fault
     fields: Mapping[str, object] = field(default_factory=dict)
+    reference: str = ""  # the first of those that a row of predictions repeats
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,23 @@ class CaptionFile:
     table: Table
     id_column: str | None
     caption_columns: list[str]
+    match_column: str | None = None  # the references by which predictions without ids are to be matched
+    group_column: str | None = None
 
     @property
     def description(self) -> str:
         """How the file was read."""
         parts = [self.table.form]
-        if self.id_column is None:
+        if self.match_column is not None:
+            parts.append(f"matched by the references in {self.match_column!r}")
+        elif self.id_column is None:
             parts.append("without ids, so taken in order")
         elif self.table.has_names:
             parts.append(f"ids in {self.id_column!r}")
         if self.table.has_names:
             parts.append(f"captions in {first_few([repr(name) for name in self.caption_columns], 8)}")
+        if self.group_column is not None:
+            parts.append(f"groups in {self.group_column!r}")
         return ", ".join(parts)
 
     def other_ids(self) -> dict[str, set[str | None]]:
@@ -65,81 +77,112 @@ def read_prediction_file(path: Path, columns: Columns | None = None, known: Sequ
     if not table.rows:
         raise InputError(f"{path} holds no captions. Write them to it first.")
     with naming(path):
-        if table.has_names:
-            id_column = prediction_id_column(table, columns.id, known)
-            caption_column = prediction_column(table, columns.caption, id_column)
-        else:
-            id_column = "id" if "id" in table.names else None
-            caption_column = "caption"
-        found = CaptionFile(_records(table, id_column, [caption_column]), table, id_column, [caption_column])
-        if id_column is None and (columns.id or "").lower() != NO_ID:
-            refuse_hidden_ids(table, [record.value for record in found.records], known)
-    return found
+        file = _predictions(table, columns, known)
+        if file.id_column is None and file.match_column is None and (columns.id or "").lower() != NO_ID:
+            refuse_hidden_ids(table, [record.value for record in file.records], known)
+    return file
 
 
-def read_reference_file(path: Path, columns: Columns | None = None) -> CaptionFile:
+def _predictions(table: Table, columns: Columns, known: Sequence[str]) -> CaptionFile:
+    if not table.has_names:
+        id_column = "id" if "id" in table.names else None
+        return CaptionFile(_records(table, id_column, ["caption"], known), table, id_column, ["caption"])
+    id_column = prediction_id_column(table, columns.id, known)
+    caption_column = prediction_column(table, columns.caption, id_column)
+    repeated = repeated_reference_column(table, caption_column)
+    by_reference = bool(repeated and known) and columns.id is None and not _has_ids(table, id_column, known)
+    id_column = None if by_reference else id_column
+    records = _records(table, id_column, [caption_column], known)
+    if repeated:
+        records = [replace(record, reference=_first_text(record, repeated)) for record in records]
+    if repeated and id_column:  # a row for each reference repeats the prediction
+        records = list({(record.id, repr(record.value)): record for record in records}.values())
+    return CaptionFile(records, table, id_column, [caption_column], repeated if by_reference else None)
+
+
+def _has_ids(table: Table, column: str | None, known: Sequence[str]) -> bool:
+    """Whether most of a column's values are known ids, and not the names of films or numbers of another table."""
+    ids = {key for key in table.ids(column) if key is not None} if column else set()
+    return 2 * (len(ids.intersection(known)) + len(respellings(ids, set(known)))) > len(ids)
+
+
+def _first_text(record: Record, column: str) -> str:
+    value = captions_in(record.fields.get(column), record.where)
+    text = value[0] if isinstance(value, list) and value else value
+    return text if isinstance(text, str) else ""
+
+
+def read_reference_file(path: Path, columns: Columns | None = None, *, has_predictions: bool = False) -> CaptionFile:
+    """With `has_predictions`, the file is being scored alone, and one of its columns is the system's."""
     columns = columns or Columns()
     chosen = [columns.reference_id, *(columns.reference_caption or "").split(",")]
     table = read_form(path, [name for name in chosen if name])
     if not table.rows:
         raise InputError(f"{path} holds no references. Write them to it first.")
     with naming(path):
+        if has_predictions and not (columns.reference_caption or sum(map(is_caption_name, table.names)) > 1):
+            raise InputError(
+                "it has no column of references, such as 'reference' or 'text_gt', beside its captions. "
+                "Give one thing to score against: --dataset DIR or --references FILE."
+            )
         if table.has_names:
-            id_column = reference_id_column(table, columns.reference_id)
-            caption_columns, passed_over = reference_columns(table, columns.reference_caption, id_column)
+            file = _references(path, table, columns, has_predictions=has_predictions)
         else:
             id_column = "id" if "id" in table.names else None
-            caption_columns = ["caption"]
-            passed_over = []
-        found = CaptionFile(_records(table, id_column, caption_columns), table, id_column, caption_columns)
-        values = [record.value for record in found.records]
-        if id_column is None and (columns.reference_id or "").lower() != NO_ID:
-            refuse_hidden_ids(table, values, ())
-    check_for_joined_references(values, str(path))
+            file = CaptionFile(_records(table, id_column, ["caption"], None), table, id_column, ["caption"])
+        if file.id_column is None and (columns.reference_id or "").lower() != NO_ID:
+            refuse_hidden_ids(table, [record.value for record in file.records], ())
+        refuse_joined_references([(record.where, record.value) for record in file.records])
+    return file
+
+
+def _references(path: Path, table: Table, columns: Columns, *, has_predictions: bool) -> CaptionFile:
+    system = prediction_column(table, columns.caption, None) if has_predictions else system_column(table)
+    id_column = reference_id_column(table, columns.reference_id or (columns.id if has_predictions else None))
+    groups = [name for name in GROUP_COLUMNS if name in table.names]
+    if (
+        id_column in FILM_COLUMNS
+        and system
+        and columns.reference_id is None
+        and _varies(table, system, within=id_column)
+    ):
+        # An item has one prediction, so this column names the film, and each row is an item.
+        groups.append(id_column)
+        id_column = None
+    if columns.group is not None:
+        groups = [table.named(columns.group, "--group-column")]
+    taken = (id_column, system if has_predictions else None)
+    caption_columns, passed_over = reference_columns(table, columns.reference_caption, taken)
+    if has_predictions and system in caption_columns:
+        raise InputError(f"{system!r} would be scored against itself. Name only the columns of references.")
     if passed_over:
         log.warning(
-            "%s: the texts of %s are not read as references. If they are some, pass --reference-caption-column %s.",
+            "%s: the texts of %s are not read. If they are references, and not a system's captions, name the columns "
+            "reference_1, reference_2 and so on.",
             path,
             first_few([repr(name) for name in passed_over], 8),
-            ",".join(caption_columns + passed_over),
         )
-    return found
+    records = _records(table, id_column, caption_columns, None)
+    return CaptionFile(records, table, id_column, caption_columns, group_column=next(iter(groups), None))
 
 
-def _records(table: Table, id_column: str | None, caption_columns: list[str]) -> list[Record]:
+def _varies(table: Table, column: str, *, within: str) -> bool:
+    pairs = {(str(fields.get(within)), str(fields.get(column))) for _, fields in table.rows}
+    return len(pairs) > len({key for key, _ in pairs})
+
+
+def _records(table: Table, id_column: str | None, columns: list[str], known: Sequence[str] | None) -> list[Record]:
+    """`known` are the references' ids, or None if the table holds references."""
+    known_ids = set(known or ())
     records = []
     for where, fields in table.rows:
-        present = [name for name in caption_columns if name in fields]
-        if not present:
-            raise InputError(f"{where} has no {caption_columns[0]!r}, only {list(fields)!r:.100}. Add it.")
-        values = [_captions(fields[name], where) for name in present]
-        value = values[0] if len(caption_columns) == 1 else _gathered(values)
-        key = as_id(fields[id_column], where) if id_column is not None and id_column in fields else None
+        if not any(name in fields for name in columns):
+            raise InputError(f"{where} has no {columns[0]!r}, only {list(fields)!r:.100}. Add it.")
+        value = references_in(fields, columns, where) if known is None else captions_in(fields[columns[0]], where)
+        key = None
+        if id_column is not None and id_column in fields:
+            key = as_id(fields[id_column], where)
+            if known is None or (known and key not in known_ids):
+                intact_id(fields[id_column], where)
         records.append(Record(where, key, value, fields))
     return records
-
-
-def _captions(value: object, where: str) -> object:
-    """A value without the structure around its texts, as in pycocoevalcap's `[{"caption": ...}]`."""
-    is_printed = isinstance(value, str)
-    value = structure_in_cell(value, where)
-    if isinstance(value, set):
-        value = sorted(value, key=str)
-    if isinstance(value, list | tuple):
-        inner = [_captions(item, where) for item in value]
-        return inner[0] if len(inner) == 1 and isinstance(inner[0], list) else inner
-    if isinstance(value, dict):
-        keys = [key for key in value if key == "raw" or is_caption_name(column_name(str(key)))]
-        if len(keys) != 1 or (is_printed and len(value) > 1):
-            raise InputError(
-                f"{where} has the fields {list(value)!r:.100} in place of a caption. Give only its text, or write "
-                "the file as JSON Lines."
-            )
-        return _captions(value[keys[0]], where)
-    return value
-
-
-def _gathered(values: list[object]) -> list[object]:
-    """The references in several columns, of which an item may leave some empty."""
-    texts = [text for value in values for text in (value if isinstance(value, list) else [value])]
-    return [text for text in texts if text is not None and str(text).strip() not in NO_TEXT]

@@ -12,12 +12,15 @@ from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
 from ..output.display import counted
 from ..tasks.base import Task
+from ..text.languages import is_english, lacks_spaces
+from .captions import refuse_events
 from .casts import PLACE_COLUMNS, characters_in, place_in_film
-from .cells import as_id, list_in_cell, structure_in_cell
+from .cells import as_id, is_missing, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
 from .options import Columns
 from .records import Record, read_reference_file
-from .suspicions import refuse_structure, warn_of_special_tokens
+from .suspicions import refuse_structure, refuse_wrapped_references
+from .tables import column_name
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +50,20 @@ class References:
     columns: tuple[str, ...] = ()  # those that `read_column` can give
     read_column: Callable[[str], Mapping[str, object]] = lambda name: {}  # a column's values, by id
     leaks: tuple[str, ...] = ()  # a sentence for each kind that the dataset's build was allowed to keep
+    # A board's. It keeps the numbers that it was made with, so its language is not looked at again.
+    pinned_tokenizer: str | None = None
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text for item in self.items for text in item.captions]
+
+    @cached_property
+    def is_english(self) -> bool:
+        return self.pinned_tokenizer is not None or is_english(self.texts)
+
+    @cached_property
+    def lacks_spaces(self) -> bool:
+        return self.pinned_tokenizer is None and lacks_spaces(self.texts)
 
     @property
     def has_contexts(self) -> bool:
@@ -77,18 +94,22 @@ def load_references(
     split: str,
     *,
     columns: Columns | None = None,
+    predictions: object = None,
 ) -> References:
+    """Without `references` or a `dataset`, they are those that the file of `predictions` holds beside its captions."""
+    if references is None and dataset is None and isinstance(predictions, str | os.PathLike):
+        return _from_file(Path(predictions), columns, has_predictions=True)
     if references is None and dataset is not None:
         if columns is not None and (columns.reference_id or columns.reference_caption):
             raise InputError("The options that begin with --reference- name a file's columns. A dataset needs none.")
-        return _from_dataset(dataset, config, split)
+        return _regrouped(_from_dataset(dataset, config, split), columns)
     if references is None or dataset is not None:
         raise InputError("Give one thing to score against: --dataset DIR or --references FILE.")
     if config is not None or split != "test":
         raise InputError("--config and --split choose from a dataset. Leave them out with --references.")
     if isinstance(references, str | os.PathLike):
         return _from_file(Path(references), columns)
-    return _from_records(python_records(references), "the references")
+    return _regrouped(_from_records(python_records(references), "the references"), columns)
 
 
 def python_records(values: Mapping[Any, object] | Iterable[object]) -> list[Record]:
@@ -136,21 +157,39 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
     )
 
 
-def _from_file(path: Path, columns: Columns | None) -> References:
-    file = read_reference_file(path, columns)
+def _regrouped(references: References, columns: Columns | None) -> References:
+    if columns is None or columns.group is None:
+        return references
+    name = next((name for name in references.columns if column_name(name) == column_name(columns.group)), None)
+    if name is None:
+        raise InputError(
+            f"There is no column {columns.group!r:.70} in {references.source} to group by. "
+            f"Its columns are: {', '.join(references.columns) or 'none'}."
+        )
+    groups = references.read_column(name)
+    items = (replace(item, group=_group(groups[item.id], f"The {name} of {item.id}")) for item in references.items)
+    return replace(references, items=tuple(items))
+
+
+def _group(value: object, where: str) -> str | None:
+    return None if is_missing(value) else as_id(value, where)
+
+
+def _from_file(path: Path, columns: Columns | None, *, has_predictions: bool = False) -> References:
+    file = read_reference_file(path, columns, has_predictions=has_predictions)
     records = list(file.records)
     while records and records[-1].id is None and records[-1].value == "" and records[-1].where.startswith("line"):
         records.pop()  # blank lines at the end
-    references = _from_records(records, str(path))
-    captions = [caption for item in references.items for caption in item.captions]
+    references = _from_records(records, str(path), file.group_column)
+    captions = references.texts
     refuse_structure(captions, str(path))
+    refuse_wrapped_references(captions, str(path))
     counts = f"{counted(len(captions), 'reference')} of {counted(len(references.items), 'item')}"
     log.info("Read %s from %s: %s.", counts, path, file.description)
-    warn_of_special_tokens(captions, str(path))
     return replace(references, other_ids=file.other_ids())
 
 
-def _from_records(records: Sequence[Record], source: str) -> References:
+def _from_records(records: Sequence[Record], source: str, group_column: str | None = None) -> References:
     """An id may have several rows of one caption each, as in COCO's annotations, or one row with a list."""
     first_records: dict[str, Record] = {}
     captions: dict[str, list[str]] = {}
@@ -161,6 +200,13 @@ def _from_records(records: Sequence[Record], source: str) -> References:
         texts = _texts(record.value)
         if not texts or not all(text.strip() and len(text) <= CAPTION_LIMIT for text in texts):
             unusable.append(record.where)
+        elif record.fields and isinstance(record.value, str) and is_missing(record.value):
+            raise InputError(
+                f"{source}, {record.where}: the reference {record.value!r} is a word for a missing value. Mend or "
+                f'remove that row, or write ["{record.value}"] if that is the caption.'
+            )
+        elif key in captions and (time := _other_time(record, first_records[key])):
+            refuse_events(f"{source}, {record.where}", time)
         elif key in captions and not isinstance(record.value, str):
             repeated.append(key)
         else:
@@ -175,7 +221,7 @@ def _from_records(records: Sequence[Record], source: str) -> References:
         raise InputError(f"In {source}, ids are repeated: {first_few(repeated)}. Give each id one list of captions.")
     if len({record.id is None for record in records}) != 1:
         raise InputError(f"In {source}, {'only some items have ids' if records else 'there are no items'}. Add them.")
-    items = (_reference(key, captions[key], record, source) for key, record in first_records.items())
+    items = (_reference(key, captions[key], record, source, group_column) for key, record in first_records.items())
 
     def read_column(name: str) -> dict[str, object]:
         return {key: record.fields.get(name) for key, record in first_records.items()}
@@ -184,13 +230,20 @@ def _from_records(records: Sequence[Record], source: str) -> References:
     return References(tuple(items), source, columns=tuple(columns), read_column=read_column)
 
 
-def _reference(key: str, captions: list[str], record: Record, source: str) -> Reference:
+def _other_time(record: Record, first: Record) -> str | None:
+    """The column in which two rows of one id have different times."""
+    for name in ("start", "start_time", "timestamp", "segment"):
+        if not is_missing(record.fields.get(name)) and record.fields[name] != first.fields.get(name):
+            return name
+    return None
+
+
+def _reference(key: str, captions: list[str], record: Record, source: str, group_column: str | None) -> Reference:
     where = f"{source}, {record.where}"
     names = _listed(record, "names", where)
     cast = _listed(record, "cast", where) or ()
     video, start = place_in_film(record.fields, where) if cast else (None, None)
-    given_group = record.fields.get("group")
-    group = None if given_group in (None, "") else as_id(given_group, where)
+    group = _group(record.fields.get(group_column or "group"), where)
     return Reference(key, tuple(captions), names, group, cast, video, start)
 
 

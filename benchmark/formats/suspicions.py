@@ -1,50 +1,20 @@
-"""Signs that what was read as captions is something else, or holds something else too."""
+"""Signs that what was read as captions is something else, or holds ids too."""
 
-import logging
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
-from ..errors import InputError, first_few
+from ..errors import InputError
+from ..text.wrapping import unwrap
 from .columns import Table
 
-log = logging.getLogger(__name__)
+_SAMPLE = 100  # references
 
-NO_TEXT = ("", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "#N/A")  # how tools write a missing value
-
-_SPECIAL_TOKEN = re.compile(
-    r"</?[A-Za-z_][\w/]{0,25}>|<[|｜][^<>\n]{1,30}>|\[(?:PAD|UNK|CLS|SEP|MASK|BOS|EOS|SOS|START|END|/?INST)\]"
-    r"|▁|Ġ|##(?=[a-z])|@@(?= )|\[(?<=\x1b\[)[\d;]*m"
-)
-_SPECIAL_WORDS = ("startseq", "endseq", "ASSISTANT:")
 # A first word that is set off as prose would not set it, numbers the line, is a code, or is a file's name.
 _ID_AT_START = re.compile(
     r'[^\t]+\t|"?[^\s,;|]+"?[,;|]"?[^\W\d]|\d+[.):] |(?:\d{3,}|[^\s\d<]+\d\S*) (?!\S*\d)'
     r"|\S+\.(?:mp4|avi|mkv|webm|jpe?g|png)"
 )
 _STRUCTURE = re.compile(r"```.*|\[[^\]]*[ ,][^\]]*\]|\[[\w.]*[(\[].*\]|\{.*\}|[\w.]+\(.*\)|<\w+ \w+=.*>", re.DOTALL)
-_JOINED = re.compile(r"\||<sep>|\[SEP\]|\S\t+\S| ##+ |[.!?] ?(?:;|/ |,(?=[A-Z][a-z ]))")
-
-
-def warn_of_special_tokens(texts: Iterable[str], source: str) -> None:
-    text = "\n".join(texts)
-    tokens = dict.fromkeys([*_SPECIAL_TOKEN.findall(text), *(word for word in _SPECIAL_WORDS if word in text)])
-    if tokens:
-        log.warning(
-            "%s: these look like a model's special tokens: %s. They are scored as words, and change every score. "
-            "Decode with skip_special_tokens=True, or remove them.",
-            source,
-            first_few(tokens, 5),
-        )
-
-
-def warn_of_missing_values(captions: Mapping[str, str], source: str) -> None:
-    if missing := [key for key, caption in captions.items() if caption and caption in NO_TEXT]:
-        log.warning(
-            "%s: the caption of %s is a word for a missing value, such as %r, and is scored as a word.",
-            source,
-            first_few(missing),
-            captions[missing[0]],
-        )
 
 
 def refuse_structure(texts: Collection[str], source: str) -> None:
@@ -56,18 +26,13 @@ def refuse_structure(texts: Collection[str], source: str) -> None:
         )
 
 
-def check_for_joined_references(values: Sequence[object], source: str) -> None:
-    texts = [value.strip() for value in values if isinstance(value, str)]
-    if 2 * sum(bool(_JOINED.search(text)) for text in texts) > len(values):
-        raise InputError(
-            f"{source}: most of its references seem to be several, joined in one text. Give each its own row or "
-            "column, or write them as a JSON list."
-        )
-    if 2 * sum("\n" in text or ";" in text for text in texts) > len(values):
-        log.warning(
-            "%s: a text with line breaks or semicolons is read as one reference. If they are several, give each a row.",
-            source,
-        )
+def refuse_wrapped_references(texts: Sequence[str], source: str) -> None:
+    """People write all sorts of things, but where most references are wrapped, a model or a tokenizer did it."""
+    sample = texts[:: len(texts) // _SAMPLE + 1]
+    wrapped = [(text, kinds[0]) for text in sample if (kinds := unwrap(text).wrapping)]
+    if 2 * len(wrapped) > len(sample):
+        text, kind = wrapped[0]
+        raise InputError(f"{source}: most references hold {kind}, such as {text!r:.100}. Write only their text.")
 
 
 def refuse_hidden_ids(table: Table, values: Sequence[object], known: Sequence[str]) -> None:
@@ -89,7 +54,7 @@ def refuse_hidden_ids(table: Table, values: Sequence[object], known: Sequence[st
         if _mentions_ids([fields.get(name) for _, fields in table.rows], known, is_caption=False):
             raise InputError(
                 f"it has no column of ids, but the references' ids stand within {name!r}. Give the ids a column of "
-                "their own, or pass --id-column none to match the rows by their order."
+                "their own."
             )
 
 

@@ -63,10 +63,16 @@ def named_rows(text: str, header: Header, is_sentence: NameTest) -> Iterator[tup
     text = text[header.start :]
     lines = text.split("\n")
     rows = table_rows(text, header.separator)
-    _, spellings = next(rows)
+    number, spellings = next(rows)
     names = _names(spellings)
-    for number, cells in rows:
-        where = f"line {lines_above + number}"
+    for last, cells in rows:
+        first, number = number + 1, last
+        where = f"line {lines_above + first}"
+        if first < last and _are_rows(lines[first - 1 : last], len(names), header.separator):
+            raise InputError(
+                f"{where} has a quotation mark that is not closed before line {lines_above + last}, so the rows "
+                "between would become one text. Close it, or take it out."
+            )
         if len(names) > 1 and not "".join(cells).strip():
             continue
         if cells and cells[0].lstrip("\ufeff") == spellings[0] and cells[1:] == spellings[1:]:
@@ -82,6 +88,19 @@ def named_rows(text: str, header: Header, is_sentence: NameTest) -> Iterator[tup
             raise InputError(f"{where} has fewer cells than the header. Quote texts that hold a line break.")
         cells += [""] * (len(names) - len(cells))
         yield where, dict(zip(names, cells, strict=False))
+
+
+def _are_rows(lines: list[str], width: int, separator: str) -> bool:
+    """Whether each line that one quoted cell spans has the cells of a row. Prose has a space after its commas."""
+    if width < 2 or '""' in "".join(lines):  # a writer that doubles its quotation marks has left no stray one
+        return False
+    sign = re.escape(separator)
+    starts_a_cell = re.compile(rf"\t|{sign}(?! |$|\d{{3}}\b)|^\S*\d{sign} ")
+    lines = [line for line in lines if line.strip()]
+    begins_with_words = {" " in line.partition(separator)[0].strip() for line in lines}
+    return len(begins_with_words) == 1 and all(
+        line.count(separator) >= width - 1 and starts_a_cell.search(line) for line in lines
+    )
 
 
 def _names(spellings: list[str]) -> list[str]:

@@ -90,7 +90,8 @@ class Metric:
     # What else its scores on these references depend on, as parts of the signature. If it cannot score them, this
     # raises an InputError that says what to set.
     settings: Callable[[Sequence[Reference]], Mapping[str, str]] | None = None
-    english_only: bool = False
+    english_only: bool = False  # it is refused for references in another language
+    counts_words: bool = False  # it is refused for references without spaces between their words
     min_items: int = 0  # if an item's score depends on the other items: the fewest on which it means something
     # For `ctxcap.Scorer`. By default it scores the whole set for each batch, with the other captions empty.
     scores_batches: bool = False  # a batch is enough, since all that it needs of the rest is `once_for_whole_set`

@@ -36,6 +36,7 @@ BLEU_4 = Metric(
     "coco-1",
     _statistics,
     _score,
+    counts_words=True,
     about=(
         "The share of the caption's runs of one to four words that a reference has, with a penalty for short captions."
     ),

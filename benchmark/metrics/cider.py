@@ -75,6 +75,7 @@ CIDER = Metric(
     "coco-1",
     _statistics,
     ratio,
+    counts_words=True,
     about="Runs of one to four words shared with the references, where rare ones count for more.",
     bounds=(0, 1000),
     settings=_refuse_one_clip,

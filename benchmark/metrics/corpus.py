@@ -21,6 +21,7 @@ class Corpus:
     references: Sequence[Reference]
     normalise: Callable[[str], str]
     extract: Callable[[Sequence[str]], list[Knowledge]]
+    tokenize: Callable[[str], str] = tokenize
     # Each item's contexts. They are given only if a metric declares `needs_contexts`.
     contexts: Sequence[Sequence[str]] = ()
     whole_set: Sequence[Reference] = ()  # if `references` are only some of a set's
@@ -53,7 +54,7 @@ class Corpus:
 
     @cached_property
     def tokenized_captions(self) -> list[str]:
-        return [tokenize(self.normalise(caption)) for caption in self.captions]
+        return [self.tokenize(self.normalise(caption)) for caption in self.captions]
 
     @property
     def tokenized_references(self) -> list[list[str]]:
@@ -71,4 +72,4 @@ class Corpus:
 
 
 def _tokenize_references(corpus: Corpus) -> list[list[str]]:
-    return [[tokenize(corpus.normalise(caption)) for caption in item.captions] for item in corpus.references]
+    return [[corpus.tokenize(corpus.normalise(caption)) for caption in item.captions] for item in corpus.references]

@@ -162,6 +162,7 @@ NAME_RECOVERY = Metric(
     partial(_counts, _by_cast),
     ratio,
     about="The share of the references' character names that the captions have. Wrong names cost nothing.",
+    counts_words=True,
     needs_names=True,
     scores_batches=True,
     details=_DETAILS,
@@ -173,6 +174,7 @@ NAME_F1 = Metric(
     partial(_counts, _by_cast_and_dictionary),
     _f1,
     about="Whether the caption names the characters that the reference names, and no others.",
+    english_only=True,  # by its dictionary
     needs_names=True,
     scores_batches=True,
     details=_DETAILS,

@@ -36,6 +36,7 @@ _RESERVED_NAMES = (
     "subset",
     "norm",
     "tok",
+    "wrapping",
     "extractor",
     "id",
     "system",

@@ -41,6 +41,7 @@ ROUGE_L = Metric(
     "coco-1",
     _statistics,
     ratio,
+    counts_words=True,
     about="The longest sequence of words that the caption and a reference have in the same order.",
     scores_batches=True,
 )

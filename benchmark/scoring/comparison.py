@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..errors import InputError
 from ..files import StrPath
-from ..formats.options import Columns
+from ..formats.options import Columns, wrapping_choice
 from ..formats.predictions import PredictionSource, in_order, load_predictions
 from ..formats.references import References, ReferenceSource, load_references
 from ..knowledge.schema import Extractor
@@ -40,6 +40,8 @@ def compare(
     allow_missing: bool = False,
     subset: bool = False,
     by: str | None = None,
+    clean: bool = False,
+    as_is: bool = False,
 ) -> Comparisons:
     """Test each later system against the first, on the ids that both have. The other arguments are `score`'s.
 
@@ -50,11 +52,12 @@ def compare(
         raise InputError("Give at least two sets of predictions: the baseline, then the systems to compare with it.")
     check_missing_rule(subset=subset, allow_missing=allow_missing)
     resampling = Resampling(resamples, seed)
-    whole = load_references(references, dataset, config, split, columns=columns)
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    whole = load_references(references, dataset, config, split, columns=columns, predictions=predictions[0])
     names = [_name(source, place) for place, source in enumerate(predictions)]
     if by is not None:
         items_by_value(whole, by)  # a wrong column is refused before the slow part
-    captions = [load_predictions(source, whole, ids_from, columns=columns) for source in predictions]
+    captions = [load_predictions(source, whole, ids_from, columns=columns, wrapping=wrapping) for source in predictions]
     ids = _ids_to_score(names, captions, whole, subset=subset, allow_missing=allow_missing)
 
     def scored(place: int, scorer: Scorer) -> Scores:
@@ -67,7 +70,8 @@ def compare(
         items = tuple(item for item in whole.items if item.id in shared)
         # Systems usually have the same ids, and then the baseline is scored only once.
         if scorer is None or scorer.references.items != items:
-            scorer = Scorer(replace(whole, items=items), metrics, normalise, extractor, subset_of=whole, ranks=True)
+            part = replace(whole, items=items)
+            scorer = Scorer(part, metrics, normalise, extractor, subset_of=whole, ranks=True, wrapping=wrapping)
             baseline = scored(0, scorer)
         system = scored(place, scorer)
         differences, method = _differences(baseline, system, resampling)

@@ -1,5 +1,6 @@
 """`ctxcap.Scorer`: the values of single captions, as rewards in a training loop."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -61,6 +62,7 @@ class Scorer:
             )
         if not texts:
             return {key: [] for key in self.metrics}
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
         batch = self._batch(places, texts)
         values = self._from_full_runs(places, texts)
         for key, metric in self.metrics.items():

@@ -12,15 +12,17 @@ import numpy as np
 
 from ..errors import InputError, first_few
 from ..files import StrPath, value_hash
-from ..formats.options import Columns
+from ..formats.options import Columns, Wrapping, wrapping_choice
 from ..formats.predictions import PredictionSource, describe, in_order, load_predictions
-from ..formats.references import References, ReferenceSource, load_references
+from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.extraction import extract_with
 from ..knowledge.schema import Extractor, Knowledge
 from ..metrics.base import Array, Corpus, Metric, with_count
 from ..metrics.registry import MetricChoice
-from ..text import tokenizer
+from ..text.languages import unspaced
 from ..text.normalisation import NORMALISATIONS
+from ..text.tokenizer import TOKENIZERS, tokenizer_for
+from ..text.wrapping import VERSION as CLEANER_VERSION
 from .breakdown import items_by_value
 from .results import Scores
 from .selection import select_metrics
@@ -45,6 +47,8 @@ def score(
     subset: bool = False,
     by: str | None = None,
     columns: Columns | None = None,
+    clean: bool = False,
+    as_is: bool = False,
 ) -> Scores:
     """Score predictions against `references`, or against a split of a `dataset` folder.
 
@@ -54,16 +58,21 @@ def score(
     Each metric is a name, name@version, module:name or a `Metric`. `extractor` replaces the built-in one.
 
     Predictions must have every id, unless `allow_missing` scores the others as empty or `subset` leaves them out.
-    `by` names a column to break the scores down by, and `columns` those to read from the files.
+    `by` names a column to break the scores down by, and `columns` those to read from the files. A file that has a
+    column of references beside its captions may be given alone.
+
+    Captions with a model's wrapping, such as its reasoning, are refused, unless `clean` takes that off or `as_is`
+    scores them as they stand.
     """
     check_missing_rule(subset=subset, allow_missing=allow_missing)
-    whole = load_references(references, dataset, config, split, columns=columns)
-    captions = load_predictions(predictions, whole, ids_from, columns=columns)
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    whole = load_references(references, dataset, config, split, columns=columns, predictions=predictions)
+    captions = load_predictions(predictions, whole, ids_from, columns=columns, wrapping=wrapping)
     scored = replace(whole, items=tuple(item for item in whole.items if item.id in captions)) if subset else whole
     if by is not None:
         items_by_value(scored, by)  # a wrong column is refused before the slow part
     ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
-    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=whole)
+    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=whole, wrapping=wrapping)
     return replace(scorer.score(ordered), by_column=by).with_record_of(predictions)
 
 
@@ -85,21 +94,28 @@ class Scorer:
         subset_of: References | None = None,
         ranks: bool = False,
         in_batches: bool = False,
+        wrapping: Wrapping = "refuse",
     ) -> None:
         """A dict of metrics fixes their keys. `subset_of` is the set that these were chosen from.
 
         With `ranks`, for scores that put systems in order, it is an error if the first metric cannot be loaded.
-        `in_batches` refuses a metric that gives a caption no value of its own.
+        `in_batches` refuses a metric that gives a caption no value of its own. `wrapping` is only recorded.
         """
         normalise = normalise or (references.task.normalisation if references.task else "none")
         if normalise not in NORMALISATIONS:
             raise InputError(f"There is no normalisation {normalise!r}. Choose from: {', '.join(NORMALISATIONS)}.")
         selection = select_metrics(references, metrics, extractor, ranks=ranks, in_batches=in_batches)
+        if references.lacks_spaces and any(metric.counts_words for metric in selection.metrics.values()):
+            raise InputError(unspaced(references.source))
+        if normalise != "none" and not references.is_english:
+            raise InputError(f"The normalisation {normalise} knows only English. Give --normalise none.")
         self.references = references
         self.normalisation = NORMALISATIONS[normalise]
         self.metrics = selection.metrics
         self.left_out = selection.left_out
         self._whole = subset_of or references
+        self._tokenizer = references.pinned_tokenizer or tokenizer_for(self._whole.texts)
+        self._wrapping = wrapping
         self._extractor_version = selection.extractor.version
         self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
         self._reference_cache: dict[object, object] = {}
@@ -123,7 +139,9 @@ class Scorer:
             parts.append(f"cast:{self._whole.cast_hash}")
         if self._reads_contexts:
             parts.append(f"contexts:{self._contexts_hash}")
-        parts += [f"norm:{self.normalisation.version}", f"tok:{tokenizer.VERSION}"]
+        if self._wrapping != "refuse":
+            parts.append(f"wrapping:clean-{CLEANER_VERSION}" if self._wrapping == "clean" else "wrapping:as-is")
+        parts += [f"norm:{self.normalisation.version}", f"tok:{self._tokenizer}"]
         if any(metric.needs_extractor for metric in metrics):
             parts.append(f"extractor:{self._extractor_version}")
         settings: dict[str, str] = {}
@@ -145,17 +163,23 @@ class Scorer:
     def corpus(self, captions: Sequence[str]) -> Corpus:
         return Corpus(
             captions=captions,
-            references=self.references.items,
+            references=self._composed(self.references.items),
             normalise=self.normalisation.apply,
+            tokenize=TOKENIZERS[self._tokenizer],
             extract=self._extract,
             contexts=self.references.contexts if self._reads_contexts else (),
-            whole_set=self._whole.items,
+            whole_set=self._composed(self._whole.items),
             reference_cache=self._reference_cache,
         )
 
+    def _composed(self, items: Sequence[Reference]) -> Sequence[Reference]:
+        """Captions get their accents composed as they are loaded. References keep theirs, for their hash."""
+        if self._tokenizer == "ptb-1":
+            return items
+        compose = partial(unicodedata.normalize, "NFC")
+        return [replace(item, captions=tuple(map(compose, item.captions))) for item in items]
+
     def score(self, captions: Sequence[str]) -> Scores:
-        if self.normalisation.version == "none":
-            _warn_of_loose_accents(captions, self.references)
         corpus = self.corpus(captions)
         statistics = {key: statistics_of(metric, corpus) for key, metric in self.metrics.items()}
         return Scores(
@@ -206,18 +230,4 @@ def _warn_of_few_items(metrics: Iterable[Metric], items: int) -> None:
             "means" if len(titles) == 1 else "mean",
             minimum,
             items,
-        )
-
-
-def _warn_of_loose_accents(captions: Sequence[str], references: References) -> None:
-    """Composing them would give other numbers than pycocoevalcap's."""
-    if loose := [
-        item.id
-        for caption, item in zip(captions, references.items, strict=True)
-        if not all(unicodedata.is_normalized("NFC", text) for text in (caption, *item.captions))
-    ]:
-        log.warning(
-            "Accents are stored apart from their letters in %s, and such a word does not match its composed spelling. "
-            "Save predictions and references in Unicode's NFC form.",
-            first_few(loose),
         )

@@ -13,9 +13,11 @@ from ..knowledge.schema import Extractor
 from ..metrics.base import Metric
 from ..metrics.registry import MetricChoice, built_in_metric, default_versions, find_metrics, is_built_in
 from ..tasks.base import TEXT_METRICS
+from ..text.languages import unspaced
 
 log = logging.getLogger(__name__)
 
+_ANY_LANGUAGE = ("cider", "rouge_l", "bleu_4")
 _EXTRACTOR_PACKAGES = ("torch", "tokenizers", "safetensors", "huggingface_hub")
 
 
@@ -72,7 +74,8 @@ def _defaults(references: References, extractor: Extractor | str | None, *, rank
             left_out[name] = "The task lists it, but it is not part of this ctxcap. Give it as --metrics module:name."
         elif obstacle := _obstacle(metric, references, chosen, in_batches) or _missing_model(metric, chosen, fetched):
             left_out[name] = obstacle
-    kept = [name for name in declared if name not in left_out] or TEXT_METRICS
+    fallback = TEXT_METRICS if references.is_english else _ANY_LANGUAGE
+    kept = [name for name in declared if name not in left_out] or fallback
     ranking = wanted[0]
     if ranks and ranking in left_out:
         raise InputError(
@@ -101,6 +104,8 @@ def _obstacle(metric: Metric, references: References, extractor: Extractor, in_b
     """Why the metric cannot run, and the next step. Nothing is downloaded."""
     if in_batches and metric.reads_other_captions:
         return "A caption's value depends on the system's other captions, so it is no reward. Use ctxcap.score for it."
+    if metric.english_only and not references.is_english:
+        return _only_english(references)
     if lack := _missing_data(metric, references) or _missing_packages(metric, extractor):
         return lack
     try:
@@ -109,6 +114,12 @@ def _obstacle(metric: Metric, references: References, extractor: Extractor, in_b
     except InputError as error:
         return str(error)
     return None
+
+
+def _only_english(references: References) -> str:
+    others = [each.name for each in default_versions() if not (each.english_only or _missing_data(each, references))]
+    reason = f"It knows only English, and the text of {references.source} is not. These do apply: {', '.join(others)}."
+    return f"{reason} {unspaced(references.source)}" if references.lacks_spaces else reason
 
 
 def _missing_data(metric: Metric, references: References) -> str | None:

@@ -2,14 +2,15 @@
 
 At each position the longest rule wins, and the earlier one on a tie. A rule's context counts towards its length
 but is not consumed.
+
+Those rules cut most Indic words at every vowel sign. `ptb-2` keeps them whole, and leaves the rest to `ptb-1`.
 """
 
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
-
-VERSION = "ptb-1"
 
 _LONGEST_TOKEN = 500  # characters; bounds each rule's search, so that time is linear in any text
 _NEXT_LINE = "\nA "  # every caption is read as if a new sentence followed it
@@ -55,6 +56,9 @@ _SAFE_CUT = re.compile(r" (?:(?<![.\d)\s] ) *+|(?<=[\d)] )(?![\d ]))")
 # Most of any text is words with at most a comma or a full stop after them. Few such words need the rules.
 _PLAIN_WORD = re.compile(r"([A-Za-z]+)(?:,?(?=[ \n])|(\.)(?=\n| [A-Za-z]))")
 _SPLIT_WORDS = frozenset(["cannot", "gonna", "wanna", "gotta", "lemme", "gimme"])
+# The stops and commas of other scripts, such as the danda, which would be a word that all captions share.
+_OTHER_PUNCTUATION = re.compile(r"(?<=[^\0-\u036f\u2000-\u206f]) ?[।॥،؛؟۔։።፣។။。、，！？；：]")
+_JOINER = re.compile(r"(?<=[\u0600-\u0dff])[\u200c\u200d]")  # it changes only the shape of its neighbours
 _ABBREVIATIONS = frozenset(f"{_ALWAYS_ABBREVIATED} {_MAY_END_SENTENCE} {_STATES} {_BEFORE_NUMBER}".lower().split())
 
 
@@ -70,6 +74,31 @@ def tokenize(caption: str) -> str:
         text = _LETTER_BEYOND_16_BITS.sub("\0", text)
     pieces = [text] if "<" in text else _SAFE_CUT.split(text)
     return " ".join(filter(None, map(_tokenize_piece, pieces))).rstrip()
+
+
+def tokenize_any_script(caption: str) -> str:
+    """Like `tokenize`, with accents composed, and with a letter's marks as parts of its word."""
+    if caption.isascii():
+        return tokenize(caption)
+    text = _OTHER_PUNCTUATION.sub(" ", _JOINER.sub("", unicodedata.normalize("NFC", caption)))
+    parts = _marked_word().split(text)
+    return " ".join(filter(None, (part.lower() if place % 2 else tokenize(part) for place, part in enumerate(parts))))
+
+
+TOKENIZERS = {"ptb-1": tokenize, "ptb-2": tokenize_any_script}
+
+
+def tokenizer_for(references: Iterable[str]) -> str:
+    """The version that gives pycocoevalcap's numbers, unless it would misread these references."""
+    is_misread = any(not text.isascii() and tokenize(text) != tokenize_any_script(text) for text in references)
+    return "ptb-2" if is_misread else "ptb-1"
+
+
+@cache
+def _marked_word() -> re.Pattern[str]:
+    """Python's \\w has no class for marks. Those before U+FE00 leave out the selectors of emoji."""
+    marks = "".join(sign for sign in map(chr, range(0x300, 0xFE00)) if unicodedata.category(sign) in ("Mn", "Mc"))
+    return re.compile(rf"(?<![\w{marks}])(\w++(?:[{marks}]++\w*+)+)")
 
 
 @lru_cache(maxsize=1 << 16)

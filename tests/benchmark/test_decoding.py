@@ -14,6 +14,25 @@ def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
     assert decode(TEXT.encode(encoding), "a.txt") == TEXT
 
 
+@pytest.mark.parametrize(
+    ("caption", "encoding"),
+    [
+        ("Bob’s dog runs.", "cp1252"),
+        ("He doesn’t wave.", "cp1252"),
+        ("A café opens.", "cp1252"),
+        ("Цапля стоит в воде.", "cp1251"),
+        ("猫が窓の外を見ている。", "cp932"),
+        ("고양이가 창밖을 본다.", "cp949"),
+        ("一隻貓看著窗外的雨。", "big5"),
+        ("Czapla stoi w płytkiej wodzie, żeby łowić.", "cp1250"),
+        ("Μια γάτα κοιτάζει έξω.", "cp1253"),
+    ],
+)
+def test_a_short_file_is_read_in_its_own_code_page(caption, encoding):
+    text = f"id,caption\nk1,{caption}\n"
+    assert decode(text.encode(encoding), "a.csv") == text
+
+
 def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
     text = "Where is the station?\n请问火车站在哪里，我们要去北京。\nGo straight on.\n一直往前走，然后向左转。\n" * 5
     assert decode(text.encode("gb18030"), "a.srt") == text
@@ -23,7 +42,7 @@ def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
 def test_a_stray_byte_in_utf8_is_refused_with_its_line(line, byte, mark):
     lines = [text.encode() for text in LINES]
     lines[line] += bytes([byte])
-    with pytest.raises(InputError, match=f"a.txt, line {line + 1}: the byte {byte:#x}"):
+    with pytest.raises(InputError, match=f"a.txt, line {line + 1} has a byte that is not UTF-8"):
         decode(mark + b"\n".join(lines), "a.txt")
 
 

@@ -71,6 +71,7 @@ _fact_metric = partial(
     version="1",
     packages=("torch", "tokenizers", "safetensors", "huggingface_hub", "scipy"),
     fetch_model=fetch_models,
+    english_only=True,
     min_items=MIN_ITEMS,
     details=Details("facts", _findings, ("supported", "missed", "unsupported")),
 )

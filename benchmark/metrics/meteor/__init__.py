@@ -13,6 +13,7 @@ METEOR = Metric(
     "1.5-1",
     statistics,
     score,
+    english_only=True,
     about=(
         "Words shared with a reference, counting stems, synonyms and paraphrases. It rewards recall far more "
         "than precision."

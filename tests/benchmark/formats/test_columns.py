@@ -124,6 +124,10 @@ BY_NUMBER = {"id": dict(enumerate(PREDICTIONS)), "caption": dict(enumerate(PREDI
         ("p.json", {"ids": list(PREDICTIONS), "predictions": list(PREDICTIONS.values())}),
         ("p.json", BY_NUMBER),
         ("p.json", {"columns": ["id", "caption"], "index": [0, 1, 2], "data": list(PREDICTIONS.items())}),
+        ("p.json", {"columns": ["caption"], "index": list(PREDICTIONS), "data": [[t] for t in PREDICTIONS.values()]}),
+        ("p.json", {"name": None, "index": list(PREDICTIONS), "data": list(PREDICTIONS.values())}),
+        ("p.json", dict(enumerate(rows()))),
+        ("p.json", {2 * number: row for number, row in enumerate(rows())}),
         ("p.json", {"version": "1.0", "results": PREDICTIONS}),
         ("p.json", {key: {"pred": text, "gt": FIRST[key]} for key, text in PREDICTIONS.items()}),
         ("p.jsonl", [{key: text} for key, text in PREDICTIONS.items()]),
@@ -140,6 +144,23 @@ def test_other_shapes_of_predictions(tmp_path, name, content):
     assert predictions_in(save(tmp_path, name, content)) == PREDICTIONS
 
 
+@pytest.mark.parametrize(
+    ("column", "reply"),
+    [
+        ("response", lambda text: {"body": {"choices": [{"message": {"role": "assistant", "content": text}}]}}),
+        (
+            "result",
+            lambda text: {"message": {"content": [{"type": "thinking", "thinking": "Hm."}, {"text": text}]}},
+        ),
+        ("response", lambda text: {"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}}]}),
+        ("output", lambda text: [{"role": "user", "content": "Describe it."}, {"role": "assistant", "content": text}]),
+    ],
+)
+def test_the_caption_is_found_in_a_batch_api_s_reply(tmp_path, column, reply):
+    content = [{"id": f"request-{key}", "custom_id": key, column: reply(text)} for key, text in PREDICTIONS.items()]
+    assert predictions_in(save(tmp_path, "p.jsonl", content)) == PREDICTIONS
+
+
 def test_an_id_within_an_inner_object_is_found(tmp_path):
     content = [{"meta": {"video": key, "fps": 2}, "caption": text} for key, text in PREDICTIONS.items()]
     assert predictions_in(save(tmp_path, "p.jsonl", content)) == PREDICTIONS
@@ -148,7 +169,7 @@ def test_an_id_within_an_inner_object_is_found(tmp_path):
 @pytest.mark.parametrize("cell", ["my clips/{}.mp4", "{} at 0.5 s", "other films/x{}x.mkv"])
 def test_rows_that_mention_ids_are_not_matched_by_order(tmp_path, cell):
     content = [{"source": cell.format(key), "caption": text} for key, text in PREDICTIONS.items()]
-    with pytest.raises(InputError, match="--id-column none"):
+    with pytest.raises(InputError, match=r"ids a column of their own|a column 'id'"):
         predictions_in(save(tmp_path, "p.csv", content))
 
 
@@ -160,19 +181,14 @@ def test_an_output_beside_another_column_of_sentences_could_be_the_reference(tmp
 
 @pytest.mark.parametrize(
     "printed",
-    ["[{0}]", "[({0!r}, -0.3)]", "array([{0!r}], dtype=object)", "tensor([101, 7])", "```json\n[{0!r}]\n```"],
+    ["[{0}]", "[({0!r}, -0.3)]", "array([{0!r}], dtype=object)", "tensor([101, 7])"],
 )
 def test_printed_objects_are_not_scored(tmp_path, printed):
     with pytest.raises(InputError, match="code or printed objects"):
         predictions_in(save(tmp_path, "p.jsonl", rows(wrap=printed.format)))
 
 
-def test_a_missing_value_in_place_of_a_caption_is_pointed_out(tmp_path, caplog):
-    predictions_in(save(tmp_path, "p.json", PREDICTIONS | {"k2": "nan"}))
-    assert "the caption of k2 is a word for a missing value" in caplog.text
-
-
-@pytest.mark.parametrize("sign", [";", " / ", "\t", ",", " ## "])
+@pytest.mark.parametrize("sign", [";", " / ", "\t", ",", " ## ", "\n", " | "])
 def test_references_that_are_joined_in_a_cell_are_refused(tmp_path, sign):
     with pytest.raises(InputError, match="joined"):
         references_in(save(tmp_path, "r.csv", [{"id": k, "captions": sign.join(v)} for k, v in REFERENCES.items()]))
@@ -283,7 +299,7 @@ def test_every_reference_is_read(tmp_path, caplog, name, content):
 def test_a_column_that_could_be_a_further_reference_is_named(tmp_path, caplog, name):
     path = save(tmp_path, "r.csv", [{"id": key, "caption": a, name: b} for key, (a, b) in REFERENCES.items()])
     assert references_in(path) == {key: [text] for key, text in FIRST.items()}
-    assert f"--reference-caption-column caption,{name}" in caplog.text
+    assert f"the texts of '{name}' are not read" in caplog.text
     assert references_in(path, reference_caption=f"caption,{name}") == REFERENCES
 
 
@@ -293,6 +309,16 @@ def test_a_column_that_could_be_a_further_reference_is_named(tmp_path, caplog, n
         ("r.csv", [{"id": k, "caption": a, "sentence": b} for k, (a, b) in REFERENCES.items()], "'caption' or 'sent"),
         ("r.csv", [{"id": key, "captions": " ||| ".join(texts)} for key, texts in REFERENCES.items()], "joined"),
         ("r.csv", [{"video_id": "v", "clip_id": key, "caption": text} for key, text in PAIRS], "'video_id' or 'clip"),
+        ("r.csv", [{"id": k, "caption": t} for k, t in (FIRST | {"k5": "It snows. | Flakes fall."}).items()], "joined"),
+        ("r.csv", [{"id": k, "caption": t} for k, t in (FIRST | {"k5": "nan"}).items()], "line 3.*missing value"),
+        ("r.csv", [{"id": k, "caption": f"<start> {t} <end>"} for k, t in FIRST.items()], "special tokens"),
+        ("r.csv", [{"id": k, "start": n, "caption": t} for n, (k, t) in enumerate(PAIRS)], "successive events"),
+        ("r.json", {k: {"timestamps": [[0, 4], [4, 9]], "sentences": v} for k, v in REFERENCES.items()}, "successive"),
+        (
+            "r.json",
+            {k: [{"segment": [n, n + 1], "sentence": t} for n, t in enumerate(v)] for k, v in REFERENCES.items()},
+            "successive events",
+        ),
         ("r.json", list(FIRST.items()), "seem to hold ids"),
         ("r.json", {"id": list(FIRST), "caption": list(FIRST.values())[1:]}, "do not have the same rows"),
     ],
@@ -317,13 +343,6 @@ def test_what_was_read_is_said(tmp_path, caplog):
         f"Read 6 references of 3 items from {tmp_path / 'r.json'}: JSON, from id to caption.",
         f"Read 3 predictions from {tmp_path / 'p.csv'}: CSV, ids in 'key', captions in 'output'.",
     ]
-
-
-@pytest.mark.parametrize("token", ["<s>", "</s>", "<pad>", "[CLS]", "<|im_end|>", "<extra_id_0>", "<EOS>", "endseq"])
-def test_special_tokens_are_named_and_left_in(caplog, token):
-    marked = {key: f"{text} {token}" for key, text in PREDICTIONS.items()}
-    assert predictions_in(marked) == marked
-    assert f"special tokens: {token}." in caplog.text
 
 
 def test_predictions_that_equal_their_references_are_pointed_out(caplog):

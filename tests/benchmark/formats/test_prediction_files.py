@@ -71,7 +71,12 @@ def test_windows_1252(tmp_path, name):
 def test_any_caption_survives_a_table(tmp_path_factory, captions, sign):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(table([["id", "caption"], *enumerate(captions)], delimiter=sign).encode())
-    found = read_prediction_file(path).records
+    try:
+        found = read_prediction_file(path).records
+    except InputError as error:  # a caption whose second line is like a row
+        assert "not closed" in str(error)
+        assert any(sign in caption.partition("\n")[2] or "\n" in caption[-1:] for caption in captions)
+        return
     assert [(record.id, record.value.strip()) for record in found] == [
         (str(n), c.strip()) for n, c in enumerate(captions)
     ]
@@ -177,10 +182,3 @@ def test_the_command_writes_results_to_stdout_and_spares_its_inputs(cli, tmp_pat
     assert "Warning: CIDEr means little" in done.stderr
     assert (tmp_path / "items.jsonl").read_text() == lines({"id": k, **v} for k, v in expected.per_item.items())
     assert "would overwrite" in cli(*command, "--per-item", predictions, ok=False).stderr
-
-
-def test_decomposed_accents_are_pointed_out(caplog):
-    score({"a": "Caf\u00e9"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
-    assert "NFC" not in caplog.text
-    score({"a": "Cafe\u0301"}, {"a": "Caf\u00e9"}, metrics=["rouge_l"])
-    assert "NFC" in caplog.text

@@ -62,6 +62,11 @@ def test_unquoted_commas_belong_to_a_final_sentence(tmp_path):
     assert read(tmp_path, "a.csv", text) == ROWS
 
 
+def test_prose_of_several_lines_is_one_cell(tmp_path):
+    row = {"id": "k1", "caption": "Snow falls, slowly.\nLater, 3,000 roofs are white."}
+    assert read(tmp_path, "a.csv", table([row.keys(), row.values()])) == [row]
+
+
 def test_joined_files_may_repeat_their_header(tmp_path):
     text = "".join("\ufeff" + table([row.keys(), row.values()]) for row in ROWS)
     assert read(tmp_path, "a.csv", text) == ROWS
@@ -76,6 +81,8 @@ def test_joined_files_may_repeat_their_header(tmp_path):
         ("a.csv", "id,caption\nk1,Snow falls.,Flakes drift.\n", "line 2 has more cells"),
         ("a.csv", 'id,caption\nk1,"Snow falls.", "Flakes drift."\n', "line 2 has more cells"),
         ("a.csv", "id,caption,split\nk1,Snow falls\non roofs.,test\n", "line 3 has fewer cells"),
+        ("a.csv", 'id,caption\nk1,"Snow falls.\nk2,Hail.\nk3,A gap of 3"\n', "line 2 has a quotation mark.*line 4"),
+        ("a.tsv", 'caption\tid\n"Snow falls.\tk1\nA gap of 3"\tk2\n', "line 2 has a quotation mark"),
         ("a.jsonl", '{"id": 1, "ID": 2}', "line 1 has the key 'id' twice"),
         ("a.json", '[{"id": 1}, "Snow"]', "item 2 is not an object"),
         ("a.xlsx", "PK", "as CSV"),

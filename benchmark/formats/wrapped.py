@@ -1,0 +1,66 @@
+"""What becomes of predictions that hold a model's wrapping, an error message or a word for a missing value."""
+
+import logging
+from collections.abc import Mapping
+
+from ..errors import InputError, first_few
+from ..output.display import counted
+from ..text.wrapping import Unwrapped, unwrap
+from .cells import is_missing
+from .options import Wrapping
+from .references import References
+
+log = logging.getLogger(__name__)
+
+
+def without_wrapping(
+    captions: Mapping[str, str], references: References, label: str, wrapping: Wrapping | None
+) -> dict[str, str]:
+    """The captions to score. `wrapping` is None for a command that offers no choice, and refuses."""
+    wrapped = {} if wrapping == "as-is" else _find_wrapped(captions, references)
+    if not wrapped:
+        return dict(captions)
+    kinds = ", ".join(dict.fromkeys(kind for found in wrapped.values() for kind in _kinds(found)))
+    if wrapping == "clean":
+        log.info("%s: cleaned %s of: %s.", label, counted(len(wrapped), "caption"), kinds)
+        return {**captions, **{key: found.caption for key, found in wrapped.items()}}
+
+    key = next(iter(wrapped))
+    advice = "Write only the captions to it, with an empty one where the model gave none."
+    if wrapping is not None:
+        advice = (
+            "Pass --clean to take that off, which leaves a failed answer empty. "
+            "Only if it is part of the captions themselves, pass --as-is."
+        )
+    raise InputError(
+        f"{label}: {len(wrapped):,} of {counted(len(captions), 'caption')} would be scored with what is no part of a "
+        f"caption ({kinds}): {first_few(wrapped)}. The first is {_ends(captions[key])!r}. {advice}"
+    )
+
+
+def _find_wrapped(captions: Mapping[str, str], references: References) -> dict[str, Unwrapped]:
+    wrapped = {}
+    for place, item in enumerate(references.items):
+        caption = captions.get(item.id, "")
+        if not caption.strip():
+            continue
+        found = Unwrapped("", failure="a word for a missing value") if is_missing(caption) else unwrap(caption)
+        if found.caption != caption and not _is_quoted(caption, references, place):
+            wrapped[item.id] = found
+    return wrapped
+
+
+def _is_quoted(caption: str, references: References, place: int) -> bool:
+    """Whether it is the dataset's own text, as a baseline copies it, and so was not wrapped by any model."""
+    if caption in references.items[place].captions:
+        return True
+    contexts = references.contexts[place] if references.has_contexts and " " in caption else ()
+    return any(" ".join(caption.split()) in " ".join(context.split()) for context in contexts)
+
+
+def _kinds(found: Unwrapped) -> tuple[str, ...]:
+    return (found.failure,) if found.failure else found.wrapping
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 200 else f"{text[:100]} … {text[-100:]}"

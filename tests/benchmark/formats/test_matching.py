@@ -1,0 +1,134 @@
+"""The files that systems of audio description write: no ids of ours, but each row's film and reference."""
+
+import published
+import pytest
+from ctxcap.benchmark.formats.predictions import load_predictions
+from ctxcap.benchmark.formats.references import load_references
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctxcap import Columns, InputError, compare, score
+
+ROWS = [
+    # film, reference, start
+    ("tt01", "Mara unties the boat.", 10),
+    ("tt01", "She smiles.", 20),
+    ("tt01", "A gull lands on the rail.", 30),
+    ("tt01", "She smiles.", 40),
+    ("tt02", "Odo kneads the dough.", 10),
+    ("tt02", "She smiles.", 20),
+]
+FORMS = {
+    "anno_idx,end,imdbid,start,text_gen,text_gt": ("number", "end", "film", "start", "caption", "reference"),
+    ",end,start,text_gen,text_gt,vid": ("count", "end", "start", "caption", "reference", "film"),
+    "vid,text_gt,text_gen": ("film", "reference", "caption"),
+}
+SHOT_BY_SHOT, AUTOAD_ZERO, AUTOAD_III = FORMS
+
+
+def write(path, header, numbers=range(6), rows=ROWS):
+    table = []
+    for count, number in enumerate(numbers):
+        film, reference, start = rows[number]
+        cells = {"number": number, "count": count, "film": film, "start": start + 0.4, "end": start + 2}
+        cells |= {"reference": reference, "caption": f"She sees row {number}."}
+        table.append([cells[name] for name in FORMS[header]])
+    published.write_table(path, header.split(","), table)
+    return path
+
+
+@pytest.fixture(scope="module")
+def references(tmp_path_factory):
+    path = tmp_path_factory.mktemp("references") / "r.csv"
+    rows = [[f"k{number}", film, text, start, start + 2] for number, (film, text, start) in enumerate(ROWS)]
+    published.write_table(path, ["id", "film", "caption", "start", "end"], rows)
+    return path
+
+
+def matched(path, references, **columns):
+    return load_predictions(path, load_references(references, None, None, "test"), None, columns=Columns(**columns))
+
+
+def right(numbers):
+    return {f"k{number}": f"She sees row {number}." for number in numbers}
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 5), min_size=1, unique=True), st.sampled_from([SHOT_BY_SHOT, AUTOAD_ZERO]))
+def test_any_rows_in_any_order_find_their_items(references, numbers, header):
+    assert matched(write(references.with_name("p.csv"), header, numbers), references) == right(numbers)
+
+
+@pytest.mark.parametrize("numbers", [range(6), [0, 2, 3, 4], [0, 1, 2, 5]])
+def test_without_times_the_order_tells_repeated_references_apart(references, tmp_path, numbers):
+    assert matched(write(tmp_path / "p.csv", AUTOAD_III, numbers), references) == right(numbers)
+
+
+@pytest.mark.parametrize("name", published.SETS)
+@pytest.mark.parametrize("header", FORMS)
+def test_each_form_is_read_on_each_set(mirror, tmp_path, name, header):
+    by_video = (name, header) == ("cmd-ad", AUTOAD_III)
+    rows = [
+        (f"2014/{published.VIDEOS[video]}" if by_video else film, text, 0)
+        for text, _, _, video, film in published.CAPTIONS
+    ]
+    scores = score(write(tmp_path / "p.csv", header, [4, 0, 3], rows), dataset=name, metrics="rouge_l", subset=True)
+    assert list(scores.corpus.captions) == ["She sees row 0.", "She sees row 3.", "She sees row 4."]
+    assert [item.captions[0] for item in scores.references.items] == [rows[number][1] for number in (0, 3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (("tt02", "A tram passes.", 5), "line 8: no item.*'A tram passes.' in the film 'tt02'"),
+        (("tt02", "Mara unties the boat.", 5), "line 8: no item"),
+        (ROWS[0], "another row has the same reference"),
+    ],
+)
+def test_a_row_that_matches_nothing_is_named(references, tmp_path, row, message):
+    with pytest.raises(InputError, match=message):
+        matched(write(tmp_path / "p.csv", AUTOAD_ZERO, range(7), [*ROWS, row]), references)
+
+
+def test_rows_in_another_order_are_not_scored_by_order(references, tmp_path):
+    with pytest.raises(InputError, match=r"line 2.*another item's reference"):
+        matched(write(tmp_path / "p.csv", AUTOAD_III, range(5, -1, -1)), references, id="none")
+
+
+@pytest.mark.parametrize("header", FORMS)
+def test_a_file_with_both_columns_is_scored_alone(references, tmp_path, header, caplog):
+    path = write(tmp_path / "p.csv", header)
+    expected = score(path, references, metrics="cider,rouge_l")
+    for alone in (score(path, metrics="cider,rouge_l"), score(path, path, metrics="cider,rouge_l")):
+        assert alone.scores == expected.scores
+        assert [item.group for item in alone.references.items] == [film for film, _, _ in ROWS]
+    assert "not read" not in caplog.text
+
+
+def test_files_with_both_columns_are_compared_alone(tmp_path):
+    files = [write(tmp_path / "a.csv", AUTOAD_III), write(tmp_path / "b.csv", SHOT_BY_SHOT, [4, 5, 2, 0, 1, 3])]
+    [result] = compare(files, metrics="rouge_l")
+    assert (result.n, result.metrics["rouge_l"].difference) == (6, 0)
+
+
+def test_a_row_for_each_reference_repeats_the_prediction(tmp_path):
+    rows = [["a", "A dog runs.", "A hound runs."], ["a", "A dog runs.", "A dog runs."], ["b", "It snows.", "It snows."]]
+    published.write_table(tmp_path / "p.csv", ["video_id", "prediction", "reference"], rows)
+    scores = score(tmp_path / "p.csv", metrics="rouge_l")
+    assert (scores.n, scores["rouge_l"]) == (2, 100)
+
+
+def test_a_file_is_never_scored_against_its_own_captions(references, tmp_path):
+    with pytest.raises(InputError, match=r"no column of references.*--dataset"):
+        score(references)
+    with pytest.raises(InputError, match="against itself"):
+        score(write(tmp_path / "p.csv", AUTOAD_III), columns=Columns(reference_caption="text_gt,text_gen"))
+
+
+def test_the_user_names_the_column_of_groups(references, mirror):
+    by_start = load_references(references, None, None, "test", columns=Columns(group="Start"))
+    assert [item.group for item in by_start.items] == [str(start) for _, _, start in ROWS]
+    by_video = load_references(None, "cmd-ad", None, "test", columns=Columns(group="video_id"))
+    assert {item.group for item in by_video.items} == set(published.VIDEOS.values())
+    with pytest.raises(InputError, match="no column 'studio'"):
+        load_references(None, "cmd-ad", None, "test", columns=Columns(group="studio"))
