@@ -9,8 +9,8 @@ from ..benchmark.dataset.folder import Split
 from ..benchmark.dataset.manifest import Dropped, FeatureSettings, Manifest, Row, RowEntry
 from ..benchmark.files import file_hash
 from ..benchmark.tasks.base import SplitName, Task
+from .download.options import Fetched, FetchOptions
 from .download.pinned import PinnedFile
-from .download.replay import Fetched, FetchOptions
 from .inspection_parts import Inspection
 from .workspace import Workspace
 from .writer.summary import sizes_text

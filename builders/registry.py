@@ -32,9 +32,7 @@ def find_builder(name: str) -> Builder:
 
 def builder_of(manifest: Manifest) -> Builder:
     if manifest.dataset not in MODULES:
-        raise InputError(
-            f"{manifest.source} is of the dataset {manifest.dataset!r:.70}, which this ctxcap lacks. Upgrade ctxcap."
-        )
+        raise InputError(f"{manifest.source} is of {manifest.dataset!r:.70}, which this ctxcap lacks. Upgrade ctxcap.")
     return find_builder(manifest.dataset)
 
 

@@ -14,9 +14,9 @@ from ...benchmark.files import StrPath
 from ...benchmark.tasks.audio_description import CMD_AD
 from ...benchmark.video.files import VideoFiles, download_path
 from ..download.defaults import RESOLUTION, VIDEO_PAUSE, WATCH_URL
+from ..download.options import Fetched, FetchOptions
 from ..download.pinned import FileFetch, PinnedFile, fetch_pinned
-from ..download.replay import Fetched, FetchOptions
-from ..download.video_list import VideoFetch, VideoOptions, save_videos
+from ..download.video_list import VideoFetch, save_videos
 from ..pipeline import BuildOptions, run_pipeline
 from .cast import Cast, Credit, with_cast
 from .tables import SHOT_BY_SHOT, Line, read_clips, read_lines, table_builder
@@ -55,7 +55,7 @@ def fetch_cmd_ad(
     github_url: str | None = None,
 ) -> CmdAdFetch:
     """Like `fetch_dataset` for cmd-ad. With `videos` it downloads those too, with the options of `fetch_videos`."""
-    options = VideoOptions(limit=limit, retry_gone=retry_gone, cookies=cookies, resolution=resolution, pause=pause)
+    options = FetchOptions(limit=limit, retry_gone=retry_gone, cookies=cookies, resolution=resolution, pause=pause)
     if not videos and (limit or retry_gone or cookies):
         raise InputError("--limit, --retry-gone and --cookies are for the videos. Add --videos.")
     files = fetch_pinned(BUILDER.files, Path(raw), github_url)
@@ -73,11 +73,11 @@ def _fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetch
     wants_videos = options.sources == ("videos",) or ("videos" in options.sources and has_features)
     fetched = Fetched({"files": str(fetch_pinned(BUILDER.files, raw))})
     if wants_videos and not options.metadata_only:
-        _save_videos(raw, VideoOptions.for_replay(options)).add_to(fetched)
+        _save_videos(raw, options).add_to(fetched)
     return fetched
 
 
-def _save_videos(raw: Path, options: VideoOptions) -> VideoFetch:
+def _save_videos(raw: Path, options: FetchOptions) -> VideoFetch:
     ids = {clip["video_url"]: clip["video_id"] for clip in _clips(raw)}
     files = VideoFiles(raw)
     return save_videos(

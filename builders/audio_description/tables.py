@@ -18,8 +18,8 @@ from ...benchmark.formats.tables import column_name
 from ...benchmark.stored import as_shape
 from ...benchmark.tasks.base import Task
 from ..base import Build, Builder, Config
+from ..download.options import Fetched
 from ..download.pinned import PinnedFile, fetch_pinned
-from ..download.replay import Fetched
 from ..inspection_parts import ContextSource, Inspection, RowNotes
 from .cast import Cast, Credit
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -87,13 +88,11 @@ class Downloader:
         self._pause = pause
         self._size_limit = size_limit
         self._session = requests.Session()
+        weakref.finalize(self, self._session.close)
         self._session.headers["User-Agent"] = USER_AGENT
         self._robots: dict[str, Protego] = {}
         self._next_request: dict[str, float] = {}  # by site
         self._given_up: dict[str, str] = {}  # why, by site
-
-    def close(self) -> None:
-        self._session.close()
 
     def get(self, url: str, *, obey_robots: bool = True) -> bytes:
         return self.follow(url, obey_robots=obey_robots).body
@@ -180,11 +179,6 @@ class Downloader:
         if site not in self._robots:
             return 0
         return float(self._robots[site].crawl_delay(USER_AGENT) or 0)
-
-
-def check_pause(pause: float) -> None:
-    if not 0 <= pause <= 3600:
-        raise InputError(f"A pause of {pause} s is out of range. Give 0 to 3600 seconds.")
 
 
 def check_address(url: str, option: str) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -60,8 +59,7 @@ def _download(file: PinnedFile, path: Path, github_url: str | None) -> None:
     url = f"{site.rstrip('/')}/{file.folder}/{file.name}"
     advice = f"Run this again later, set CTXCAP_GITHUB_URL to a mirror, or save {url} yourself as {path}."
     try:
-        with closing(Downloader(PINNED_FILE_PAUSE, _SIZE_LIMIT)) as downloader:
-            data = downloader.get(url, obey_robots=False)  # one named file, not a crawl
+        data = Downloader(PINNED_FILE_PAUSE, _SIZE_LIMIT).get(url, obey_robots=False)  # one named file, not a crawl
     except DownloadError as error:
         raise InputError(f"{file.name} could not be downloaded: {error}. {advice}") from error
     if hashlib.sha256(data).hexdigest() != file.sha256:

@@ -9,42 +9,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ...benchmark.errors import InputError
-from ...benchmark.files import StrPath
-from .defaults import RESOLUTION, VIDEO_PAUSE
-from .downloader import check_pause
-from .replay import Fetched, FetchOptions
+from .defaults import VIDEO_PAUSE
+from .options import Fetched, FetchOptions
 from .video_record import Outcome, append_to_record, blames_the_video, read_record, status_of
 from .youtube import Unavailable, VideoSaver, without_id
 
 _MAX_THROTTLED = 3  # since the last saved video; going on would only lengthen the block
 _MAX_FAILURES = 10  # since the last saved video
-
-
-@dataclass(frozen=True, kw_only=True)
-class VideoOptions:
-    limit: int | None = None
-    metadata_only: bool = False
-    retry_gone: bool = False
-    cookies: StrPath | None = None
-    resolution: int = RESOLUTION
-    pause: float = VIDEO_PAUSE
-
-    def __post_init__(self) -> None:
-        check_pause(self.pause)
-        if self.resolution < 1 or (self.limit is not None and self.limit < 1):
-            raise InputError("--limit and --resolution are at least 1. Give larger ones.")
-
-    @classmethod
-    def for_replay(cls, options: FetchOptions) -> "VideoOptions":
-        return cls(
-            limit=options.limit,
-            metadata_only=options.metadata_only,
-            retry_gone=options.retry_gone,
-            cookies=options.cookies,
-            resolution=options.resolution,
-            pause=VIDEO_PAUSE if options.pause is None else options.pause,
-        )
 
 
 @dataclass
@@ -85,7 +56,7 @@ class VideoFetch:
 
 
 def save_videos(
-    raw: Path, ids: Mapping[str, str], is_saved: Callable[[str], bool], options: VideoOptions
+    raw: Path, ids: Mapping[str, str], is_saved: Callable[[str], bool], options: FetchOptions
 ) -> VideoFetch:
     """Save in `raw`/videos those that the folder lacks.
 
@@ -97,13 +68,11 @@ def save_videos(
     urls = _longest_waiting_first([url for url in ids if statuses[url] in wanted], earlier)[: options.limit]
     result = VideoFetch()
     failures = _Failures()
-    saver = VideoSaver(
-        raw / "videos", metadata_only=options.metadata_only, cookies=options.cookies, resolution=options.resolution
-    )
-    with closing(saver):
+    pause = options.pause_or(VIDEO_PAUSE)
+    with closing(VideoSaver(raw / "videos", options)) as saver:
         for number, url in enumerate(tqdm(urls, "Videos", unit="video", disable=None, leave=False)):
             if number > 0:
-                time.sleep(options.pause * 2**failures.throttled)
+                time.sleep(pause * 2**failures.throttled)
             started = time.monotonic()
             outcome = _save(saver, url, ids[url], result)
             append_to_record(raw, outcome)
@@ -111,7 +80,7 @@ def save_videos(
                 statuses[url] = "left"
             else:
                 statuses[url] = outcome.status
-                result.seconds += options.pause + time.monotonic() - started
+                result.seconds += pause + time.monotonic() - started
             failures.add(outcome, earlier.get(url))
             result.stopped = failures.reason_to_stop()
             if result.stopped:

@@ -11,7 +11,8 @@ from datetime import date
 from http import HTTPStatus
 from urllib.parse import urlencode, urljoin
 
-from .downloader import MISSING, Answer, Declined, Downloader, DownloadError
+from .defaults import pause_for
+from .downloader import MISSING, Answer, Declined, Downloader, DownloadError, check_address
 
 _MAX_OTHER_CAPTURES = 5
 _MAX_FAILURES_IN_A_ROW = 10
@@ -20,9 +21,10 @@ _CAPTURE = re.compile(r".*?/\d{14}(?:id_)?/(.+)")
 
 
 class Wayback:
-    def __init__(self, url: str, downloader: Downloader) -> None:
+    def __init__(self, url: str, mirror_pause: float) -> None:
+        check_address(url, "--wayback-url")
         self._url = url.rstrip("/")
-        self._downloader = downloader
+        self._downloader = Downloader(pause_for(url, mirror_pause))
         self._failures_in_a_row = 0
 
     def captures(self, url: str, day: date) -> Iterator[Answer]:

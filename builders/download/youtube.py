@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, StrPath, read_text, write_text
+from ...benchmark.files import MEGABYTE, read_text, write_text
+from .options import FetchOptions
 
 log = logging.getLogger(__name__)
 
@@ -42,14 +43,14 @@ class _Warnings:
 
 
 class VideoSaver:
-    def __init__(self, folder: Path, *, metadata_only: bool, cookies: StrPath | None, resolution: int) -> None:
+    def __init__(self, folder: Path, asked: FetchOptions) -> None:
         import yt_dlp
 
         self._folder = folder.resolve()
-        self._metadata_only = metadata_only
+        self._metadata_only = asked.metadata_only
         options: dict[str, Any] = {
             "format": "bv*",  # no second stream for sound, so no ffmpeg is needed
-            "format_sort": [f"res:{resolution}", "vcodec:h264"],
+            "format_sort": [f"res:{asked.resolution}", "vcodec:h264"],
             "max_filesize": _SIZE_LIMIT,
             "skip_unavailable_fragments": False,
             "noplaylist": True,
@@ -64,8 +65,8 @@ class VideoSaver:
             "noprogress": True,
             "color": "never",
         }
-        if cookies:
-            options["cookiefile"] = _cookie_stream(Path(cookies))  # given the path, yt-dlp would rewrite the file
+        if asked.cookies:
+            options["cookiefile"] = _cookie_stream(Path(asked.cookies))  # yt-dlp would rewrite the file itself
         self._dlp = yt_dlp.YoutubeDL(options)
 
     def close(self) -> None:

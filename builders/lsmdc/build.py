@@ -18,7 +18,7 @@ from ..workspace import read_step
 from .alignment.clock import Clock
 from .annotations import Clip, read_films
 from .context import ContextKind
-from .fetch_listed import fetch_listed
+from .fetch import fetch_listed
 from .film import FilmJob, process_film
 from .inspection import inspect_films
 from .manifest_parts import Details, Film, SomeClips, read_parts, replay_facts

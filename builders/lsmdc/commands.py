@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from ...benchmark.errors import InputError
 from ...benchmark.options import PATH
-from ...benchmark.output.display import printable, text_table
+from ...benchmark.output.display import text_table
 from ...benchmark.text.clock import clock_time
 from ..command_options import dataset_command
+from ..download.command_options import fail_on
 from ..download.defaults import SCREENPLAY_PAUSE
 
 
@@ -32,9 +32,7 @@ def scripts_command(raw: Path, links: Path | None, pause: float) -> None:
 
     result = fetch_scripts(raw, links=links, pause=pause)
     click.echo(str(result))
-    if result.failed:
-        failures = "".join(f"\n  {printable(f'{film}: {reason}')}" for film, reason in result.failed.items())
-        raise InputError(f"Run this again later, or save these yourself as {raw / 'scripts' / '<film>.txt'}:{failures}")
+    fail_on(result.failed, None)
 
 
 build_command = dataset_command(

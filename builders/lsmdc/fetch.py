@@ -1,21 +1,24 @@
-"""Downloading the screenplays in the paper's list."""
+"""Downloading the screenplays in the paper's list, the user's or a manifest."""
 
 import logging
 import re
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
+from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
 from ..download.defaults import SCREENPLAY_PAUSE
-from ..download.downloader import REFUSING, Downloader, DownloadError, check_pause
+from ..download.downloader import REFUSING, Downloader, DownloadError
+from ..download.options import Fetched, FetchOptions
 from ..download.pinned import PinnedFile, fetch_pinned
+from .manifest_parts import read_parts
 from .raw import RawFolder
 from .screenplay.scenes import parse_screenplay
+from .splits import is_upstream
 
 log = logging.getLogger(__name__)
 
@@ -53,23 +56,42 @@ def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 
 
     `links` is a local list of `film id,address` lines, in place of the paper's. `pause` is in seconds.
     """
-    check_pause(pause)
-    with closing(Downloader(pause)) as downloader:
-        result = save_screenplays(Path(raw), listed_addresses(Path(raw), links), downloader)
+    options = FetchOptions(pause=pause)
+    result = _save_screenplays(Path(raw), _listed_addresses(Path(raw), links), options)
     for film in result.downloaded:
         if film in _WRONG_LINKS and not links:
             log.warning("The link for %s leads to %s, so a build will leave it out.", film, _WRONG_LINKS[film])
     return result
 
 
-def listed_addresses(raw: Path, links: StrPath | None) -> dict[str, str]:
+def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
+    """A user's list of links outranks the manifest's addresses, and the paper's list fills their gaps."""
+    listed = read_parts(manifest)
+    raw.mkdir(parents=True, exist_ok=True)
+    folder = RawFolder(raw)
+    stated = {film.film: film.url for film in listed.details.films}
+    addresses = {clip.film: stated.get(clip.film) or "" for clip in listed.placed_clips}
+    lacking = [film for film, url in addresses.items() if not url and not folder.screenplay(film)]
+    if options.links or any(map(is_upstream, lacking)):
+        links = _listed_addresses(raw, options.links)
+        wanted = addresses if options.links else lacking
+        addresses |= {film: links[film] for film in wanted if film in links}
+    result = _save_screenplays(raw, addresses, options)
+    for film in result.failed:
+        if not addresses[film]:
+            result.failed[film] = f"it has no address; pass --links, or save it as {folder.scripts / film}.txt"
+    return Fetched(summaries={"scripts": str(result)}, failed=result.failed)
+
+
+def _listed_addresses(raw: Path, links: StrPath | None) -> dict[str, str]:
     """By film: those of the user's list, or else the paper's."""
     if not links:
         fetch_pinned([PAPER_LINKS], raw)
     return _read_links(Path(links or raw / PAPER_LINKS.name))
 
 
-def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downloader) -> FetchResult:
+def _save_screenplays(raw: Path, addresses: Mapping[str, str], options: FetchOptions) -> FetchResult:
+    downloader = Downloader(options.pause_or(SCREENPLAY_PAUSE))
     raw.mkdir(parents=True, exist_ok=True)
     folder = RawFolder(raw)
     result = FetchResult()
@@ -84,7 +106,7 @@ def save_screenplays(raw: Path, addresses: Mapping[str, str], downloader: Downlo
             page = saved[url].read_bytes() if url in saved else downloader.get(url)
             parse_screenplay(decode(page, "the page"), "the page")  # IMSDb answers 200 for a script it lacks
         except (DownloadError, InputError) as error:
-            result.failed[film] = f"{url}: {error}"
+            result.failed[film] = f"{url}: {error}; you can save it yourself as {folder.scripts / film}.txt"
             if _blames_the_site(error):
                 failures_in_a_row += 1
                 if failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:

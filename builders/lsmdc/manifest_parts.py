@@ -79,16 +79,10 @@ class Details:
 
 @dataclass(frozen=True)
 class FilmParts:
-    rules_version: int
+    details: Details
     context: ContextKind
-    films: list[Film]
     placed_clips: list[PlacedClip]
     star_clips: list[ListedClip]
-
-
-@dataclass(frozen=True)
-class _Options:
-    context: ContextKind
 
 
 def replay_facts(row: Row) -> Row:
@@ -105,9 +99,8 @@ def read_parts(manifest: Manifest) -> FilmParts:
         raise InputError(f"{manifest.source} has contexts that a later ctxcap made. Upgrade ctxcap.")
     placed = [*manifest.rows_of(AD), *manifest.rows_of(SCRIPT)]
     return FilmParts(
-        rules_version=details.rules_version,
-        context=manifest.as_shape(manifest.options, _Options, "options").context,
-        films=details.films,
+        details=details,
+        context=manifest.as_shape(manifest.options.get("context"), ContextKind, "options.context"),  # type: ignore[arg-type]
         placed_clips=[manifest.as_shape(_fields(row), PlacedClip, f"row {row.id}") for row in placed],
         star_clips=[manifest.as_shape(_fields(row), ListedClip, f"row {row.id}") for row in manifest.rows_of(STAR)],
     )

@@ -37,7 +37,9 @@ class _Replay:
         self._build = build
         self._listed = read_parts(manifest)
         self._folder = RawFolder(build.raw)
-        self._second_places = {key: place for film in self._listed.films for key, place in film.second_places.items()}
+        self._second_places = {
+            key: place for film in self._listed.details.films for key, place in film.second_places.items()
+        }
         self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
         paths = self._folder.annotation_files()
         for path in paths:
@@ -57,10 +59,10 @@ class _Replay:
                 self.kept[config][film] = partial(read_step, step)
         films = [
             replace(each, clips=len(wanted[each.config, each.film]))
-            for each in self._listed.films
+            for each in self._listed.details.films
             if each.film in self.kept.get(each.config, {})
         ]
-        self._build.details = Details(films, self._listed.rules_version)
+        self._build.details = Details(films, self._listed.details.rules_version)
 
     def add_star_films(self) -> None:
         wanted = defaultdict(list)
@@ -84,7 +86,7 @@ class _Replay:
         name = self._folder.name(path)
         self._build.record(path)
         try:
-            scenes = read_screenplay(path, by_layout_only=self._listed.rules_version == 1)
+            scenes = read_screenplay(path, by_layout_only=self._listed.details.rules_version == 1)
         except InputError as error:
             # The manifest must not depend on where the raw folder is.
             return drop("unreadable", str(error).replace(str(path), name))
@@ -99,7 +101,7 @@ class _Replay:
         return rows
 
     def _placement(self, clip: PlacedClip) -> Placement:
-        is_doubtful = self._listed.rules_version > 1 and clip.alignment_confidence < DOUBTFUL
+        is_doubtful = self._listed.details.rules_version > 1 and clip.alignment_confidence < DOUBTFUL
         return Placement(
             clip.screenplay_position, clip.alignment_confidence, is_doubtful, self._second_places.get(clip.id)
         )

@@ -18,12 +18,11 @@ from ...benchmark.text.overlap import are_duplicates, story_groups
 from ..base import Build, Builder, Config
 from ..pipeline import BuildOptions, run_pipeline
 from .articles import Article, read_articles
-from .defaults import ARTICLES, MAX_DURATION, WINDOW, Query, SplitBy
 from .fetch.listed import fetch_listed
 from .inspection import inspect_news
 from .listing import unfetched
 from .manifest_parts import CONFIG, Details, article_changes, read_parts, replay_facts
-from .options import NewsOptions
+from .options import ARTICLES, MAX_DURATION, WINDOW, NewsOptions, Query, SplitBy
 from .pages import PageExtractor
 from .replay import replay_news
 from .report import card_sections, count, summary

@@ -6,8 +6,7 @@ import click
 
 from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR
 from ..command_options import dataset_command
-from .defaults import ARTICLES, MAX_DURATION, SplitBy
-from .options import retrieval_options
+from .options import ARTICLES, MAX_DURATION, SplitBy, retrieval_options
 
 build_command = dataset_command(
     "news-video",

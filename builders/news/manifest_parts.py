@@ -48,11 +48,6 @@ class ListedVideo:
 
 
 @dataclass(frozen=True)
-class _Options:
-    extractor: PageExtractor
-
-
-@dataclass(frozen=True)
 class NewsParts:
     extractor: PageExtractor
     details: Details
@@ -75,7 +70,7 @@ def read_parts(manifest: Manifest) -> NewsParts:
         for row in manifest.rows_of(CONFIG)
     ]
     return NewsParts(
-        extractor=manifest.as_shape(manifest.options, _Options, "options").extractor,
+        extractor=manifest.as_shape(manifest.options.get("extractor"), PageExtractor, "options.extractor"),  # type: ignore[arg-type]
         details=read_details(manifest),
         videos=videos,
     )

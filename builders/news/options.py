@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 import click
 
 from ...benchmark.errors import InputError
 from ...benchmark.options import option_group
-from .defaults import ARTICLES, MAX_DURATION, WINDOW, Query, SplitBy
 from .pages import PageExtractor, check_extractor
+
+Query = Literal["tags", "tags+title"]
+SplitBy = Literal["id", "date"]
+
+WINDOW = 3  # the most days between a video and an article
+CANDIDATES = 10  # pages to download for a video
+ARTICLES = 3  # contexts of a video
+MAX_DURATION = 120  # seconds
 
 retrieval_options = option_group(
     click.option(

@@ -12,7 +12,7 @@ import snowballstemmer
 from bm25s.stopwords import STOPWORDS_EN
 
 from ...benchmark.text.words import fold
-from .defaults import Query
+from .options import Query
 from .videos import Video
 
 _DAILY_DECAY = 0.8  # of a score, for each day between article and video
@@ -43,12 +43,8 @@ class Retriever:
         if documents:
             self._index.index((documents, self._ids), show_progress=False)
 
-    def search(self, video: Video, query: Query, window: int) -> Iterator[int]:
-        """The indices of the texts that have a word of the query, best first."""
-        return (index for index, _ in self.scored(video, query, window))
-
     def scored(self, video: Video, query: Query, window: int) -> Iterator[tuple[int, float]]:
-        """Like `search`, with each text's score."""
+        """The index and score of each text that has a word of the query, best first."""
         if video.day is None:
             return
         day = video.day.toordinal()

@@ -10,8 +10,7 @@ from ...benchmark.files import StrPath
 from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, built_in_extractor
 from ...benchmark.knowledge.schema import Extractor
 from ..download.defaults import RESOLUTION, WAYBACK_URL
-from ..download.downloader import check_pause
-from ..download.replay import Fetched, FetchOptions
+from ..download.options import Fetched, FetchOptions
 from ..pipeline import BuildOptions, run_pipeline
 from ..registry import builder_of, read_checked_manifest
 from .verify import KNOWLEDGE_PART, compare_rows
@@ -37,7 +36,6 @@ def fetch_from_manifest(
 
     The options are those of `fetch_videos`, `fetch_articles` and `fetch_scripts`, whose pauses are the defaults.
     """
-    check_pause(pause or 0)
     listed = read_checked_manifest(manifest)
     builder = builder_of(listed)
     if builder.fetch is None:
@@ -47,17 +45,8 @@ def fetch_from_manifest(
         )
     if only not in (None, *builder.sources):
         raise InputError(f"{manifest} is of {builder.name}, which has no {only}. Fetch {' or '.join(builder.sources)}.")
-    options = FetchOptions(
-        sources=(only,) if only else builder.sources,
-        pause=pause,
-        metadata_only=metadata_only,
-        limit=limit,
-        retry_gone=retry_gone,
-        cookies=cookies,
-        resolution=resolution,
-        wayback_url=wayback_url,
-        links=links,
-    )
+    sources = (only,) if only else builder.sources
+    options = FetchOptions(limit, metadata_only, retry_gone, cookies, resolution, pause, wayback_url, links, sources)
     return builder.fetch(listed, Path(raw), options)
 
 

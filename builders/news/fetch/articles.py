@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
@@ -14,19 +13,19 @@ from tqdm import tqdm
 
 from ....benchmark.errors import first_few
 from ....benchmark.files import StrPath
-from ...download.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, pause_for
-from ...download.downloader import Downloader, check_address, check_pause
-from ..defaults import CANDIDATES, WINDOW, Query
-from ..options import check_range, check_retrieval
+from ...download.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL
+from ...download.downloader import check_address
+from ...download.options import FetchOptions
+from ..options import CANDIDATES, WINDOW, Query, check_range, check_retrieval
 from ..outlets import DEFAULT_OUTLETS, article_key, forbidding_datasets, read_outlets
 from ..pages import PageExtractor
 from ..retrieval import Retriever
 from ..videos import Video, read_videos
-from .catalogue import FILE_LIMIT, Catalogue
+from .catalogue import Catalogue
 from .gdelt import Gdelt
 from .nyt import NytArchive
 from .result import ArticleFetch
-from .saving import PageSaver, page_saver
+from .saving import PageSaver
 from .stored import CACHE
 
 log = logging.getLogger(__name__)
@@ -59,7 +58,7 @@ def fetch_articles(
     `outlets` are domains, and `pause` is the seconds between two requests to one of them, or to a mirror.
     `retry_gone` also asks for what was recorded as dead or refused.
     """
-    check_pause(pause)
+    options = FetchOptions(retry_gone=retry_gone, pause=pause, wayback_url=wayback_url)
     check_retrieval(query, window, extractor)
     check_range("--candidates", candidates, 1, 1000)
     check_address(gdelt_url, "--gdelt-url")
@@ -67,50 +66,20 @@ def fetch_articles(
     domains = read_outlets(outlets)
     videos = _searchable(read_videos(Path(raw)).found, query)
     warn_of_terms(domains)
-    result = ArticleFetch()
+    pages = PageSaver(Path(raw), extractor, domains, options)
+    result = pages.result
     cache = Path(raw) / CACHE
-    with ExitStack() as stack:
-
-        def downloader_for(url: str) -> Downloader:
-            return stack.enter_context(closing(Downloader(pause_for(url, pause), FILE_LIMIT)))
-
-        gdelt = Gdelt(
-            url=gdelt_url.rstrip("/"),
-            outlets=domains,
-            folder=cache,
-            retry_gone=retry_gone,
-            downloader=downloader_for(gdelt_url),
-            failed=result.failed,
-        )
-        catalogues: list[Catalogue] = [gdelt]
-        if nyt_key:
-            archive = NytArchive(
-                url=nyt_url.rstrip("/"),
-                key=nyt_key,
-                outlets=domains,
-                folder=cache,
-                downloader=downloader_for(nyt_url),
-                failed=result.failed,
+    catalogues: list[Catalogue] = [Gdelt(gdelt_url, domains, cache, pause, result.failed, retry_gone=retry_gone)]
+    if nyt_key:
+        catalogues.append(NytArchive(nyt_url, domains, cache, pause, result.failed, key=nyt_key))
+    for ranking in _rankings(videos, catalogues, query=query, window=window):
+        _save_best(ranking, candidates, pages)
+        if not pages.has_an_outlet_left():
+            result.stopped = (
+                "The run stopped, because every outlet refuses us or fails. Check the connection, give other "
+                "--outlets, or put a corpus that you are licensed for in RAW/articles."
             )
-            catalogues.append(archive)
-        saver = page_saver(
-            Path(raw),
-            result,
-            extractor=extractor,
-            pause=pause,
-            wayback_url=wayback_url,
-            outlets=domains,
-            retry_gone=retry_gone,
-        )
-        pages = stack.enter_context(saver)
-        for ranking in _rankings(videos, catalogues, query=query, window=window):
-            _save_best(ranking, candidates, pages)
-            if not pages.has_an_outlet_left():
-                result.stopped = (
-                    "The run stopped, because every outlet refuses us or fails. Check the connection, give other "
-                    "--outlets, or put a corpus that you are licensed for in RAW/articles."
-                )
-                break
+            break
     return result
 
 
@@ -160,7 +129,7 @@ def _rankings(
         candidates = _candidates_around(day, window, listed)
         retriever = Retriever([each.day for each in candidates], (each.words for each in candidates))
         for video in by_day[day]:
-            yield [candidates[index] for index in retriever.search(video, query, window)]
+            yield [candidates[index] for index, _ in retriever.scored(video, query, window)]
 
 
 def _candidates_around(middle: date, window: int, listed: Callable[[date], list[tuple[str, str]]]) -> list[_Candidate]:

@@ -15,8 +15,7 @@ from ...download.command_options import (
     wayback_option,
 )
 from ...download.defaults import ARTICLE_PAUSE
-from ..defaults import CANDIDATES
-from ..options import retrieval_options
+from ..options import CANDIDATES, retrieval_options
 
 
 @click.command("videos")

@@ -16,9 +16,9 @@ from http import HTTPStatus
 from pathlib import Path
 
 from ....benchmark.files import value_hash
-from ...download.downloader import Downloader, DownloadError
+from ...download.downloader import DownloadError
 from ..outlets import article_address
-from .catalogue import FILE_LIMIT, Damaged, Listing, read_cache, write_cache
+from .catalogue import FILE_LIMIT, Catalogue, Damaged, Listing, read_cache, write_cache
 
 _FORMAT_VERSION = 2
 _FIRST_DAY = date(2015, 2, 18)
@@ -54,13 +54,8 @@ class _Day:
 
 
 @dataclass(kw_only=True)
-class Gdelt:
-    url: str
-    outlets: Sequence[str]
-    folder: Path
+class Gdelt(Catalogue):
     retry_gone: bool
-    downloader: Downloader
-    failed: dict[str, str]  # why, by what was asked for
     _failed_days: int = 0  # in a row
     _has_had_files: bool = False
 

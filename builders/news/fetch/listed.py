@@ -7,16 +7,13 @@ from tqdm import tqdm
 
 from ....benchmark.dataset.manifest import Manifest
 from ....benchmark.errors import first_few
-from ...download.defaults import ARTICLE_PAUSE
-from ...download.replay import Fetched, FetchOptions
-from ...download.video_list import VideoOptions
+from ...download.options import Fetched, FetchOptions
 from ...download.video_record import usual_address
 from ..manifest_parts import NewsParts, read_parts
 from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
 from .articles import warn_of_terms
-from .result import ArticleFetch
-from .saving import page_saver
+from .saving import PageSaver
 from .videos import add_to_list, save_listed
 
 log = logging.getLogger(__name__)
@@ -37,9 +34,8 @@ def _fetch_videos(listed: NewsParts, raw: Path, options: FetchOptions, fetched: 
         log.warning("The manifest has no address for the videos %s. Put them in %s yourself.", first_few(unknown), raw)
     urls = [usual_address(str(video.video_url)) for video in listed.videos if _is_address(video.video_url)]
     if urls:
-        video_options = VideoOptions.for_replay(options)
         add_to_list(raw, urls)
-        save_listed(raw, urls, video_options).add_to(fetched)
+        save_listed(raw, urls, options).add_to(fetched)
 
 
 def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
@@ -49,20 +45,11 @@ def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched
         log.warning("The articles %s have no address. Put their files in %s.", first_few(unknown), raw / "articles")
     wanted = {url: day for url, day in days.items() if _is_address(url)}
     warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url in wanted}))
-    result = ArticleFetch()
-    saver = page_saver(
-        raw,
-        result,
-        extractor=listed.extractor,
-        pause=ARTICLE_PAUSE if options.pause is None else options.pause,
-        wayback_url=options.wayback_url,
-        outlets=DEFAULT_OUTLETS,
-        retry_gone=options.retry_gone,
-    )
-    with saver as pages:
-        for url, day in tqdm(wanted.items(), "Articles", disable=None, leave=False):
-            if pages.save(url, day) == "not asked":
-                result.failed[url] = "it was not asked for, since its outlet refused or failed the pages before it"
+    pages = PageSaver(raw, listed.extractor, DEFAULT_OUTLETS, options)
+    result = pages.result
+    for url, day in tqdm(wanted.items(), "Articles", disable=None, leave=False):
+        if pages.save(url, day) == "not asked":
+            result.failed[url] = "it was not asked for, since its outlet refused or failed the pages before it"
     fetched.summaries["articles"] = str(result)
     fetched.lost |= result.skipped | result.refused
     fetched.failed |= result.failed

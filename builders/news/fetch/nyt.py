@@ -4,18 +4,17 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from http import HTTPStatus
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from ....benchmark.errors import InputError
-from ...download.downloader import Downloader, DownloadError
+from ...download.downloader import DownloadError
 from ..outlets import article_address
-from .catalogue import Damaged, Listing, read_cache, write_cache
+from .catalogue import Catalogue, Damaged, Listing, read_cache, write_cache
 
 Month = dict[str, Listing]  # by day
 
@@ -24,13 +23,8 @@ _MAX_FAILED_MONTHS = 4  # in a row
 
 
 @dataclass(kw_only=True)
-class NytArchive:
-    url: str
+class NytArchive(Catalogue):
     key: str = field(repr=False)
-    outlets: Sequence[str]
-    folder: Path
-    downloader: Downloader
-    failed: dict[str, str]  # why, by what was asked for
     _months: dict[date, Month] = field(default_factory=dict)  # the last two, by their first day
     _failed_months: int = 0  # in a row
 

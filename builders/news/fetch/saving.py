@@ -2,23 +2,14 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from ...download.defaults import pause_for
-from ...download.downloader import (
-    MISSING,
-    REFUSING,
-    Answer,
-    Declined,
-    Disallowed,
-    Downloader,
-    DownloadError,
-    check_address,
-)
+from ...download.defaults import ARTICLE_PAUSE
+from ...download.downloader import MISSING, REFUSING, Answer, Declined, Disallowed, Downloader, DownloadError
+from ...download.options import FetchOptions
 from ...download.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page
@@ -39,17 +30,20 @@ class _NotAsked(Exception):
     """The outlet has given nothing for so long that this run leaves it alone."""
 
 
-@dataclass(kw_only=True)
 class PageSaver:
-    raw: Path
-    extractor: PageExtractor
-    outlets: Sequence[str]
-    retry_gone: bool
-    downloader: Downloader
-    wayback: Wayback | None
-    result: ArticleFetch
-    _statuses: dict[str, Status] = field(default_factory=dict)  # by article key
-    _failures: Counter[str] = field(default_factory=Counter)  # in a row, by outlet
+    def __init__(self, raw: Path, extractor: PageExtractor, outlets: Sequence[str], options: FetchOptions) -> None:
+        self.raw = raw
+        self.extractor = extractor
+        self.outlets = outlets
+        self.retry_gone = options.retry_gone
+        self.result = ArticleFetch()
+        pause = options.pause_or(ARTICLE_PAUSE)
+        self.downloader = Downloader(pause)
+        self.wayback = (
+            Wayback(options.wayback_url, pause) if options.wayback_url and options.wayback_url != "none" else None
+        )
+        self._statuses: dict[str, Status] = {}  # by article key
+        self._failures = Counter[str]()  # in a row, by outlet
 
     def save(self, url: str, day: date) -> Status:
         """`day` is when the article appeared. However often an article is given, it is asked for once."""
@@ -158,34 +152,6 @@ class PageSaver:
                 _MAX_FAILURES,
                 error,
             )
-
-
-@contextmanager
-def page_saver(
-    raw: Path,
-    result: ArticleFetch,
-    *,
-    extractor: PageExtractor,
-    pause: float,
-    wayback_url: str | None,
-    outlets: Sequence[str],
-    retry_gone: bool,
-) -> Iterator[PageSaver]:
-    archive_pause = pause_for(wayback_url or "", pause)
-    with closing(Downloader(pause)) as for_outlets, closing(Downloader(archive_pause)) as for_archive:
-        wayback = None
-        if wayback_url and wayback_url != "none":
-            check_address(wayback_url, "--wayback-url")
-            wayback = Wayback(wayback_url, for_archive)
-        yield PageSaver(
-            raw=raw,
-            extractor=extractor,
-            outlets=outlets,
-            retry_gone=retry_gone,
-            downloader=for_outlets,
-            wayback=wayback,
-            result=result,
-        )
 
 
 def _reuse(stored: StoredPage, day: date) -> bool:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ....benchmark.files import StrPath, write_text
 from ...download.defaults import RESOLUTION, VIDEO_PAUSE
+from ...download.options import FetchOptions
 from ...download.pinned import PinnedFile, fetch_pinned
-from ...download.video_list import VideoFetch, VideoOptions, save_videos
+from ...download.video_list import VideoFetch, save_videos
 from ...download.video_record import youtube_id
 from ...download.youtube import file_stem, info_path
 from ..listing import LIST, read_list
@@ -35,14 +36,7 @@ def fetch_videos(
     `urls` is a list of addresses, in place of `raw`/urls.txt or the paper's. `pause` is in seconds.
     `retry_gone` also asks for the videos that were private or removed.
     """
-    options = VideoOptions(
-        limit=limit,
-        metadata_only=metadata_only,
-        retry_gone=retry_gone,
-        cookies=cookies,
-        resolution=resolution,
-        pause=pause,
-    )
+    options = FetchOptions(limit, metadata_only, retry_gone, cookies, resolution, pause)
     folder = Path(raw)
     if urls is None:
         listed = _own_list(folder)
@@ -52,7 +46,7 @@ def fetch_videos(
     return save_listed(folder, listed, options)
 
 
-def save_listed(raw: Path, urls: Iterable[str], options: VideoOptions) -> VideoFetch:
+def save_listed(raw: Path, urls: Iterable[str], options: FetchOptions) -> VideoFetch:
     pictures = dict(media_files(raw))
 
     def is_saved(video_id: str) -> bool:

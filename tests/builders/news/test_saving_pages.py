@@ -8,8 +8,8 @@ from urllib.parse import quote, urlencode
 
 import pytest
 from ctxcap.benchmark.files import value_hash
-from ctxcap.builders.news.fetch.result import ArticleFetch
-from ctxcap.builders.news.fetch.saving import page_saver
+from ctxcap.builders.download.options import FetchOptions
+from ctxcap.builders.news.fetch.saving import PageSaver
 from ctxcap.builders.news.outlets import article_key
 from newsroom import article, asked
 
@@ -36,12 +36,11 @@ def url(site):
 def save(site, tmp_path):
     def run(*paths, wayback_url=f"{site.url}/web", retry_gone=False):
         site.requests.clear()
-        result = ArticleFetch()
-        options = {"extractor": "trafilatura", "pause": 0, "outlets": [], "retry_gone": retry_gone}
-        with page_saver(tmp_path, result, wayback_url=wayback_url, **options) as pages:
-            for path in paths or [PATH]:
-                pages.save(site.url + path, date(2016, 5, 10))
-        return result
+        options = FetchOptions(retry_gone=retry_gone, pause=0, wayback_url=wayback_url)
+        pages = PageSaver(tmp_path, "trafilatura", [], options)
+        for path in paths or [PATH]:
+            pages.save(site.url + path, date(2016, 5, 10))
+        return pages.result
 
     return run
 
