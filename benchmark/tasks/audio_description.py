@@ -59,6 +59,7 @@ CMD_AD = Task(
         Paper("AutoAD III: The Prequel - Back to the Pixels", "https://arxiv.org/abs/2404.14412"),
         Paper("Condensed Movies: Story Based Retrieval with Contextual Embeddings", "https://arxiv.org/abs/2005.04208"),
     ),
+    lists_cast=True,
     genre="films",
     is_public=True,
     prompt=lsmdc.AD.prompt,
