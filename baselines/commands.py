@@ -6,11 +6,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..benchmark.options import PATH, option_group
+from ..benchmark.options import PATH, allow_leaks_option, option_group, overwrite_option
+from ..benchmark.outputs import is_stream
 from .experiments.commands import describe_command, experiment_command
 from .options import name_value_pairs, training_options
-from .prediction.registry import PREDICTORS, typed_value
 from .recipes import recipes
+from .registry import PREDICTORS, typed_value
 
 _TRAIN_HELP = """Train a baseline. An interrupted command resumes when it is repeated.
 
@@ -25,6 +26,7 @@ MODEL is one of
 @click.option("--out", type=PATH, required=True, help="The run folder. An unfinished run in it is resumed.")
 @click.option("--config", help="The dataset's config.  [default: the folder's first, with features if needed]")
 @training_options
+@overwrite_option
 def train_command(model: str, dataset: Path, out: Path, **options: Any) -> None:
     from .training.train import train
 
@@ -64,6 +66,8 @@ your own predictor as module:name, or one of
     callback=name_value_pairs,
     help="An argument for the predictor's class. VALUE is read as JSON if it is valid JSON, and else as text.",
 )
+@allow_leaks_option
+@overwrite_option
 @option_group(*(entry.options for entry in PREDICTORS.values() if entry.options))
 def predict_command(
     model: str,
@@ -78,9 +82,11 @@ def predict_command(
     shuffle_contexts: bool,
     shuffle_videos: bool,
     settings: dict[str, str],
+    allow_leaks: bool,
+    overwrite: bool,
     **predictor_options: object,
 ) -> None:
-    from .prediction.predict import predict
+    from .predict import predict
 
     source_of = click.get_current_context().get_parameter_source
     given = {name: value for name, value in predictor_options.items() if source_of(name) != ParameterSource.DEFAULT}
@@ -97,8 +103,11 @@ def predict_command(
         raw=raw,
         limit=limit,
         settings={name: typed_value(value) for name, value in settings.items()} | given,
+        allow_leaks=allow_leaks,
+        overwrite=overwrite,
     )
-    click.echo(f"Wrote {len(captions):,} captions to {out}{f', and their explanation to {page}' if page else ''}.")
+    explained = f", and their explanation to {page}" if page else ""
+    click.echo(f"Wrote {len(captions):,} captions to {out}{explained}.", err=is_stream(out))
 
 
 COMMANDS = (train_command, predict_command, experiment_command, describe_command)

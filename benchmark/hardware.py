@@ -80,7 +80,7 @@ def in_parts_that_fit(work: Callable[[Batch], Result], batch: Batch) -> list[Res
     try:
         return [work(batch)]
     except RuntimeError as error:
-        if not _is_out_of_memory(error):
+        if not is_out_of_memory(error):
             raise
         if len(batch) <= 1:
             raise InputError(
@@ -93,7 +93,7 @@ def in_parts_that_fit(work: Callable[[Batch], Result], batch: Batch) -> list[Res
     return in_parts_that_fit(work, batch[:middle]) + in_parts_that_fit(work, batch[middle:])
 
 
-def _is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: RuntimeError) -> bool:
     import torch
 
     # MPS, cuBLAS and cuDNN raise a plain RuntimeError.

@@ -11,7 +11,7 @@ from .stored import as_shape, read_stored, stored_text
 log = logging.getLogger(__name__)
 
 FORMAT = "ctxcap-provenance"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # added leaks, arguments_hash and job_hash
 SUFFIX = ".meta.json"
 
 _SIZE_LIMIT = 100 * MEGABYTE
@@ -34,6 +34,8 @@ class Provenance:
     skipped: dict[str, str] = field(default_factory=dict)  # by id, why a row has no caption
     # Whole sentences: what `predict --allow-leaks` let through, and the leaks of the datasets behind the predictions.
     leaks: list[str] = field(default_factory=list)
+    arguments_hash: str = ""  # of the command's arguments, by which it knows its own earlier output
+    job_hash: str = ""  # of the model and the rows that they stood for at the time
 
     @property
     def is_control(self) -> bool:
@@ -51,13 +53,30 @@ def write_provenance(predictions: StrPath, provenance: Provenance) -> None:
 
 
 def read_provenance(predictions: StrPath) -> Provenance | None:
-    """None if the predictions have no such record, or if it describes an earlier file of their name."""
+    """None if the predictions have no such record, or if it describes an earlier file of their name.
+
+    Editing the file does not undo a leak or make a control a result, so a record that names either still holds.
+    """
+    provenance = stored_provenance(predictions)
+    if provenance is None or provenance.predictions_sha256 == file_hash(Path(predictions)):
+        return provenance
+    record = provenance_path(predictions)
+    if provenance.leaks or provenance.is_control:
+        log.warning(
+            "%s has changed since it was recorded as %s, and still counts as that. If it now holds another "
+            "system's captions, delete %s.",
+            predictions,
+            "a control" if provenance.is_control else "made with a leak",
+            record,
+        )
+        return provenance
+    log.warning("%s has changed since %s was written, so that record is ignored.", predictions, record.name)
+    return None
+
+
+def stored_provenance(predictions: StrPath) -> Provenance | None:
+    """The record, whether or not the file is still the one that it describes."""
     path = provenance_path(predictions)
     if not path.is_file():
         return None
-    fields = read_stored(path, FORMAT, FORMAT_VERSION, _SIZE_LIMIT, _ADVICE)
-    provenance = as_shape(fields, Provenance, path, _ADVICE)
-    if provenance.predictions_sha256 != file_hash(Path(predictions)):
-        log.warning("%s has changed since %s was written, so that record is ignored.", predictions, path.name)
-        return None
-    return provenance
+    return as_shape(read_stored(path, FORMAT, FORMAT_VERSION, _SIZE_LIMIT, _ADVICE), Provenance, path, _ADVICE)

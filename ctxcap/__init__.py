@@ -17,14 +17,14 @@ _hardware.let_idle_threads_sleep()
 _named.build_named = lambda name: import_module(".builders.cache", __name__).cached_dataset(name)
 
 if TYPE_CHECKING:
+    from .baselines.baseline import Baseline as Baseline
     from .baselines.experiments.describe import describe_dataset as describe_dataset
     from .baselines.experiments.experiment import run_experiment as run_experiment
     from .baselines.experiments.results import Experiment as Experiment
-    from .baselines.prediction.predict import predict as predict
+    from .baselines.predict import predict as predict
     from .baselines.prediction.predictor import Job as Job
     from .baselines.prediction.predictor import NoCaption as NoCaption
     from .baselines.prediction.predictor import Predictor as Predictor
-    from .baselines.runs.run import Baseline as Baseline
     from .baselines.training.train import train as train
     from .benchmark import EVALUATE_SCRIPT as EVALUATE_SCRIPT
     from .benchmark.dataset.folder import load_inputs as load_inputs

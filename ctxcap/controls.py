@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from .baselines.prediction.inputs import controls_for
-from .baselines.prediction.predict import predict
-from .baselines.prediction.registry import PREDICTORS
+from .baselines.predict import predict
+from .baselines.registry import PREDICTORS, controls_for
 from .benchmark.files import StrPath
 from .leaderboard.board import read_board
 from .leaderboard.entries import add_control

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .baselines.prediction.predict import predict
+from .baselines.predict import predict
 from .baselines.recipes import settings_for
 from .benchmark.dataset.manifest import read_manifest
 from .benchmark.errors import InputError

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Row, captions_of
-from ..prediction.rows import Rows
 from ..settings import Settings
 from .features import Features
+from .rows import Rows
 from .text import crop
 
 _TARGET_COLUMNS = ("caption", "captions", "names")

@@ -8,8 +8,8 @@ from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.columns import KNOWLEDGE_COLUMNS
-from ..prediction.rows import FEATURES
 from ..settings import Settings
+from .rows import FEATURES
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ...benchmark.options import PATH
+from ...benchmark.options import PATH, allow_leaks_option, overwrite_option
 from ..options import training_options
 
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
@@ -15,7 +15,7 @@ _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON in plac
 
 @click.command("experiment")
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
-@click.option("--dataset", type=PATH, required=True, help="A folder made by `ctxcap build`.")
+@click.option("--dataset", type=PATH, required=True, help="A dataset's folder, or a name such as cmd-ad.")
 @click.option("--out", type=PATH, required=True, help="The folder for the runs, the predictions and the table.")
 @click.option("--config", help="The dataset's config.  [default: the folder's first, with features if needed]")
 @click.option("--split", default="test", show_default=True, help="The split to predict and score.")
@@ -24,6 +24,8 @@ _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON in plac
 @click.option("--raw", type=PATH, help="The folder that the dataset was built from, for a model that reads videos.")
 @click.option("--metrics", metavar="A,B", help="As for `ctxcap score`.  [default: the task's]")
 @click.option("--controls/--no-controls", default=True, help="Add the shuffled and built-in controls.  [default: yes]")
+@allow_leaks_option
+@overwrite_option
 @_JSON
 def experiment_command(models: tuple[str, ...], dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Train, predict and score several models with their controls, and print the table. Repeat it to resume.

@@ -10,10 +10,11 @@ from ...benchmark.formats.predictions import in_order, load_predictions
 from ...benchmark.formats.references import load_references
 from ...benchmark.locking import claim_folder
 from ...benchmark.metrics.registry import MetricChoice
+from ...benchmark.outputs import output_file
 from ...benchmark.provenance import read_provenance
 from ...benchmark.scoring.results import titles_of
 from ...benchmark.scoring.scorer import Scorer
-from ..prediction.inputs import controls_for
+from ..registry import controls_for
 from ..settings import Preset
 from .results import Experiment, Result
 from .systems import Runner, System, read_system
@@ -37,13 +38,15 @@ def run_experiment(
     raw: StrPath | None = None,
     metrics: MetricChoice | None = None,
     controls: bool = True,
+    allow_leaks: bool = False,
+    overwrite: bool = False,
 ) -> Experiment:
     """Train, predict and score each of `models` in the folder `out`. A repeated call makes only what is missing.
 
     A model is anything that `train` or `predict` takes, or a file of predictions. Its own settings may follow its
     name, as in "s2vt hidden=64". `settings` apply to all trainable models, each of which is trained `seeds` times.
     `summaries` and `word2vec` go to those that can use them. `controls` adds each model's shuffled controls, and the
-    built-in controls that fit the dataset.
+    built-in controls that fit the dataset. `allow_leaks` and `overwrite` are as for `predict` and `train`.
     """
     if seeds < 1:
         raise InputError(f"The number of seeds cannot be {seeds}. Give 1 or more.")
@@ -64,32 +67,41 @@ def run_experiment(
         word2vec=word2vec,
         raw=raw,
         shuffles=controls,
+        allow_leaks=allow_leaks,
+        overwrite=overwrite,
     )
     for system in systems.values():
         runner.check(system)
-    scorer = Scorer(load_references(None, dataset, config, split), metrics, None)
+    scorer = Scorer(load_references(None, dataset, config, split), metrics, None, ranks=True)
+    inputs = [found.folder, *(system.model for system in systems.values() if system.is_file)]
+    table = output_file(runner.folder / _TABLE, "experiment", inputs=inputs, overwrite=overwrite)
 
+    if overwrite:
+        (runner.folder / _LOCK).mkdir(parents=True, exist_ok=True)  # which marks the folder as an experiment's
     with claim_folder(runner.folder, lock_folder=_LOCK, own_files=(), job="benchmark run") as hidden:
-        _keep_to_one_build(hidden / "dataset", found)
+        _keep_to_one_build(hidden / "dataset", found, overwrite=overwrite)
         experiment = Experiment(
             results=[row for system in systems.values() for row in _results(system, runner.files(system), scorer)],
             titles=titles_of(scorer.metrics),
             n=len(scorer.references.items),
             signature=scorer.signature,
             published=found.task.published,
+            leaks=found.manifest.leaks,
         )
-        write_text(runner.folder / _TABLE, f"{experiment}\n")
+        with table.writing() as path:
+            write_text(path, f"{experiment}\n")
     return experiment
 
 
-def _keep_to_one_build(stamp: Path, split: Split) -> None:
-    """Predictions that are already in the folder are used as they are, so they must be of these very rows."""
+def _keep_to_one_build(stamp: Path, split: Split, *, overwrite: bool) -> None:
+    """The results for one dataset are not to be lost to those for another."""
     build = value_hash([split.config, [shard.sha256 for shard in split.manifest.shards]])
-    if not stamp.exists():
+    if overwrite or not stamp.exists():
         write_text(stamp, build)
     if stamp.read_bytes() != build.encode():
         raise InputError(
-            f"{stamp.parents[1]} holds an experiment on another dataset, build or config. Give another folder."
+            f"{stamp.parents[1]} holds an experiment on another dataset, build or config. Give another folder, or "
+            "pass --overwrite to replace it."
         )
 
 
@@ -106,6 +118,7 @@ def _results(system: System, files: Iterable[Path], scorer: Scorer) -> list[Resu
         captions = load_predictions(path, scorer.references, None, quiet=not system.is_file)
         scores = scorer.score(in_order(captions, scorer.references, str(path), allow_missing=False))
         result.files.append(str(path))
+        result.leaks.extend(leak for leak in (provenance.leaks if provenance else ()) if leak not in result.leaks)
         for metric, score in scores.scores.items():
             result.scores[metric].append(score)
     return list(results.values())

@@ -1,7 +1,7 @@
 """An experiment's scores, and its tables."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...benchmark.output.display import markdown_table, markdown_text
 from ...benchmark.tasks.base import PublishedResults
@@ -15,6 +15,7 @@ class Result:
     is_control: bool
     files: list[str]  # the predictions, one for each seed
     scores: dict[str, list[float | None]]  # by metric, one for each seed
+    leaks: list[str] = field(default_factory=list)  # as the predictions' records give them
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Experiment:
     n: int
     signature: str
     published: tuple[PublishedResults, ...] = ()
+    leaks: list[str] = field(default_factory=list)  # those that the dataset was built with
 
     def __str__(self) -> str:
         rows = [
@@ -41,6 +43,10 @@ class Experiment:
             f"{self.n:,} items. With several runs, a cell is their mean ± their standard deviation.",
             f"Signature: `{self.signature}`",
         ]
+        parts += [f"**Leak in the dataset:** {markdown_text(leak)}" for leak in self.leaks]
+        for result in self.results:
+            own = (leak for leak in result.leaks if leak not in self.leaks)
+            parts += [f"**Leak in {markdown_text(result.system)}:** {markdown_text(leak)}" for leak in own]
         for table in self.published:
             figures = [[model, *("-" if x is None else x for x in row)] for model, row in table.models.items()]
             parts.append(f"{markdown_text(table.source)}, on its authors' own data and so not comparable:")

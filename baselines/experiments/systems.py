@@ -10,12 +10,14 @@ from typing import Any
 from ...benchmark.dataset.folder import open_split
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash, value_hash
-from ...benchmark.provenance import read_provenance
+from ...benchmark.provenance import read_provenance, stored_provenance
 from ...benchmark.tasks.base import Source
-from ..prediction.predict import predict
-from ..prediction.registry import find_predictor, typed_value
-from ..prediction.rows import source_of
+from ..data.rows import source_of
+from ..predict import predict
+from ..prediction.inputs import checked_leaks, choose_split, inputs_for
+from ..prediction.predictor import Job
 from ..recipes import model_class, settings_for, trainable_models
+from ..registry import find_predictor, typed_value
 from ..settings import Preset, setting_name
 
 log = logging.getLogger(__name__)
@@ -77,6 +79,8 @@ class Runner:
     word2vec: StrPath | None
     raw: StrPath | None
     shuffles: bool
+    allow_leaks: bool
+    overwrite: bool
 
     def check(self, system: System) -> None:
         """Refuse what cannot run now, and not after the hours that the systems before it take."""
@@ -87,12 +91,15 @@ class Runner:
             split = training_split(self.dataset, self.config)
             fitting_inputs(system.model, settings, split, config_is_named=self.config is not None)
         elif not system.is_file:
-            find_predictor(system.model, _predictor_settings(system))
+            predictor = find_predictor(system.model, _predictor_settings(system))
+            split = choose_split(predictor, self.dataset, self.config, self.split)
+            job = Job(split, None, inputs_for(predictor, split), ())
+            checked_leaks(predictor, job, split, allow_leaks=self.allow_leaks)
         elif system.settings:
             raise InputError(f"{system.model} is a file of predictions, and takes no settings. Leave them out.")
 
     def files(self, system: System) -> Iterator[Path]:
-        """The system's predictions and their shuffled controls, for each seed. Those that exist are not made again."""
+        """The system's predictions and their shuffled controls, for each seed. Those still valid are not made again."""
         if system.is_file:
             yield Path(system.model)
         elif system.is_trainable:
@@ -120,6 +127,7 @@ class Runner:
             settings=settings,
             summaries=self.summaries if takes_summaries else (),
             word2vec=self.word2vec if family.takes_word2vec else None,
+            overwrite=self.overwrite,
         )
 
     def _training_settings(self, system: System, seed: int) -> dict[str, object]:
@@ -144,9 +152,8 @@ class Runner:
                 yield path
 
     def _predict(self, model: StrPath, settings: dict[str, Any], out: Path, *, shuffled: Source | None) -> None:
-        if out.exists() and read_provenance(out):  # which is written last
-            log.info("%s is already there, and is used as it is.", out)
-            return
+        record = stored_provenance(out)
+        is_own = record is not None and out.is_file() and record.predictions_sha256 == file_hash(out)
         predict(
             model,
             self.dataset,
@@ -157,6 +164,9 @@ class Runner:
             shuffle_contexts=shuffled == "contexts",
             raw=self.raw,
             settings=settings,
+            allow_leaks=self.allow_leaks,
+            overwrite=self.overwrite or is_own,
+            reuse=True,
         )
 
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
@@ -12,6 +14,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
+from ...benchmark.hardware import in_parts_that_fit
+from ...benchmark.networks.precision import full_precision
 from ..data.batches import batches_of, prefetched, stack_frames
 from ..data.examples import Example, TrainingData
 from ..data.inputs import Inputs, Reads
@@ -120,6 +124,7 @@ class Captioner(nn.Module):
         return next(self.parameters()).device
 
     @torch.no_grad()
+    @full_precision()
     def captions(self, examples: Sequence[Example]) -> dict[str, Caption]:
         """By id. Of an example's several samples, the most confident one wins (Rimle V.B.1)."""
         self.eval()
@@ -128,7 +133,8 @@ class Captioner(nn.Module):
         best: dict[str, Caption] = {}
         batches = prefetched(self.collate, groups, self.device)
         for group, batch in zip(tqdm(groups, "Decoding", disable=None, leave=False), batches, strict=True):
-            for sample, caption in zip(group, self.decode(group, self.on_device(batch)), strict=True):
+            parts = in_parts_that_fit(partial(self._decode_part, group, batch), group)
+            for sample, caption in zip(group, chain(*parts), strict=True):
                 key = sample.example.id
                 if key not in best or caption.confidence > best[key].confidence:
                     best[key] = caption
@@ -185,6 +191,10 @@ class Captioner(nn.Module):
         if self.inputs.features:
             buffers |= self.standardiser.state_dict(prefix="standardiser.")
         return buffers | self.with_current_names(load_file(path))
+
+    def _decode_part(self, group: Sequence[Sample], batch: Tensors, part: Sequence[Sample]) -> list[Caption]:
+        """`batch` is the whole group's, which was loaded ahead."""
+        return self.decode(part, self.on_device(batch if part is group else self.collate(part)))
 
     def _pooled(self, frames: Tensor) -> Tensor:
         return frames.float() if self.reads_places else frames.float().mean(2)

@@ -8,7 +8,9 @@ from ...benchmark.dataset.folder import Split, split_of
 from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import Source, Task
-from .rows import FEATURES, Rows
+from ..data.rows import FEATURES, Rows
+
+EARLIER_CAPTIONS = "earlier_captions"
 
 
 @dataclass(frozen=True)
@@ -18,33 +20,42 @@ class NoCaption:
     reason: str
 
 
-@dataclass(frozen=True)
 class Job:
-    """What a predictor may know of the dataset beyond its rows."""
+    """What a predictor may know of the dataset beyond its rows. `ctxcap.predict` gives one to `prepare`."""
 
-    _split: Split
-    _raw: Path | None
     inputs: tuple[str, ...]  # what each row will hold, beside its id
-    shuffled: tuple[Source, ...]
+    shuffled: tuple[Source, ...]  # the inputs that come from another row: "contexts", "video", both or neither
+    raw: Path | None  # the folder that has the videos
+
+    def __init__(self, split: Split, raw: Path | None, inputs: tuple[str, ...], shuffled: tuple[Source, ...]) -> None:
+        self._split = split
+        self.raw = raw
+        self.inputs = inputs
+        self.shuffled = shuffled
 
     @property
     def dataset(self) -> Path:
+        """The dataset's folder."""
         return self._split.folder
 
     @property
     def config(self) -> str:
+        """The name of the config that is read."""
         return self._split.config
 
     @property
     def split(self) -> str:
+        """The name of the split that is predicted."""
         return self._split.name
 
     @property
     def task(self) -> Task:
+        """The config's task, with its columns and its prompt."""
         return self._split.task
 
     @property
     def has_training_split(self) -> bool:
+        """Whether `training_rows` can be called."""
         return "train" in self._split.manifest.configs[self.config].splits
 
     def training_rows(self, *columns: str) -> Sequence[Row]:
@@ -55,7 +66,7 @@ class Job:
             )
         training = split_of(self.dataset, self._split.manifest, self.config, "train")
         references = [name for name in ("caption", "captions") if name in training.columns]
-        return Rows(training, [*references, *columns], raw=self._raw)
+        return Rows(training, [*references, *columns], raw=self.raw)
 
 
 class Predictor:
@@ -69,6 +80,9 @@ class Predictor:
     inputs: Sequence[str] = ()
     optional_inputs: Sequence[str] = ()  # given where the dataset has them
     batch_size: int = 32
+    # With N, a row also holds `earlier_captions`: this predictor's own for up to N rows before it in its film.
+    earlier_captions: int = 0
+    training_leaks: Sequence[str] = ()  # sentences to record, if its training data was built with --allow-leaks
     is_control: bool = False
     can_explain: bool = False
 
@@ -85,6 +99,10 @@ class Predictor:
         They are stored beside the predictions, so leave secrets out. A run resumes only under equal settings.
         """
         return {}
+
+    def find_leaks(self, job: Job) -> Sequence[str]:
+        """A sentence for each way in which the model has seen the rows that it is to predict. Any one stops the job."""
+        return ()
 
     def choose_config(self, manifest: Manifest, config: str | None) -> str:
         """The config to read, given the user's. One without features stands for its first twin with them."""

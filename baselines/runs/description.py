@@ -10,12 +10,16 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import file_hash, write_text
 from ...benchmark.integrity import has_hash
 from ..data.inputs import Inputs
-from ..settings import FORMER_STAGE_NAMES, Settings, checked_settings
+from ..settings import Settings, checked_settings
 
 FORMAT = "ctxcap-run"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG = "config.json"  # written last, so a folder that has it is a whole run
 CHECKPOINT = "checkpoint.safetensors"
+
+# As version 1 of the format spells them.
+_FORMER_SETTINGS = {"least_rows": "min_count", "largest_gradient": "max_grad_norm", "enough_samples": "max_samples"}
+_FORMER_STAGES = {"lsmdc-star": "pretraining"}
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,14 @@ class Description:
 
 
 def description_from(run: dict[str, Any], format_version: int) -> Description:
-    settings = run["settings"]
+    settings = {_FORMER_SETTINGS.get(name, name): value for name, value in run["settings"].items()}
+    settings["stages"] = [_FORMER_STAGES.get(name, name) for name in settings["stages"]]
     if format_version == 1:  # it read features as they were, and its hints always had the types
         settings = {"standardise": False, "entity_type_hints": settings["entity_hints"]} | settings
     converted: dict[str, Any] = {
         "settings": checked_settings(settings),
         "inputs": Inputs(**run["inputs"]),
-        "stages": [FORMER_STAGE_NAMES.get(name, name) for name in run["stages"]],
+        "stages": [_FORMER_STAGES.get(name, name) for name in run["stages"]],
     }
     return Description(**run | converted, format_version=format_version)
 

@@ -9,6 +9,7 @@ from ...benchmark.dataset.manifest import Row, captions_of
 from ...benchmark.files import write_text
 from ...benchmark.output.pages import render
 from ..models.base import Caption, Word
+from ..prediction.inputs import offers
 from ..prediction.predictor import Job
 
 _COPIED = 0.5  # the copy share from which a word counts as copied
@@ -17,7 +18,7 @@ _COPIED = 0.5  # the copy share from which a word counts as copied
 def write_explanation(page: Path, job: Job, captions: Mapping[str, Caption], *, model: str, run: Path) -> None:
     """`captions` are by id, and `run` is the folder that the model came from."""
     split = open_split(job.dataset, job.config, job.split)
-    references = [name for name in ("caption", "captions") if name in split.columns]
+    references = [name for name in ("caption", "captions") if offers(split, name)]
     rows = [row for row in split.rows("id", *references) if row["id"] in captions]
     words = [word for row in rows for word in captions[row["id"]].words]
     text = render(
@@ -53,7 +54,7 @@ def _item_for_script(row: Row, caption: Caption) -> dict[str, Any]:
     ]
     return {
         "id": row["id"],
-        "references": captions_of(row),
+        "references": captions_of(row) if "caption" in row else [],
         "words": words,
         "context": [token for token, _ in caption.coverage],
         "attention": [round(attention, 2) for _, attention in caption.coverage],

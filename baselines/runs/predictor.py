@@ -1,35 +1,35 @@
 """A trained model behind the predictor seam."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...benchmark.dataset.folder import open_split
 from ...benchmark.dataset.manifest import Manifest, Row, read_manifest
 from ...benchmark.errors import InputError
 from ..data.examples import example_of
 from ..data.inputs import fitting_config
-from ..models.base import Caption, Captioner
+from ..data.rows import FEATURES
+from ..models.base import Caption
 from ..prediction.predictor import Job, Predictor
-from ..prediction.rows import FEATURES
-from .description import Description
 from .explanation import write_explanation
-
-log = logging.getLogger(__name__)
+from .leaks import find_leaks
+from .run import Run
 
 
 class RunPredictor(Predictor):
     batch_size = 512  # many, since the model sorts them by length into smaller batches
 
-    def __init__(self, folder: Path, description: Description, model: Captioner, trained_ids: frozenset[str]) -> None:
-        self._folder = folder
+    def __init__(self, run: Run) -> None:
+        description = run.description
+        self._run = run
+        self._folder = run.folder.resolve()
         self._description = description
-        self._model = model
-        self._trained_ids = trained_ids
-        self._reads = model.reads(description.settings)
+        self._reads = run.model.reads(description.settings)
         self._captions: dict[str, Caption] = {}
         self._dataset_gate_types: list[str] = []
         self.name = description.model
+        self.training_leaks = run.trained.leaks
         self.can_explain = description.settings.pointer
         # Features that were optional in training are needed if it had them, and of no use if it had none.
         features = [FEATURES] if description.inputs.features else []
@@ -49,25 +49,22 @@ class RunPredictor(Predictor):
             raise InputError(f"{self.name} was trained on {inputs.features} features. Give --config {chosen}.")
         return chosen
 
+    def find_leaks(self, job: Job) -> list[str]:
+        if job.split == "train":
+            return []
+        split = open_split(job.dataset, job.config, job.split)
+        is_same_build = split.manifest.hash == self._description.dataset_hash
+        return find_leaks(self.name, self._run.trained, split, is_same_build=is_same_build)
+
     def prepare(self, job: Job) -> None:
-        manifest = read_manifest(job.dataset)
-        self._dataset_gate_types = manifest.gate_types
-        task = manifest.configs[job.config].task
-        seen = self._trained_ids & {row.id for row in manifest.rows_of(task, job.split)}
-        if seen and job.split != "train":
-            log.warning(
-                "%s was trained on %d rows that have the ids of these, in another build. If they are the same clips, "
-                "its scores will be too high.",
-                self.name,
-                len(seen),
-            )
+        self._dataset_gate_types = read_manifest(job.dataset).gate_types
 
     def settings(self) -> dict[str, Any]:
-        return self._description.as_json()
+        return {**self._description.as_json(), "run_hash": self._run.hash}
 
     def predict(self, rows: Sequence[Row]) -> list[str]:
         gate_types = self._description.inputs.gate_types
-        captions = self._model.captions([example_of(row, self._dataset_gate_types, gate_types) for row in rows])
+        captions = self._run.model.captions([example_of(row, self._dataset_gate_types, gate_types) for row in rows])
         self._captions |= captions
         return [captions[row["id"]].text for row in rows]
 

@@ -2,78 +2,53 @@
 
 import json
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
-import torch
+import msgspec
 from safetensors import SafetensorError
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import StrPath, write_text
-from ..models.base import Captioner
-from ..prediction.predict import predict
-from ..prediction.predictor import Predictor
+from ...benchmark.files import file_hash, write_text
+from ...benchmark.hardware import choose_device
+from ...benchmark.networks.precision import full_precision
+from ..models.base import WEIGHTS, Captioner
 from ..recipes import model_class
-from .description import Description, read_config, write_config
-from .predictor import RunPredictor
+from .description import CONFIG, Description, read_config, write_config
+from .leaks import TrainedRows
 
 _TRAINED_IDS = "trained-ids.json"
+_TRAINED_ROWS = "trained-rows.json"
 
 
-def save_run(folder: Path, description: Description, model: Captioner, trained_ids: list[str]) -> None:
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    description: Description
+    model: Captioner
+    trained: TrainedRows
+    hash: str  # tells apart runs whose descriptions are the same
+
+
+def save_run(folder: Path, description: Description, model: Captioner, trained: TrainedRows) -> None:
     files = model.save(folder)
-    write_text(folder / _TRAINED_IDS, json.dumps(trained_ids, indent=0))
-    for weights in folder.rglob("*.safetensors"):  # safetensors writes them for their owner alone
+    write_text(folder / _TRAINED_IDS, json.dumps(trained.ids, indent=0))
+    write_text(folder / _TRAINED_ROWS, json.dumps({"hashes": trained.hashes, "leaks": trained.leaks}, indent=0))
+    for weights in files:  # safetensors writes them for their owner alone
         shutil.copymode(folder / _TRAINED_IDS, weights)
-    write_config(folder, description, [*files, folder / _TRAINED_IDS])
+    write_config(folder, description, [*files, folder / _TRAINED_IDS, folder / _TRAINED_ROWS])
 
 
-class Baseline:
-    """A trained model. Get one from `from_pretrained`."""
-
-    def __init__(
-        self, description: Description, model: Captioner, trained_ids: frozenset[str], folder: Path = Path()
-    ) -> None:
-        self._description = description
-        self._model = model
-        self._trained_ids = trained_ids
-        self._folder = folder
-
-    @classmethod
-    def from_pretrained(cls, run: StrPath) -> Self:
-        """Load a folder made by `train`, onto the GPU if there is one."""
-        folder = Path(run)
-        description = read_config(folder)
-        try:
+def load_run(folder: Path) -> Run:
+    description = read_config(folder)
+    device = choose_device()
+    try:
+        with full_precision():
             model = model_class(description.settings).load(folder, description.settings, description.inputs)
-            trained_ids = frozenset(json.loads((folder / _TRAINED_IDS).read_bytes()))
-        except (OSError, json.JSONDecodeError, SafetensorError, RuntimeError) as error:
-            raise InputError(f"{folder} is damaged: {str(error)[:300]}\nCopy the run again.") from error
-        return cls(description, model.to("cuda" if torch.cuda.is_available() else "cpu"), trained_ids, folder)
-
-    def predict(
-        self,
-        dataset: StrPath,
-        *,
-        config: str | None = None,
-        split: str = "test",
-        explain: StrPath | None = None,
-        shuffle_contexts: bool = False,
-        shuffle_videos: bool = False,
-        limit: int | None = None,
-    ) -> dict[str, str]:
-        """A caption for each id of the split. The options are those of `ctxcap.predict`."""
-        return predict(
-            self.predictor(),
-            dataset,
-            config=config,
-            split=split,
-            explain=explain,
-            shuffle_contexts=shuffle_contexts,
-            shuffle_videos=shuffle_videos,
-            limit=limit,
-        )
-
-    def predictor(self) -> Predictor:
-        """This model as `ctxcap.predict` takes one."""
-        return RunPredictor(self._folder, self._description, self._model, self._trained_ids)
+        stored = json.loads((folder / _TRAINED_ROWS).read_bytes()) if description.format_version >= 3 else {}
+        trained = msgspec.convert({"ids": json.loads((folder / _TRAINED_IDS).read_bytes()), **stored}, TrainedRows)
+    except (OSError, json.JSONDecodeError, msgspec.ValidationError, SafetensorError, RuntimeError) as error:
+        raise InputError(f"{folder} is damaged: {str(error)[:300]}\nCopy the run again.") from error
+    # From version 2, the config holds the hashes of all files.
+    hashed = folder / (CONFIG if description.format_version > 1 else WEIGHTS)
+    return Run(folder, description, model.to(device), trained, file_hash(hashed)[:16])

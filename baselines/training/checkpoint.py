@@ -68,13 +68,8 @@ class Checkpoint:
 
     def restore(self, model: Captioner, optimiser: Optimizer) -> Tensors:
         """Set the weights and the optimiser's state, and return the best weights so far."""
-        with safe_open(self.path, "pt") as file:
-            recorded = file.metadata().get("sha256")  # version 1 has none
-        tensors = load_file(self.path)
-        if recorded and recorded != _hash(tensors):
-            raise _damaged(self.path)
         parts: dict[str, Tensors] = defaultdict(dict)
-        for key, value in tensors.items():
+        for key, value in load_file(self.path).items():
             part, _, name = key.partition("/")
             parts[part][name] = value.clone()  # off the file, which is about to be replaced
         set_weights(model, model.with_current_names(parts.pop("weights")))
@@ -94,6 +89,13 @@ def read_header(path: Path) -> tuple[Description, Progress]:
         raise _damaged(path) from error
 
 
+def check_tensors(path: Path) -> None:
+    with safe_open(path, "pt") as file:
+        recorded = file.metadata().get("sha256")  # version 1 has none
+    if recorded and recorded != _hash(load_file(path)):
+        raise _damaged(path)
+
+
 def _hash(tensors: Tensors) -> str:
     digest = hashlib.sha256()
     for name in sorted(tensors):
@@ -102,4 +104,4 @@ def _hash(tensors: Tensors) -> str:
 
 
 def _damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged. Delete it to train from the start.")
+    return InputError(f"{path} is damaged. Pass --overwrite to train from the start.")

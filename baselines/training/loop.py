@@ -5,16 +5,17 @@ import math
 import random
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 from tqdm import tqdm
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import value_hash
-from ...benchmark.hardware import has_bfloat16
-from ..data.batches import prefetched
+from ...benchmark.hardware import has_bfloat16, is_out_of_memory
+from ..data.batches import batches_of, prefetched
 from ..models.base import Captioner, Sample, Tensors
 from ..prediction.collapse import is_collapsed, warn_of_collapse
 from .batching import bucketed, with_few_targets
@@ -41,6 +42,7 @@ class Trainer:
         self._progress = read_header(checkpoint.path)[1] if self._resuming else Progress()
         self._best: Tensors = {}
         self._saved = self._drawn = time.monotonic()
+        self._rows_that_fit = self._settings.batch_size
         self._uses_bfloat16 = self._settings.precision == "auto" and has_bfloat16(processes.device.type)
 
     def fit(self, stages: Sequence[Stage]) -> None:
@@ -105,15 +107,14 @@ class Trainer:
         batches = prefetched(self._model.collate, shares, processes.device)
         hidden = None if processes.is_main else True
         parallel.train()
-        for batch in tqdm(batches, f"Epoch {progress.epoch + 1}", len(shares), disable=hidden, leave=False):
+        coverage = settings.coverage if stage.plan.coverage else 0
+        bar = tqdm(shares, f"Epoch {progress.epoch + 1}", disable=hidden, leave=False)
+        for share, batch in zip(bar, batches, strict=True):
             torch.manual_seed(self._seed(progress.step, processes.rank))
             if settings.schedule == "linear":
                 done = (progress.epoch + progress.step / len(groups)) / settings.epochs
                 optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - done)
-            with torch.autocast(processes.device.type, torch.bfloat16, enabled=self._uses_bfloat16):
-                loss = parallel(self._model.on_device(batch), settings.coverage if stage.plan.coverage else 0)
-            optimiser.zero_grad()
-            processes.backward(loss)
+            loss = self._set_gradients(parallel, share, batch, coverage)
             nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], settings.max_grad_norm or math.inf)
             optimiser.step()
             progress.step += 1
@@ -123,6 +124,34 @@ class Trainer:
             if time.monotonic() - self._saved >= CHECKPOINT_SECONDS:
                 self._save(optimiser)
         return progress.loss / len(groups)
+
+    def _set_gradients(self, parallel: nn.Module, samples: Sequence[Sample], batch: Tensors, coverage: float) -> Tensor:
+        """Return the loss. A batch that the GPU cannot hold goes through in parts, whose gradients add up."""
+        words = batch["target_mask"].sum().item()
+        while True:
+            parallel.zero_grad()
+            parts = list(batches_of(samples, self._rows_that_fit))
+            batches = map(self._model.collate, parts) if len(parts) > 1 else [batch]
+            try:
+                return torch.stack([self._backward(parallel, part, coverage, words) for part in batches]).sum()
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+                # Other processes would wait for ever for the gradients of the step that failed.
+                if len(parts[0]) == 1 or self._processes.count > 1:
+                    raise InputError(
+                        "The GPU ran out of memory. Train in a new folder, with a lower batch_size or fewer frames."
+                    ) from error
+            self._rows_that_fit = math.ceil(len(parts[0]) / 2)
+            log.info("The GPU ran out of memory, so a batch now goes through %d rows at a time.", self._rows_that_fit)
+
+    def _backward(self, parallel: nn.Module, part: Tensors, coverage: float, words_in_batch: float) -> Tensor:
+        device_type = self._processes.device.type
+        with torch.autocast(device_type, torch.bfloat16) if self._uses_bfloat16 else nullcontext():
+            loss: Tensor = parallel(self._model.on_device(part), coverage)
+        loss = loss * (part["target_mask"].sum().item() / words_in_batch)
+        self._processes.backward(loss)
+        return loss.detach()
 
     def _end_epoch(self, stage: Stage, loss: float, validation: Validation) -> None:
         progress = self._progress

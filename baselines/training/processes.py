@@ -13,6 +13,8 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import Tensor, distributed, nn
 
+from ...benchmark.hardware import choose_device
+
 Item = TypeVar("Item")
 
 _LONGEST_WAIT = timedelta(days=7)  # a process that dies closes its connection, which ends the others' wait at once
@@ -23,9 +25,10 @@ class Processes:
         # Stages leave parts unused. Buffers are fitted alike in every process, and never change.
         parallel = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
         # The loop casts by itself: accelerate's precision cannot change within a process.
-        self._accelerator = Accelerator(mixed_precision="no", kwargs_handlers=[parallel])
-        self.device: torch.device = self._accelerator.device
+        self._accelerator = Accelerator(mixed_precision="no", device_placement=False, kwargs_handlers=[parallel])
         self.count: int = self._accelerator.num_processes
+        # The launcher gives each of several processes its own device.
+        self.device: torch.device = self._accelerator.device if self.count > 1 else choose_device()
         self.rank: int = self._accelerator.process_index
         self.is_main = self.rank == 0
         self._group: Any = None

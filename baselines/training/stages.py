@@ -82,13 +82,13 @@ def _training_examples(split: Split, config: str, settings: Settings, inputs: In
         return load_examples(found, model_class(settings).reads(settings).columns, inputs.gate_types, targets=True)
 
     training = load("train")
-    if "validation" in split.manifest.configs[config].splits:
+    if "validation" in split.manifest.configs[config].splits and "validation" not in split.manifest.hidden_splits:
         validation = load("validation")
         validation = validation[:: math.ceil(len(validation) / _VALIDATION_ROWS)]
     elif len(training) < 2:
         raise InputError(f"{config} has one training row and none for validation. Build a larger dataset.")
     else:
-        log.warning("%s has no validation split, so the last twentieth of its training rows stands in.", config)
+        log.info("%s has no validation split, so the last twentieth of its training rows stands in.", config)
         training, validation = _hold_out(training)
     if 0 < settings.training_rows < len(training):
         training = random.Random(settings.seed).sample(training, settings.training_rows)

@@ -2,47 +2,37 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 import torch
 
-from ...benchmark.dataset.folder import Split, open_split
+from ...benchmark.dataset.folder import Split, open_split, split_of
 from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.dataset.named import dataset_folder
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, file_hash
-from ...benchmark.locking import claim_folder
+from ...benchmark.networks.precision import full_precision
 from ..data.examples import Example, TrainingData
 from ..data.inputs import Inputs, choose_inputs, fitting_config
 from ..data.summaries import read_summaries
 from ..data.word2vec import find_vectors
 from ..models.base import Captioner
 from ..recipes import model_class, settings_for
-from ..runs.description import CHECKPOINT, CONFIG, Description, read_config
+from ..runs.description import CHECKPOINT, Description
+from ..runs.leaks import TrainedRows, content_hashes
 from ..runs.run import save_run
 from ..settings import Preset, Settings, setting_name
-from .checkpoint import Checkpoint, read_header
+from .checkpoint import Checkpoint
+from .folder import claimed, plan_for, remove_earlier_run
 from .loop import Trainer
 from .processes import Processes
 from .stages import Stage, choose_plans, load_stages, other_inputs
 
 log = logging.getLogger(__name__)
-
-_LOCK = ".ctxcap-run"
-# Their defaults have changed since version 1 of the run folder. Such a run keeps its own, so its command still resumes.
-_REVISED_SETTINGS = (
-    "standardise",
-    "entity_hints",
-    "entity_type_hints",
-    "articles",
-    "min_count",
-    "max_samples",
-    "repetition_penalty",
-)
 
 
 def train(
@@ -55,11 +45,13 @@ def train(
     settings: Mapping[str, object] | None = None,
     summaries: StrPath | Sequence[StrPath] = (),
     word2vec: StrPath | None = None,
+    overwrite: bool = False,
 ) -> Path:
     """Train the named model into the run folder `out`, or resume it there, and return that path.
 
     `settings` change the preset's. `summaries` are files of articles and summaries to pretrain a pointer on.
-    `word2vec` is a file of word vectors, or `hf://OWNER/REPOSITORY/FILE`.
+    `word2vec` is a file of word vectors, or `hf://OWNER/REPOSITORY/FILE`. A folder that holds another run or other
+    files needs `overwrite`.
     """
     folder = Path(out)
     split = training_split(dataset, config)
@@ -82,18 +74,23 @@ def train(
     )
 
     processes = Processes()
-    with _claimed(folder) if processes.is_main else nullcontext():
-        description = _matched_with_stored(folder, description, typed=[setting_name(name) for name in settings or {}])
-        if (folder / CONFIG).exists():
+    read = [Path(path) for path in (split.folder, *files, vectors, chosen.pretrained) if path]
+    with claimed(folder, read, overwrite=overwrite) if processes.is_main else nullcontext(), full_precision():
+        with processes.main_first():
+            typed = [setting_name(name) for name in settings or {}]
+            description, is_trained = plan_for(folder, description, typed, overwrite=overwrite)
+            if not is_trained:
+                pairs = read_summaries(files, chosen.context_words)
+                stages = load_stages(plans, description.settings, inputs, split, pairs)
+                network = _new_model(description, split, stages, vectors)
+        if is_trained:
             log.info("%s is already trained.", folder)
             return folder
-        with processes.main_first():
-            pairs = read_summaries(files, chosen.context_words)
-            stages = load_stages(plans, description.settings, inputs, split, pairs)
-            network = _new_model(description, split, stages, vectors)
         Trainer(network, Checkpoint(folder / CHECKPOINT, description), processes).fit(stages)
         if processes.is_main:
-            save_run(folder, description, network, sorted({example.id for example in _dataset_rows(stages)}))
+            trained = _trained_rows(split, inputs, stages)
+            remove_earlier_run(folder)
+            save_run(folder, description, network, trained)
             (folder / CHECKPOINT).unlink()
         processes.wait()
     return folder
@@ -140,37 +137,11 @@ def _new_model(description: Description, split: Split, stages: Sequence[Stage], 
     return model
 
 
-@contextmanager
-def _claimed(folder: Path) -> Iterator[None]:
-    with claim_folder(folder, lock_folder=_LOCK, own_files=(CONFIG, CHECKPOINT), job="run"):
-        for unfinished in folder.glob(".*.partial"):  # left by a kill
-            unfinished.unlink()
-        yield
-
-
-def _matched_with_stored(folder: Path, wanted: Description, typed: Sequence[str]) -> Description:
-    """The description to go on with. A folder that holds another run is refused. `typed` are the user's settings."""
-    if (folder / CONFIG).exists():
-        stored = read_config(folder)
-    elif (folder / CHECKPOINT).exists():
-        stored, _ = read_header(folder / CHECKPOINT)
-    else:
-        return wanted
-    if stored.format_version == 1:
-        kept = {name: getattr(stored.settings, name) for name in _REVISED_SETTINGS if name not in typed}
-        wanted = replace(wanted, settings=replace(wanted.settings, **kept))
-    theirs = _flattened(stored)
-    for name, value in _flattened(wanted).items():
-        if theirs[name] != value:
-            raise InputError(
-                f"{folder} holds a run whose {name} is {theirs[name]!s:.100}, not {value!s:.100}. "
-                "Repeat its command, or give another folder."
-            )
-    return wanted
-
-
-def _flattened(description: Description) -> dict[str, object]:
-    values = description.as_json()
-    settings = values.pop("settings")
-    stages_run = values.pop("stages")  # the setting of that name lists those that were asked for
-    return {**values, **settings, "list of stages": stages_run}
+def _trained_rows(split: Split, inputs: Inputs, stages: Sequence[Stage]) -> TrainedRows:
+    tasks = {"task": inputs.task, "pretraining": split.task.pretraining}
+    ids: dict[str, set[str]] = defaultdict(set)
+    for stage in stages:
+        if task := tasks.get(stage.plan.data):
+            ids[task].update(example.id for example in stage.training)
+    hashes = (content_hashes(split_of(split.folder, split.manifest, task, "train"), ids[task]) for task in ids)
+    return TrainedRows(sorted(set().union(*ids.values())), sorted(set().union(*hashes)), split.manifest.leaks)

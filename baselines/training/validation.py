@@ -7,10 +7,11 @@ from functools import cached_property
 import torch
 
 from ...benchmark.formats.references import Reference, References
+from ...benchmark.hardware import in_parts_that_fit
 from ...benchmark.scoring.scorer import Scorer
 from ..data.batches import batches_of
 from ..data.examples import Example
-from ..models.base import Captioner
+from ..models.base import Captioner, Sample
 from .batching import with_few_targets
 from .processes import Processes
 
@@ -41,14 +42,15 @@ class Validation:
         model = self._model.eval()
         whole = [sample for example in self._processes.share(self._examples) for sample in model.samples(example)]
         samples = with_few_targets(whole, model.settings.references_a_row, random.Random(0))
-        total = 0.0
-        words = 0
-        for group in batches_of(sorted(samples, key=lambda sample: sample.size), model.settings.batch_size):
+
+        def summed_loss(group: Sequence[Sample]) -> tuple[float, int]:
             batch = model.collate(group)
-            count = int(batch["target_mask"].sum())
-            total += count * float(model(model.on_device(batch)))
-            words += count
-        parts = self._processes.gather((total, words))
+            words = int(batch["target_mask"].sum())
+            return words * float(model(model.on_device(batch))), words
+
+        groups = batches_of(sorted(samples, key=lambda sample: sample.size), model.settings.batch_size)
+        own = [part for group in groups for part in in_parts_that_fit(summed_loss, group)]
+        parts = [part for each in self._processes.gather(own) for part in each]
         return sum(total for total, _ in parts) / sum(words for _, words in parts)
 
     @cached_property

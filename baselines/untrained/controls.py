@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...benchmark.dataset.manifest import Row, captions_of
+from ...benchmark.formats.casts import characters_in
 from ...benchmark.text.words import plain_words
 from ..data.names import count_names
 from ..prediction.predictor import Job, Predictor
@@ -50,6 +51,31 @@ class Template(Predictor):
 
     def predict(self, rows: Sequence[Row]) -> list[str]:
         return [f"{_commonest_name(row['contexts'])} {self._phrase}" for row in rows]
+
+
+class Names(Predictor):
+    """The two likeliest characters' names: those that the contexts mention most, and then the first of the cast."""
+
+    name = "names"
+    inputs = ("contexts",)
+    is_control = True
+    _lists_cast = False
+
+    def prepare(self, job: Job) -> None:
+        self._lists_cast = job.task.lists_cast
+
+    def predict(self, rows: Sequence[Row]) -> list[str]:
+        return [" and ".join(self._likeliest(row["contexts"])[:2]) or _NOBODY for row in rows]
+
+    def _likeliest(self, contexts: Sequence[str]) -> list[str]:
+        cast = characters_in(contexts[-1]) if self._lists_cast and contexts else ()
+        mentions = count_names("\n".join(contexts[:-1] if cast else contexts))
+        if not cast:
+            return [name for name, _ in mentions.most_common()]
+        # A character goes by the word that the contexts use for them, or else by their first name.
+        characters = [words for character in cast if (words := list(count_names(character)))]
+        names = dict.fromkeys(max(words, key=mentions.__getitem__) for words in characters)
+        return sorted(names, key=lambda name: -mentions[name])
 
 
 class PastedContext(Predictor):

@@ -17,20 +17,27 @@ def test_the_defaults_are_the_papers():
     assert (news.min_count, news.repetition_penalty) == (films.min_count, films.repetition_penalty) == (1, 0.2)
 
 
-def test_the_names_of_the_first_release_still_work():
-    former = {"least_rows": 7, "Largest-Gradient": "0.5", "enough_samples": 9, "stages": "lsmdc-star,all"}
-    current = {"min_count": 7, "max_grad_norm": 0.5, "max_samples": 9, "stages": "pretraining,all"}
-    assert settings_for("s2vt", "small", former) == settings_for("s2vt", "small", current)
-
-
 def test_settings_may_be_typed():
-    typed = {"Learning-Rate": "1e-3", "epochs": " 5", "entity_hints": "False", "stages": "video, ALL"}
-    given = {"learning_rate": 0.001, "epochs": 5, "entity_hints": False, "stages": ["video", "all"]}
+    typed = {"Learning-Rate": "1e-3", "epochs": " 5", "dropout": ".25", "entity_hints": "False", "stages": "video, ALL"}
+    given = {"learning_rate": 0.001, "epochs": 5, "dropout": 0.25, "entity_hints": False, "stages": ["video", "all"]}
     assert settings_for("kavd", "small", typed) == settings_for("kavd", "small", given) != settings_for("kavd", "small")
 
 
 @pytest.mark.parametrize(
-    "change", ["epoch=1", "epochs=0", "epochs=1.5", "dropout=nan", "stop_on=fun", "video=false", "entity_hints=2"]
+    "change",
+    [
+        "epoch=1",
+        "epochs=0",
+        "epochs=1.5",
+        "dropout=nan",
+        "stop_on=fun",
+        "video=false",
+        "entity_hints=2",
+        "least_rows=2",
+        "stages=lsmdc-star",
+        "epochs=true",
+        "beam=inf",
+    ],
 )
 def test_a_wrong_setting_is_named(change):
     name, value = change.split("=")

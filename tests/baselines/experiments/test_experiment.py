@@ -100,3 +100,33 @@ def test_describe_gives_the_columns_of_the_papers_table(command):
     printed = command("describe", FILMS, NEWS)
     assert f"| {films.mean_duration:.1f} s | {films.sentences} | {films.vocabulary} |" in printed
     assert "| news-video | news |" in printed
+
+
+def test_it_refuses_to_go_on_without_the_ranking_metric(tmp_path):
+    with pytest.raises(InputError, match=r"ranked by fact_score.*--metrics"):
+        run_experiment("lead", NEWS, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_predictor_that_has_changed_predicts_again(tmp_path, monkeypatch):
+    (tmp_path / "changing.py").write_text(
+        "import ctxcap, os\n"
+        "class Model(ctxcap.Predictor):\n"
+        "    def predict(self, rows): return [os.environ['WORD']] * len(rows)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    for word in ("first", "second"):
+        monkeypatch.setenv("WORD", word)
+        (result,) = run_experiment("changing:Model", NEWS, tmp_path / "out", metrics="rouge_l", controls=False).results
+        assert word in Path(result.files[0]).read_text()
+
+
+def test_an_edited_table_and_another_datasets_experiment_need_overwrite(tmp_path):
+    run_experiment("lead", FILMS, tmp_path, metrics="rouge_l", controls=False)
+    (tmp_path / "results.md").write_text("With my notes")
+    with pytest.raises(InputError, match=r"results\.md has been edited"):
+        run_experiment("lead", FILMS, tmp_path, metrics="rouge_l", controls=False)
+    experiment = run_experiment("lead", NEWS, tmp_path, metrics="rouge_l", controls=False, overwrite=True)
+    assert experiment.results[0].scores == {
+        "rouge_l": [score(predict("lead", NEWS), dataset=NEWS, metrics="rouge_l")["rouge_l"]]
+    }

@@ -5,14 +5,15 @@ import shutil
 
 import numpy as np
 import pytest
-from ctxcap.baselines.prediction.rows import shuffle_columns
+from ctxcap.baselines.data.rows import shuffle_columns
 from ctxcap.benchmark.dataset.folder import open_split
 from ctxcap.benchmark.provenance import provenance_path, read_provenance
 from hypothesis import given
 from hypothesis import strategies as st
 from locations import DATA
+from PIL import Image
 
-from ctxcap import InputError, NoCaption, Predictor, load_inputs, predict
+from ctxcap import InputError, NoCaption, Predictor, build_custom, load_inputs, predict
 
 NEWS = DATA / "news-format-1"
 FILMS = DATA / "format-1"
@@ -87,15 +88,15 @@ def test_shuffling_gives_no_row_its_own_and_keeps_the_parts_together(size):
 
 def test_an_interrupted_run_resumes_unless_its_inputs_differ(tmp_path):
     out = tmp_path / "é [1].jsonl"
-    for shuffle, batches_left in ((False, 1), (True, 2)):
+    for shuffle, batches_left in ((False, 2), (True, 3)):  # one batch is repeated, to see that the model is the same
         with pytest.raises(KeyboardInterrupt):
-            predict(Recorder("contexts", fail_at=1), NEWS, split="train", out=out, limit=4)
+            predict(Recorder("contexts", fail_at=2), NEWS, split="train", out=out, limit=6)
         (journal,) = tmp_path.glob(".*")
         journal.write_text(journal.read_text() + '\n{"cut sho')
         again = Recorder("contexts")
-        captions = predict(again, NEWS, split="train", out=out, limit=4, shuffle_contexts=shuffle)
+        captions = predict(again, NEWS, split="train", out=out, limit=6, shuffle_contexts=shuffle, overwrite=True)
         assert len(again.batches) == batches_left
-        assert captions == predict(Recorder(), NEWS, split="train", limit=4)
+        assert captions == predict(Recorder(), NEWS, split="train", limit=6)
         assert set(tmp_path.iterdir()) == {out, provenance_path(out)}
 
 
@@ -114,8 +115,8 @@ def test_the_record_beside_the_predictions_says_whether_they_are_a_control(tmp_p
     record = read_provenance(tmp_path / "p.jsonl")
     assert record.is_control == bool(reason)
     assert all(reason in sentence for sentence in record.control_reasons)
-    (tmp_path / "p.jsonl").write_text("another system's")
-    assert read_provenance(tmp_path / "p.jsonl") is None
+    (tmp_path / "p.jsonl").write_text("edited")
+    assert read_provenance(tmp_path / "p.jsonl") == (record if reason else None)
 
 
 def test_a_missing_or_broken_video_costs_its_own_row_and_is_reported(tmp_path, caplog):
@@ -138,6 +139,32 @@ def test_a_wrong_answer_is_refused(answer):
     predictor.predict = lambda rows: answer
     with pytest.raises(InputError, match="Recorder"):
         predict(predictor, NEWS, split="train", limit=2)
+
+
+def test_a_predictor_can_read_its_own_earlier_captions_of_the_film_even_when_it_resumes(tmp_path):
+    rows = [
+        {"id": f"{film}{start}", "split": "test", "group": film, "video": f"{film}.png", "caption": f"{film} {start}"}
+        | {"video_start": start, "video_end": start + 1}
+        for start in (30, 4, 100, 20)
+        for film in "ab"
+    ]
+    (tmp_path / "captions.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    for film, colour in (("a", "red"), ("b", "blue")):
+        Image.new("RGB", (8, 8), colour).save(tmp_path / f"{film}.png")
+    dataset = build_custom(tmp_path, tmp_path / "dataset")
+
+    def run(fail_at=None):
+        recorder = Recorder(fail_at=fail_at)
+        recorder.earlier_captions = 2
+        predict(recorder, dataset, out=tmp_path / "p.jsonl")
+        return {row["id"]: row["earlier_captions"] for batch in recorder.batches for row in batch}
+
+    with pytest.raises(KeyboardInterrupt):
+        run(fail_at=2)
+    seen = run()
+    assert seen["b4"] == []
+    assert seen["a30"] == ["caption of a4", "caption of a20"]
+    assert seen["b100"] == ["caption of b20", "caption of b30"]
 
 
 def test_a_misspelt_input_is_named():

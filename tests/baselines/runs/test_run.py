@@ -4,6 +4,8 @@ import json
 import shutil
 
 import pytest
+import torch
+from ctxcap.baselines.models.words import WordModel
 from locations import DATA
 
 from ctxcap import Baseline, InputError, predict, train
@@ -20,7 +22,7 @@ def run(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("config.json", '{"format": "ctxcap-run", "format_version": 3}', "Upgrade"),
+        ("config.json", '{"format": "ctxcap-run", "format_version": 4}', "Upgrade"),
         ("config.json", "[]", "no readable"),
         ("model.safetensors", "half", "damaged"),
         ("vocabulary.json", '["a"]', "damaged"),
@@ -55,8 +57,9 @@ def test_a_run_of_format_1_opens_and_gives_its_captions():
     assert (captions[0], captions[-1]) == ("a the lane odile jar ,", "bram the a lane odile jar")
 
 
-def test_a_run_of_format_2_opens_and_gives_its_captions():
-    stored = DATA / "run-format-2"
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_run_of_a_later_format_opens_and_gives_its_captions(version):
+    stored = DATA / f"run-format-{version}"
     assert predict(stored, NEWS) == json.loads((stored / "predictions.json").read_text())
 
 
@@ -66,10 +69,28 @@ def test_a_run_is_given_only_the_inputs_that_its_model_reads(run, tmp_path, capl
     assert "reads nothing from the contexts" in caplog.text
 
 
-def test_rows_that_the_run_was_trained_on_get_a_warning(tmp_path, caplog):
-    copy = shutil.copytree(DATA / "runs-format-1/article-only", tmp_path / "run")
-    ids = list(predict(copy, NEWS))
-    assert "too high" not in caplog.text
-    (copy / "trained-ids.json").write_text(json.dumps(ids[:2]))
-    predict(copy, NEWS)
-    assert "trained on 2 rows" in caplog.text
+def test_a_callers_autocast_and_default_dtype_change_no_caption():
+    stored = DATA / "run-format-2"
+    plain = Baseline.from_pretrained(stored).predictor()
+    predict(plain, NEWS)
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.autocast("cpu", torch.bfloat16):
+            within = Baseline.from_pretrained(stored).predictor()
+            predict(within, NEWS)
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert within._captions == plain._captions  # with every word's probabilities
+
+
+def test_decoding_halves_a_batch_that_the_gpu_cannot_hold(monkeypatch):
+    decode = WordModel.decode
+
+    def with_little_memory(model, samples, batch):
+        if len(batch["source"]) > 1:
+            raise torch.OutOfMemoryError
+        return decode(model, samples, batch)
+
+    monkeypatch.setattr(WordModel, "decode", with_little_memory)
+    stored = DATA / "run-format-2"
+    assert predict(stored, NEWS) == json.loads((stored / "predictions.json").read_text())

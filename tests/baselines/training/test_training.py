@@ -9,6 +9,7 @@ import time
 import pytest
 import torch
 from ctxcap.baselines.data.examples import Example
+from ctxcap.baselines.models.words import WordModel
 from ctxcap.baselines.training import loop
 from ctxcap.baselines.training.checkpoint import Checkpoint, weights_of
 from ctxcap.baselines.training.validation import Validation
@@ -123,7 +124,7 @@ def test_t5_is_trained_with_frames_saved_and_loaded(films, tmp_path, stage_ends,
     changes = {"context_words": 8, "caption_words": 4, "beam": 1}
     run = train("t5-context", films, tmp_path / "run", preset="small", settings=TINY | changes)
     baseline = Baseline.from_pretrained(run)
-    loaded = weights_of(baseline._model)
+    loaded = weights_of(baseline._run.model)
     assert loaded.keys() == stage_ends["all"].keys() > {"projection.1.weight"}
     assert all(torch.equal(weight, stage_ends["all"][name]) for name, weight in loaded.items())
     assert all(baseline.predict(films).values())
@@ -136,6 +137,50 @@ def test_a_folder_is_never_taken_from_another_run_or_other_files(tmp_path):
     with pytest.raises(InputError, match="other files"):
         tiny("vd", NEWS, tmp_path)
     assert stored(tiny("vd", NEWS, tmp_path / "run")) == before
+
+
+def test_overwrite_replaces_another_run_only_once_the_new_one_is_trained(tmp_path, monkeypatch):
+    run = shutil.copytree(DATA / "runs-format-1/article-only", tmp_path / "run")
+    (run / "notes.txt").write_text("mine")
+    before = predict(run, NEWS)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(loop, "warn_of_collapse", lambda *arguments: 1 / 0)
+        train("vd", NEWS, run, preset="small", settings=TINY, overwrite=True)
+    assert predict(run, NEWS) == before
+    train("vd", NEWS, run, preset="small", settings=TINY, overwrite=True)
+    assert stored(run) == stored(tiny("vd", NEWS, tmp_path / "fresh"))
+    assert (run / "notes.txt").read_text() == "mine"
+
+
+def test_another_programs_model_needs_overwrite_and_an_input_is_never_replaced(tmp_path, summaries):
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs/config.json").write_text('{"model_type": "t5"}')
+    with pytest.raises(InputError, match="--overwrite"):
+        tiny("vd", NEWS, tmp_path / "theirs")
+    assert [path.name for path in (tmp_path / "theirs").iterdir()] == ["config.json"]
+    with pytest.raises(InputError, match="holds the input"):
+        train("article-only", NEWS, tmp_path, summaries=summaries, overwrite=True)
+
+
+def test_a_batch_that_the_gpu_cannot_hold_goes_through_in_parts_with_the_same_gradients(tmp_path, monkeypatch):
+    changes = {"dropout": 0, "optimiser": "adagrad", "epochs": 2, "precision": "float32"}
+    whole = tiny("kavd", NEWS, tmp_path / "whole", **changes)
+    forward = WordModel.forward
+
+    def with_little_memory(model, batch, *arguments):
+        loss = forward(model, batch, *arguments)
+        if len(batch["source"]) > 3:
+            if loss.requires_grad:
+                loss.backward()  # as when the memory ends after some gradients have been added
+            raise torch.OutOfMemoryError
+        return loss
+
+    monkeypatch.setattr(WordModel, "forward", with_little_memory)
+    in_parts = tiny("kavd", NEWS, tmp_path / "parts", **changes)
+    for figure in ("loss", "validation"):
+        got, wanted = ([entry[figure] for entry in history(run)] for run in (in_parts, whole))
+        assert got == pytest.approx(wanted, rel=1e-5)
+    torch.testing.assert_close(*(load_file(run / "model.safetensors") for run in (whole, in_parts)))
 
 
 def test_a_stage_ends_with_the_epoch_in_which_it_has_seen_enough(films, tmp_path):
@@ -204,7 +249,7 @@ def test_an_entity_is_the_mean_of_its_word2vec_vectors_even_outside_the_vocabula
     (tmp_path / "v.txt").write_text("\n".join(["3 8", *lines]))
     settings = TINY | {"entity_hints": hints}
     run = train("kavd-no-video", NEWS, tmp_path / "run", settings=settings, word2vec=tmp_path / "v.txt")
-    model = Baseline.from_pretrained(run)._model
+    model = Baseline.from_pretrained(run)._run.model
     assert "zorvan" not in model.vocabulary
     entities = [{"context": 0, "text": "Zorvan Quill", "type": "PER"}]
     memory, _ = model.encode(model.collate(model.samples(Example("a", entities=entities, gate=[0] * 4))))

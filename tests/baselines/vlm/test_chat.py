@@ -1,4 +1,4 @@
-from ctxcap.baselines.prediction.rows import Video
+from ctxcap.baselines.data.rows import Video
 from ctxcap.baselines.vlm.chat import as_plain_text, batches_by_length, first_words, question
 from ctxcap.baselines.vlm.settings import Settings
 from hypothesis import given

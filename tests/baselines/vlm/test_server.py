@@ -165,6 +165,7 @@ def test_a_busy_server_is_asked_again_and_a_refused_row_costs_only_itself(predic
 
 def test_a_run_that_failed_resumes_unless_its_prompt_has_changed(predict, server, tmp_path):
     def rows_asked_after_a_failure(changes):
+        (tmp_path / "out.jsonl").unlink(missing_ok=True)
         server.bodies.clear()
         server.answer = lambda body: (503, {}, "") if "Story 9" in str(body) else echo_frames(body)
         with pytest.raises(InputError, match="it will resume"):

@@ -51,7 +51,7 @@ class Rows(Sequence[Row]):
         self.ids: list[str] = [row["id"] for row in self._rows]
         self._features = None
         if FEATURES in columns:
-            from ..data.features import FeatureReader
+            from .features import FeatureReader
 
             self._features = FeatureReader(split)
             self._add(FEATURES, range(len(self._rows)))

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from ...benchmark.errors import InputError
-from ...benchmark.files import StrPath
-from ...benchmark.options import Decorator
-from ...benchmark.plugins import import_object, is_import_name
-from ..recipes import trainable_models
-from ..vlm.settings import flags as vlm_flags
-from .predictor import Predictor
+from ..benchmark.dataset.folder import open_split
+from ..benchmark.errors import InputError
+from ..benchmark.files import StrPath
+from ..benchmark.options import Decorator
+from ..benchmark.plugins import import_object, is_import_name
+from .prediction.inputs import offers
+from .prediction.predictor import Predictor
+from .recipes import trainable_models
+from .vlm.settings import flags as vlm_flags
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,11 @@ class BuiltIn:
     location: str  # module:class within baselines/, imported on first use
     summary: str  # for --help
     options: Decorator | None = None  # its own flags for `ctxcap predict`; those given become the class's arguments
+    needs: str = "id"  # a column without which it tells nothing as a control, though it does not read it
 
     def load(self) -> type[Predictor]:
         module, _, name = self.location.partition(":")
-        found: type[Predictor] = getattr(import_module(f"..{module}", __package__), name)
+        found: type[Predictor] = getattr(import_module(f".{module}", __package__), name)
         return found
 
 
@@ -37,10 +40,11 @@ PREDICTORS = {
     "vlm": BuiltIn("vlm.predictor:Vlm", "a video-language model, here or on a server; needs --raw", vlm_flags),
     "constant": BuiltIn("untrained.controls:Constant", "a control: one caption for every row"),
     "template": BuiltIn("untrained.controls:Template", "a control: the context's commonest name, and a fixed phrase"),
+    "names": BuiltIn("untrained.controls:Names", "a control: only the two likeliest characters' names", needs="names"),
     "context": BuiltIn("untrained.controls:PastedContext", "a control: the first context, whole"),
     "title": BuiltIn("untrained.controls:Title", "a control: the video's title"),
 }
-CONTROLS = ("constant", "template", "context", "title")
+CONTROLS = ("constant", "template", "names", "context", "title")
 
 
 def find_predictor(model: StrPath | Predictor, settings: Mapping[str, object]) -> Predictor:
@@ -51,9 +55,10 @@ def find_predictor(model: StrPath | Predictor, settings: Mapping[str, object]) -
     if isinstance(model, str) and name in PREDICTORS:
         return _made(PREDICTORS[name].load(), name, settings)
     if Path(name).is_dir():
-        from ..runs.run import Baseline
+        from .runs.predictor import RunPredictor
+        from .runs.run import load_run
 
-        return _made(Baseline.from_pretrained(name).predictor(), name, settings)
+        return _made(RunPredictor(load_run(Path(name))), name, settings)
     if is_import_name(name):
         return _made(import_object(name, "predictor"), name, settings)
     if name in trainable_models():
@@ -62,6 +67,13 @@ def find_predictor(model: StrPath | Predictor, settings: Mapping[str, object]) -
         f"There is no model or run folder {name!r}. Give a folder made by `ctxcap train`, your own predictor as "
         f"module:name, or one of: {', '.join(PREDICTORS)}."
     )
+
+
+def controls_for(dataset: StrPath, config: str | None = None, split: str = "test") -> list[str]:
+    """The names of the built-in controls whose inputs this dataset has."""
+    found = open_split(dataset, config, split)
+    fitting = (name for name in CONTROLS if PREDICTORS[name].needs in found.columns)
+    return [name for name in fitting if all(offers(found, column) for column in PREDICTORS[name].load().inputs)]
 
 
 def typed_value(text: str) -> object:
