@@ -74,10 +74,12 @@ if TYPE_CHECKING:
     from .builders.sharing.verify import verify_dataset as verify_dataset
     from .controls import add_controls as add_controls
     from .demo import run_demo as run_demo
-    from .leaderboard.board import init_leaderboard as init_leaderboard
     from .leaderboard.build import build_leaderboard as build_leaderboard
-    from .leaderboard.entries import add_entry as add_entry
+    from .leaderboard.build import score_entry as score_entry
+    from .leaderboard.entering import add_entry as add_entry
     from .leaderboard.entries import check_entries as check_entries
+    from .leaderboard.keeping import init_leaderboard as init_leaderboard
+    from .leaderboard.keeping import update_leaderboard as update_leaderboard
 else:
 
     @cache

@@ -6,7 +6,7 @@ from .baselines.predict import predict
 from .baselines.registry import PREDICTORS, controls_for
 from .benchmark.files import StrPath
 from .leaderboard.board import read_board
-from .leaderboard.entries import add_control
+from .leaderboard.entering import add_control
 
 _MAX_CHARACTERS = 10_000  # a longer pasted context could pass a metric's limit, and the board would not build
 

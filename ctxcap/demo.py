@@ -18,10 +18,10 @@ from .builders.news.build import build_news_video
 from .builders.news.report import summary as news_summary
 from .builders.sample import films, news
 from .controls import add_controls
-from .leaderboard.board import init_leaderboard
 from .leaderboard.build import build_leaderboard
-from .leaderboard.entries import add_entry
-from .leaderboard.site.page import PAGE
+from .leaderboard.entering import add_entry
+from .leaderboard.keeping import init_leaderboard
+from .leaderboard.site.files import PAGE
 
 log = logging.getLogger(__name__)
 
@@ -150,10 +150,12 @@ def _train_and_predict(sample: _Sample, models: Sequence[str]) -> None:
 def _rank(sample: _Sample, *, metrics: Sequence[str] | None) -> str:
     """Put the predictions and the task's controls on a new board. Without `metrics`, it has the task's."""
     shutil.rmtree(sample.board, ignore_errors=True)
-    init_leaderboard(sample.board, sample.dataset, metrics=metrics, title=sample.title, notice=sample.notice)
+    init_leaderboard(
+        sample.board, sample.dataset, metrics=metrics, title=sample.title, notice=sample.notice, is_open=True
+    )
     for path in sorted(sample.predictions.glob("*.jsonl")):
         add_entry(sample.board, path, dataset=sample.dataset, model=path.stem, authors="ctxcap", saw="none")
     add_controls(sample.board, sample.dataset)
+    ranked = build_leaderboard(sample.board)
     site = sample.board / "site"
-    ranked = build_leaderboard(sample.board, out=site, show_references=True)  # fiction may be passed on
     return f"{ranked}\n\nDataset:     {sample.dataset}\nPredictions: {sample.predictions}\nSite:        {site / PAGE}"

@@ -1,36 +1,31 @@
 """A board's folder, and the ids, references and scoring that it is pinned to."""
 
-import logging
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..benchmark.dataset.folder import open_split
 from ..benchmark.dataset.manifest import RowEntry
 from ..benchmark.errors import InputError
-from ..benchmark.files import MEGABYTE, StrPath, write_text
-from ..benchmark.formats.references import load_references
-from ..benchmark.knowledge.schema import Extractor
-from ..benchmark.metrics.registry import MetricChoice
-from ..benchmark.output.pages import render
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.files import MEGABYTE, write_text
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from ..benchmark.tasks.base import Task
+from ..benchmark.tasks.base import SplitName, Task
 from ..benchmark.tasks.registry import find_task
-from .kept_references import write_kept_references
-
-log = logging.getLogger(__name__)
 
 BOARD = "board.json"
 ENTRIES = "entries"
+SITE = "site"
 PRIVATE = "private"
+GIT_IGNORE = f"{PRIVATE}/.gitignore"
 KEPT_REFERENCES = f"{PRIVATE}/references.jsonl"
 CONTROLS = f"{PRIVATE}/controls"  # they quote contexts, titles and training captions, which may not be passed on
+PRIVATE_ENTRIES = f"{PRIVATE}/{ENTRIES}"  # those that would give a hidden board's references away
+PRIVATE_SITE = f"{PRIVATE}/{SITE}"
 WORKFLOW = ".github/workflows/check-entries.yml"
 
 _FORMAT = "ctxcap-board"
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 _SIZE_LIMIT = 200 * MEGABYTE  # an item takes about 150 bytes
 _ADVICE = "Restore it from the board's repository."
 
@@ -40,18 +35,22 @@ class Item:
     """A row's hashes, as its build's manifest has them."""
 
     id: str
-    caption: str
+    caption: str | None  # None unless the task `shares_hashes`
     contexts: str
     video: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Board:
     title: str
     notice: str
+    is_open: bool  # its site shows each item with its references, where a hidden board's gives only totals
+    repository: str = ""  # where entrants clone it from
+    install_from: str = ""  # where they and the workflow get ctxcap, as pip takes it
     config: str  # a text config, and so a task's name
-    split: str
+    split: SplitName
     dataset: str  # the build's hash
+    leaks: list[str] = field(default_factory=list)  # that build's
     extra_inputs: list[str]  # what the build's options let into the contexts, and so every entry may have seen
     metrics: list[str]  # the keys of the scores; the first one ranks
     versions: dict[str, str]  # of each of those
@@ -64,70 +63,41 @@ class Board:
     def task(self) -> Task:
         return find_task(self.config, self.declaration, BOARD)
 
+    @property
+    def versioned_metrics(self) -> dict[str, str]:
+        """Each as name@version, under the key of its score."""
+        return {key: f"{key.partition('@')[0]}@{self.versions[key]}" for key in self.metrics}
 
-def init_leaderboard(
-    board: StrPath,
-    dataset: StrPath,
-    *,
-    config: str | None = None,
-    split: str = "test",
-    metrics: MetricChoice | None = None,
-    extractor: Extractor | str | None = None,
-    title: str | None = None,
-    notice: str = "",
-    install_from: str = "",
-) -> Path:
-    """Pin a new board in the folder `board` to a split of a dataset, and return its path.
+    @property
+    def has_reference_hashes(self) -> bool:
+        return any(item.caption for item in self.items)
 
-    The first of the `metrics` ranks; they default to the task's. `notice` heads the site. `install_from` is where
-    the pull request workflow gets ctxcap, as pip takes it.
-    """
-    folder = Path(board)
-    found = open_split(dataset, config, split)
-    task = found.task
-    if (folder / BOARD).exists():
-        raise InputError(f"{folder} is a board already, and its pins never change. Give a new folder.")
-    if "${{" in install_from:
-        raise InputError("GitHub would run the ${{ in --install-from. Give a plain address.")
-    references = load_references(None, dataset, task.name, split)
-    scorer = Scorer(references, metrics, None, extractor)
-    if scorer.left_out:
-        log.warning(
-            "This board will never have %s, because a board's metrics do not change. It ranks by %s.",
-            ", ".join(scorer.left_out),
-            next(iter(scorer.metrics)),
-        )
-    pins = Board(
-        title=title or f"{task.name}, {split} split",
-        notice=notice,
-        config=task.name,
-        split=split,
-        dataset=found.manifest.hash,
-        extra_inputs=task.extra_inputs_of(found.manifest.options),
-        metrics=list(scorer.metrics),
-        versions={key: metric.version for key, metric in scorer.metrics.items()},
-        signature=scorer.signature,
-        references=references.hash,
-        declaration=task,
-        items=items_of(found.manifest.rows, task.name, split),
-    )
-    private_folder(folder)
-    write_kept_references(folder / KEPT_REFERENCES, references)
-    write_text(folder / WORKFLOW, render(__package__, "check-entries.yml", source=install_from))
-    (folder / ENTRIES).mkdir(exist_ok=True)
-    write_text(folder / BOARD, stored_text(_FORMAT, _FORMAT_VERSION, pins))
-    return folder
+
+def shares_hashes(task: Task) -> bool:
+    """Whether single references may have public hashes. A hash confirms a guess, but labs compare rebuilds by them."""
+    return task.is_public or task.is_rebuilt
 
 
 def private_folder(board: Path) -> Path:
     """Where what holds references goes. Git ignores it, whatever the repository's own rules."""
-    write_text(board / PRIVATE / ".gitignore", "*\n")
+    if not os.path.lexists(board / GIT_IGNORE):
+        write_text(board / GIT_IGNORE, "*\n")
     return board / PRIVATE
 
 
-def items_of(rows: Sequence[RowEntry], config: str, split: str) -> list[Item]:
-    chosen = (row for row in rows if (row.config, row.split) == (config, split))
-    return [Item(row.id, row.caption, row.contexts, row.video) for row in chosen]
+def refuse_links(folder: Path) -> None:
+    """A web host or a build follows a link, and so could publish a private file."""
+    if link := next((path for path in (folder, *folder.rglob("*")) if path.is_symlink()), None):
+        raise InputError(f"{link} is a symbolic link, which could make a private file public. Remove it.")
+
+
+def items_of(rows: Sequence[RowEntry], task: Task, split: str) -> list[Item]:
+    chosen = (row for row in rows if (row.config, row.split) == (task.name, split))
+    return [Item(row.id, row.caption if shares_hashes(task) else None, row.contexts, row.video) for row in chosen]
+
+
+def board_text(board: Board) -> str:
+    return stored_text(_FORMAT, _FORMAT_VERSION, board)
 
 
 def read_board(folder: Path) -> Board:
@@ -137,6 +107,8 @@ def read_board(folder: Path) -> Board:
     fields = read_stored(path, _FORMAT, _FORMAT_VERSION, _SIZE_LIMIT, _ADVICE)
     if fields["format_version"] == 1:
         fields |= _added_in_version_2(as_shape(fields, _Version1, path, _ADVICE), path)
+    if fields["format_version"] < 3:
+        fields["is_open"] = as_shape(fields | {"is_open": False}, Board, path, _ADVICE).task.is_public
     board = as_shape(fields, Board, path, _ADVICE)
     if not (board.items and board.metrics) or board.versions.keys() != set(board.metrics):
         raise InputError(f"{path} lacks its items, its metrics or their versions. {_ADVICE}")

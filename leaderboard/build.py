@@ -1,30 +1,45 @@
 """From a board's entries, or loose prediction files, to a leaderboard and its site."""
 
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
+from ..benchmark.dataset.manifest import read_manifest
+from ..benchmark.dataset.named import dataset_folder
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
 from ..benchmark.formats.options import Columns
-from ..benchmark.formats.predictions import in_order, load_predictions
-from ..benchmark.formats.references import References, ReferenceSource, load_references
+from ..benchmark.formats.predictions import in_order
+from ..benchmark.formats.references import ReferenceSource, load_references
 from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics.registry import MetricChoice
-from ..benchmark.provenance import SUFFIX as PROVENANCE_SUFFIX
-from ..benchmark.provenance import read_provenance
+from ..benchmark.output.progress import progress_bar
+from ..benchmark.outputs import paths_among
+from ..benchmark.scoring.results import Scores
 from ..benchmark.scoring.scorer import Scorer
-from .board import BOARD, PRIVATE, private_folder, read_board
-from .entries import Entry, coverage_of, entries_and_controls
+from .board import (
+    BOARD,
+    ENTRIES,
+    KEPT_REFERENCES,
+    PRIVATE_SITE,
+    SITE,
+    Board,
+    private_folder,
+    read_board,
+    refuse_links,
+    shares_hashes,
+)
+from .entries import check_entries, entries_and_controls
+from .loose_files import loose_entry, prediction_files
 from .pins import pinned_references, pinned_scorer
 from .ranking import rank
 from .rescoring import rescore
-from .site.page import write_site
+from .site.files import site_files, site_output, write_site
+from .site.steps import steps_for
 from .standings import Leaderboard
 
-_PREDICTION_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt")
+log = logging.getLogger(__name__)
 
 
 def build_leaderboard(
@@ -40,48 +55,73 @@ def build_leaderboard(
     extractor: Extractor | str | None = None,
     out: StrPath | None = None,
     show_references: bool = False,
+    overwrite: bool = False,
     columns: Columns | None = None,
 ) -> Leaderboard:
     """Score a board's entries, or prediction files, or all of those in a folder; and rank them by the first metric.
 
     The site goes into `out`, which for a board is by default its `site`, or `private/site` with `show_references`.
+    It gives only totals, unless the board is open, the files are of a public dataset, or `show_references` is set.
     The other arguments are `score`'s. A board has its own, and needs references only where its keeper's are absent.
     It needs `metrics` only to be given those that it is pinned to and that are not built in.
     """
     paths = [Path(entries)] if isinstance(entries, str | os.PathLike) else list(map(Path, entries))
     folder = _board_among(paths)
+    inputs = [*paths_among([references, ids_from]), *([dataset_folder(dataset)] if dataset else [])]
     if folder is None:
         loaded = load_references(references, dataset, config, split, columns=columns)
-        scorer = Scorer(loaded, metrics, normalise, extractor)
-        found = _loose_entries(paths, loaded, ids_from, columns)
-        title = "Leaderboard"
-        notice = ""
+        files = prediction_files(paths, [*inputs, *site_files(out)]).values()
+        inputs += files
+        leaks = read_manifest(dataset).leaks if dataset else []
+        found = [loose_entry(path, loaded, leaks, ids_from, columns) for path in files]
+        scorer = Scorer(loaded, metrics, normalise, extractor, ranks=True)
+        title, notice, steps = "Leaderboard", "", None
+        is_open = loaded.task is not None and loaded.task.is_public
     else:
         board = read_board(folder)
         if config not in (None, board.config) or split not in ("test", board.split) or normalise or ids_from:
             raise InputError(f"{folder} is pinned to its split and normalisation. Leave those options out.")
+        _check_public_files(folder, board)
+        inputs += [folder / name for name in (BOARD, KEPT_REFERENCES, ENTRIES)]
         pinned = pinned_references(board, folder, references, dataset, columns)
         scorer = pinned_scorer(board, folder, pinned, metrics, extractor)
         found = entries_and_controls(folder, board)
         if not found:
             raise InputError(f"{folder} has no entries. Make one with `ctxcap leaderboard add`.")
-        title = board.title
-        notice = board.notice
-        split = board.split
+        title, notice, steps = board.title, board.notice, steps_for(board, folder)
+        split, leaks, is_open = board.split, board.leaks, board.is_open
 
+    place = site_folder(paths, out, show_references)
+    site = site_output(place, inputs, overwrite=overwrite) if place else None
     outputs = {
         entry.name: rescore(scorer, in_order(entry.captions, scorer.references, entry.name, allow_missing=True))
-        for entry in tqdm(found, "Entries", disable=None, leave=False)
+        for entry in progress_bar(found, "Entries")
     }
-    leaderboard = rank(found, outputs, scorer, title=title, notice=notice, split=split)
-    if site := site_folder(paths, out, show_references):
+    leaderboard = rank(found, outputs, scorer, title=title, notice=notice, split=split, leaks=leaks)
+    if site:
         if folder and show_references:
             private_folder(folder)
-        # A control quotes a title or a whole context, and either may hold the reference.
-        shown = leaderboard.results if show_references else leaderboard.standings
-        shown_outputs = {result.system: outputs[result.system] for result in shown}
-        write_site(site, leaderboard, scorer.references.items, shown_outputs, show_references=show_references)
+        write_site(site, leaderboard, scorer.references, outputs, steps, is_open=is_open or show_references)
     return leaderboard
+
+
+def score_entry(
+    board: StrPath,
+    name: str,
+    *,
+    dataset: StrPath | None = None,
+    metrics: MetricChoice | None = None,
+    extractor: Extractor | str | None = None,
+) -> Scores:
+    """The scores that the board's keeper will get for one entry, from a `dataset` that has the board's references.
+
+    `metrics` and `extractor` are only for those that the board is pinned to and that are not built in.
+    """
+    folder = Path(board)
+    pins = read_board(folder)
+    (entry,) = check_entries(folder, [name])
+    scorer = pinned_scorer(pins, folder, pinned_references(pins, folder, None, dataset, None), metrics, extractor)
+    return scorer.score(in_order(entry.captions, scorer.references, name, allow_missing=True))
 
 
 def site_folder(paths: Sequence[Path], out: StrPath | None, show_references: bool) -> Path | None:
@@ -90,7 +130,17 @@ def site_folder(paths: Sequence[Path], out: StrPath | None, show_references: boo
     board = _board_among(paths)
     if board is None:
         return None
-    return board / PRIVATE / "site" if show_references else board / "site"
+    return board / (PRIVATE_SITE if show_references else SITE)
+
+
+def _check_public_files(folder: Path, board: Board) -> None:
+    refuse_links(folder / SITE)
+    refuse_links(folder / PRIVATE_SITE)
+    if board.has_reference_hashes and not shares_hashes(board.task):
+        log.warning(
+            "%s has a hash of each reference, which confirms a guess. `ctxcap leaderboard update` takes them out.",
+            folder / BOARD,
+        )
 
 
 def _board_among(paths: Sequence[Path]) -> Path | None:
@@ -98,32 +148,3 @@ def _board_among(paths: Sequence[Path]) -> Path | None:
     if boards and len(paths) > 1:
         raise InputError(f"{boards[0]} is a board, and is built alone. Enter files with `ctxcap leaderboard add`.")
     return boards[0] if boards else None
-
-
-def _loose_entries(
-    paths: Sequence[Path], references: References, ids_from: StrPath | None, columns: Columns | None
-) -> list[Entry]:
-    entries = []
-    for name, path in _prediction_files(paths).items():
-        captions = load_predictions(path, references, ids_from, columns=columns)
-        provenance = read_provenance(path)
-        reasons = provenance.control_reasons if provenance else []
-        entries.append(Entry(name, captions, coverage_of(captions, len(references.items)), control_reasons=reasons))
-    return entries
-
-
-def _prediction_files(paths: Sequence[Path]) -> dict[str, Path]:
-    """By the system's name, which is its file's without the suffix."""
-    files: dict[str, Path] = {}
-    for given in paths:
-        found = [given]
-        if given.is_dir():
-            found = [path for path in sorted(given.glob("[!.]*")) if path.suffix.lower() in _PREDICTION_SUFFIXES]
-        for path in found:
-            if path.name.endswith(PROVENANCE_SUFFIX):  # a shell's * brings these along too
-                continue
-            if files.setdefault(path.stem, path) != path:
-                raise InputError(f"{files[path.stem]} and {path} would both be listed as {path.stem}. Rename one.")
-    if not files:
-        raise InputError(f"No {BOARD} or prediction files ({', '.join(_PREDICTION_SUFFIXES)}) were found. Give some.")
-    return files

@@ -8,6 +8,7 @@ import msgspec
 from ..benchmark.errors import InputError
 from ..benchmark.files import write_jsonl
 from ..benchmark.formats.references import Reference, References
+from .clips import TITLE, URL, clip_links, group_titles
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,19 @@ class _Line:
     cast: tuple[str, ...] | None = None
     video_id: str | None = None
     video_start: float | None = None
+    film_title: str | None = None
+    video_url: str | None = None  # at the clip's start
 
 
 def write_kept_references(path: Path, references: References) -> None:
     """In a form that `--references` reads too."""
+    titles = group_titles(references)
+    links = clip_links(references)
     lines = []
     for place, item in enumerate(references.items):
         contexts = references.contexts[place] if references.has_contexts else None
         line = _Line(id=item.id, captions=item.captions, group=item.group, names=item.names, contexts=contexts)
+        line = replace(line, film_title=titles.get(item.group or ""), video_url=links.get(item.id))
         if item.cast:
             line = replace(line, cast=item.cast, video_id=item.video, video_start=item.start)
         lines.append({key: value for key, value in asdict(line).items() if value is not None})
@@ -47,7 +53,10 @@ def read_kept_references(path: Path) -> References:
         Reference(line.id, line.captions, line.names, line.group, line.cast or (), line.video_id, line.video_start)
         for line in lines
     )
-    contexts = {line.id: line.contexts for line in lines if line.contexts is not None}
-    if len(contexts) < len(items):
-        return References(items, str(path))
-    return References(items, str(path), columns=("contexts",), read_column=lambda name: contexts)
+    has_contexts = all(line.contexts is not None for line in lines)
+    columns = (TITLE, URL, "contexts") if has_contexts else (TITLE, URL)
+
+    def read_column(name: str) -> dict[str, object]:
+        return {line.id: getattr(line, name) for line in lines}
+
+    return References(items, str(path), columns=columns, read_column=read_column)

@@ -31,6 +31,8 @@ def pinned_references(
         given = load_references(references, None, None, "test", columns=columns)
     elif (folder / KEPT_REFERENCES).is_file():
         given = read_kept_references(folder / KEPT_REFERENCES)
+    elif board.task.is_public:
+        given = load_references(None, board.config, board.config, board.split)
     else:
         raise InputError(
             f"Only the board's keeper has {folder / KEPT_REFERENCES}. Give --dataset with the same references."
@@ -42,9 +44,9 @@ def pinned_references(
         raise InputError(f"{given.source} lacks the board's {first_few(missing)}. {advice}")
     pinned = replace(given, items=tuple(by_id[item.id] for item in board.items), task=board.task)
     if pinned.hash != board.references:
-        changed = [item.id for item in board.items if caption_hash(by_id[item.id].captions) != item.caption]
+        changed = [item.id for item in board.items if item.caption not in (None, caption_hash(by_id[item.id].captions))]
         raise InputError(
-            f"{given.source} differs from the board in {first_few(changed) or 'names or groups'}. {advice}"
+            f"{given.source} differs from the board in {first_few(changed) or 'references, names or groups'}. {advice}"
         )
     return _without_other_contexts(pinned, board)
 
@@ -73,7 +75,7 @@ def pinned_scorer(
 
 
 def _pinned_metrics(board: Board, folder: Path, asked: MetricChoice | None) -> dict[str, Metric]:
-    pinned = {key: f"{key.partition('@')[0]}@{board.versions[key]}" for key in board.metrics}
+    pinned = board.versioned_metrics
     given = {metric.versioned_name: metric for metric in find_metrics(asked).values()} if asked else {}
     # Anything else would look like a choice of metrics, which the board would then ignore.
     repeats_the_pins = list(given) == list(pinned.values())
@@ -108,4 +110,4 @@ def _without_other_contexts(references: References, board: Board) -> References:
     if "contexts" in signature_parts(board.signature):
         raise InputError(f"{difference}, and its metrics read them. Give the build that the board was pinned to.")
     log.warning("%s, so the shares of copied words are left out.", difference)
-    return replace(references, columns=())
+    return replace(references, columns=tuple(name for name in references.columns if name != "contexts"))

@@ -12,8 +12,9 @@ from ..benchmark.scoring.intervals import IntervalMethod, score_estimate
 from ..benchmark.scoring.profile import profile_captions
 from ..benchmark.scoring.scorer import Scorer
 from ..benchmark.scoring.significance import SIGNIFICANCE_LEVEL, Pair, PairedTest, choose_test
+from .clips import group_titles
 from .entries import Entry
-from .rescoring import Output
+from .rescoring import ItemScores
 from .standings import Control, Leaderboard, Result, Standing
 
 _MAX_GROUPS_SHOWN = 200
@@ -21,7 +22,14 @@ _MIN_MEAN_GROUP_SIZE = 5  # the score of a smaller group is mostly noise
 
 
 def rank(
-    entries: Sequence[Entry], outputs: Mapping[str, Output], scorer: Scorer, *, title: str, notice: str, split: str
+    entries: Sequence[Entry],
+    outputs: Mapping[str, ItemScores],
+    scorer: Scorer,
+    *,
+    title: str,
+    notice: str,
+    split: str,
+    leaks: list[str],
 ) -> Leaderboard:
     """By the scorer's first metric."""
     items = scorer.references.items
@@ -51,6 +59,7 @@ def rank(
     return Leaderboard(
         title=title,
         notice=notice,
+        leaks=leaks,
         task=task.name if task else None,
         split=split if task else None,
         standings=standings,
@@ -58,6 +67,7 @@ def rank(
         ranked_by=ranked_by,
         n=len(items),
         groups={group: len(places) for group, places in groups.items()},
+        group_titles={group: title for group, title in group_titles(scorer.references).items() if group in groups},
         resampling=str(interval_method),
         ties=_about_ties(test),
         is_tested=test.is_possible,
@@ -69,7 +79,7 @@ def rank(
 
 def _results(
     entries: Sequence[Entry],
-    outputs: Mapping[str, Output],
+    outputs: Mapping[str, ItemScores],
     scorer: Scorer,
     interval_method: IntervalMethod,
     groups: Mapping[str, list[int]],
@@ -101,6 +111,7 @@ def _results(
             authors=about.authors if about else "",
             link=about.link if about else None,
             saw=about.saw if about else [],
+            leaks=entry.leaks,
         )
     return results
 

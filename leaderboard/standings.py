@@ -1,7 +1,7 @@
 """A leaderboard as data, as JSON and as a table for the terminal."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from ..benchmark.metrics.base import Details, Metric
 from ..benchmark.output.display import counted, figure, paragraph, text_table
@@ -22,7 +22,7 @@ CONTROLS_NOTE = (
 )
 
 _FORMAT = "ctxcap-leaderboard"
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +41,7 @@ class Result:
     authors: str
     link: str | None
     saw: list[str]
+    leaks: list[str]  # sentences on what --allow-leaks let through for this entry, beyond the board's own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +66,7 @@ class Standing(Result):
 class Leaderboard:
     title: str
     notice: str
+    leaks: list[str]  # sentences on what --allow-leaks let into the dataset
     task: str | None
     split: str | None
     standings: list[Standing]  # by track, and then the best first
@@ -72,6 +74,7 @@ class Leaderboard:
     ranked_by: str
     n: int
     groups: dict[str, int]  # each group's number of items; none where groups are too many or too small to show
+    group_titles: dict[str, str]  # such as a film's, for those that have one
     resampling: str  # sentences on how the intervals were found
     ties: str  # sentences on how ties were found, or on why every pair is one
     is_tested: bool  # false where there are too few items or groups for any test
@@ -116,6 +119,24 @@ class Leaderboard:
         ranking = f"Systems are ranked by {self.metrics[self.ranked_by]}{direction} on {counted(self.n, 'item')}."
         return f"{ranking} {self.ties} {self.resampling}"
 
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences that go wherever the scores go."""
+        return [
+            *(f"The dataset has a known leak: {leak}" for leak in self.leaks),
+            *(f"{row.system} has a known leak: {leak}" for row in self.results for leak in row.leaks),
+        ]
+
+    def totals(self) -> "Leaderboard":
+        """Without the scores by group, from which a small group's references could be learnt."""
+        return replace(
+            self,
+            standings=[replace(row, by_group={}) for row in self.standings],
+            controls=[replace(row, by_group={}) for row in self.controls],
+            groups={},
+            group_titles={},
+        )
+
     def as_dict(self) -> dict[str, object]:
         """What leaderboard.json holds."""
         return {
@@ -123,6 +144,7 @@ class Leaderboard:
             "format_version": _FORMAT_VERSION,
             "title": self.title,
             "notice": self.notice,
+            "leaks": self.leaks,
             "task": self.task,
             "split": self.split,
             "standings": [asdict(standing) for standing in self.standings],
@@ -131,6 +153,7 @@ class Leaderboard:
             "ranked_by": self.ranked_by,
             "n": self.n,
             "groups": self.groups,
+            "group_titles": self.group_titles,
             "resampling": self.resampling,
             "ties": self.ties,
             "is_tested": self.is_tested,
@@ -153,7 +176,9 @@ class Leaderboard:
             for row in self.standings
             if row.not_above_controls
         ]
-        parts.append("\n".join([*map(paragraph, [*notes, self.method]), f"Signature: {self.signature}"]))
+        parts.append(
+            "\n".join([*map(paragraph, [*self.cautions, *notes, self.method]), f"Signature: {self.signature}"])
+        )
         return "\n\n".join(parts)
 
     def _profile_table(self) -> str:

@@ -1,6 +1,7 @@
 """Filling a package's templates. Those in this package's own `templates` give every page its style and scripts."""
 
 import json
+import math
 from urllib.parse import quote, urlencode
 
 import jinja2
@@ -49,3 +50,11 @@ def web_link(text: str | None) -> str | None:
     if text and text.lower().startswith(("https://", "http://")):
         return safe_link(text)
     return None
+
+
+def video_link(url: object, start: object) -> str | None:
+    """A web address that makes YouTube, or a browser's own player, start at the clip. Both are cells of a row."""
+    link = web_link(url) if isinstance(url, str) else None
+    if link and isinstance(start, int | float) and 0 < start < math.inf:
+        return f"{link.partition('#')[0]}#t={int(start)}"
+    return link

@@ -8,9 +8,10 @@ from ..standings import Leaderboard
 CONTROLS = "Controls"
 COVERAGE = "The share of the items that an entry has a caption for. A missing caption is scored as an empty one."
 MADE_ON = {
-    "same inputs": "The entry's copy of the dataset had the board's references, contexts and videos.",
+    "same inputs": "The entry's copy of the dataset had the board's contexts and videos, and no other references.",
     "same references": "The entry's copy of the dataset had the board's references, but other contexts or videos.",
     "other references": "The entry's copy of the dataset had some other references. It is scored against the board's.",
+    "another build": "The entry was made on another build of the dataset, whose contexts or videos may differ.",
 }
 
 

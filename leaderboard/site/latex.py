@@ -16,7 +16,8 @@ def as_latex(board: Leaderboard) -> str:
         for title, results in sections.items()
         for result in results
     ]
-    caption = f"{board.title}. {board.method} Under each score is its 95% interval, where there is one."
+    intervals = "Under each score is its 95% interval, where there is one."
+    caption = " ".join([f"{board.title}.", *board.cautions, board.method, intervals])
     tables = latex_tables(caption, "Rank and model", list(board.metrics.values()), rows)
     return f"{PACKAGES}\n% Signature: {printable(board.signature)}\n{tables}"
 

@@ -27,7 +27,7 @@ class Mark:
 
 
 def mark_caption(caption: str, references: Sequence[str], findings: Sequence[Finding]) -> list[Mark]:
-    """Each finding marks one place at most, and no two marks overlap. Only "missed" ones hold references' words."""
+    """Each finding marks one place at most, and no two marks overlap."""
     if not findings:
         return []
     unpaired = _unpaired(caption, references, findings)

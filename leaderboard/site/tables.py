@@ -19,7 +19,7 @@ def as_json(board: Leaderboard) -> str:
 def as_markdown(board: Leaderboard) -> str:
     labels = system_labels(board)
     header = ("Model", "Authors", *board.metrics.values(), "Coverage", "Made on", "Also saw")
-    parts = [f"# {markdown_text(board.title)}", markdown_text(board.notice)]
+    parts = [f"# {markdown_text(board.title)}", *map(markdown_text, [board.notice, *board.cautions])]
     for title, standings in board.tracks.items():
         rows = [[row.ranks, *_markdown_cells(row, labels[row.system])] for row in standings]
         parts += [f"## {title}", _table_of_markdown((rank_title(board), *header), rows)]
@@ -52,8 +52,10 @@ def as_csv(board: Leaderboard) -> str:
     scores = [f"{name}{part}" for name in board.metrics for part in ("", "_low", "_high")]
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*about, *scores, "signature", "length", "distinct", "copied", "flags"])
-    writer.writerows(map(_csv_cells, board.results))
+    writer.writerow([*about, *scores, "signature", "length", "distinct", "copied", "flags", "leaks"])
+    writer.writerows(
+        [*_csv_cells(row), _escape_formulas(" ".join([*board.leaks, *row.leaks]))] for row in board.results
+    )
     return "\ufeff" + file.getvalue()  # without the mark, Excel does not take it for UTF-8
 
 

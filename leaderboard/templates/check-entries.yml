@@ -1,14 +1,20 @@
-# For a board at the top of its repository. It needs no references and no secrets, so it is safe for forks.
+# For a board at the top of its repository. It needs no references and no secrets.
 name: Check entries
 
-on: pull_request
+# With this event GitHub runs the repository's own copy of this file, so a pull request cannot turn the check off.
+# Nothing of a pull request may ever be run here: its entries are only read.
+on: pull_request_target
 
 permissions:
   contents: read
 
 env:
-  # As pip takes it, such as git+https://HOST/OWNER/ctxcap@COMMIT.
+  # `ctxcap leaderboard update --install-from git+https://HOST/OWNER/ctxcap@COMMIT` sets this.
   CTXCAP_SOURCE: {{ source | tojson }}
+{% raw %}
+  PULL_REQUEST: ${{ github.event.pull_request.number }}
+  COMMIT: ${{ github.event.pull_request.head.sha }}
+{% endraw %}
 
 jobs:
   check:
@@ -17,8 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 2
-          persist-credentials: false
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -26,7 +31,11 @@ jobs:
         run: |
           pip install --no-deps "${CTXCAP_SOURCE:?Set it at the top of this workflow.}"
           pip install chardet click jinja2 msgspec numpy platformdirs snowballstemmer tqdm
-      - name: Refuse changes to the pins, and files where the keeper's references lie
-        run: git diff --exit-code --name-only HEAD^1 HEAD -- board.json private
+      - name: Refuse any change outside entries/
+        run: |
+          git fetch --no-tags origin "pull/$PULL_REQUEST/head"
+          git diff --exit-code --name-only --no-renames "HEAD...$COMMIT" -- . ':(exclude)entries/'
       - name: Check the entries
-        run: ctxcap leaderboard check .
+        run: |
+          git restore --source "$COMMIT" -- entries
+          ctxcap leaderboard check .

@@ -1,13 +1,11 @@
 """What a new board ranks by."""
 
-import json
-
 import pytest
 from ctxcap.benchmark.tasks.custom import usual_metrics
 from ctxcap.benchmark.tasks.registry import TASKS
 from locations import DATA
 
-from ctxcap import add_controls, add_entry, build_leaderboard, init_leaderboard, score
+from ctxcap import InputError, add_controls, add_entry, build_leaderboard, init_leaderboard, score
 
 FILMS = DATA / "format-1"
 NEAREST = DATA / "board-format-1/entries/nearest/predictions.jsonl"
@@ -31,10 +29,14 @@ def test_a_new_board_ranks_an_honest_copy_above_every_control(hub, tmp_path):
     assert build_leaderboard(board) == built
 
 
-def test_without_its_models_the_other_metrics_are_given_and_it_is_named(tmp_path, caplog):
+def test_without_its_models_nothing_is_ranked_by_another_metric_unasked(tmp_path):
     result = score(NEAREST, dataset=FILMS)
     assert list(result.scores) == ["meteor", "rouge_l", "cider", "bleu_4", "name_recovery", "name_f1"]
     assert "left out: fact_score, fact_precision, fact_recall" in str(result)
-    board = init_leaderboard(tmp_path / "board", FILMS)
-    assert json.loads((board / "board.json").read_text())["metrics"] == list(result.scores)
-    assert "This board will never have fact_score" in caplog.text
+    with pytest.raises(InputError, match=r"ranked by fact_score.*--metrics meteor"):
+        init_leaderboard(tmp_path / "board", FILMS)
+    with pytest.raises(InputError, match="fact_score cannot be scored"):
+        init_leaderboard(tmp_path / "board", FILMS, metrics="fact_score,cider")
+    with pytest.raises(InputError, match="ranked by fact_score"):
+        build_leaderboard(NEAREST, dataset=FILMS)
+    assert not (tmp_path / "board").exists()

@@ -118,7 +118,12 @@ def test_a_clone_has_no_references_and_can_be_checked_as_the_workflow_does(demo,
 
     steps = yaml.safe_load((clone / ".github/workflows/check-entries.yml").read_text())["jobs"]["check"]["steps"]
     report = "import atexit, sys; old = set(sys.modules); atexit.register(lambda: print(*set(sys.modules) - old))"
-    arguments = [sys.executable, "-c", f"{report}; from ctxcap.cli import main; main()", *steps[-1]["run"].split()[1:]]
+    arguments = [
+        sys.executable,
+        "-c",
+        f"{report}; from ctxcap.cli import main; main()",
+        *steps[-1]["run"].splitlines()[-1].split()[1:],
+    ]
     *table, modules = subprocess.run(
         arguments, cwd=clone, capture_output=True, text=True, check=True
     ).stdout.splitlines()
@@ -166,7 +171,7 @@ def link_to_references(entry):
         (lambda entry: edit(entry / "entry.json", saw="none"), r"\$\.saw"),
         (lambda entry: edit(entry / "entry.json", saw=["stars"]), "on-screen-text"),
         (lambda entry: edit(entry / "entry.json", link="javascript:alert(1)//https://a"), "https://"),
-        (lambda entry: edit(entry / "entry.json", format_version=3), "Upgrade"),
+        (lambda entry: edit(entry / "entry.json", format_version=99), "Upgrade"),
         (link_to_references, "symbolic link"),
     ],
 )

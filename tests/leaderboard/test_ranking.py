@@ -26,6 +26,7 @@ def test_the_commands_chain(cli, demo, tmp_path):
     where = ("--dataset", demo / "lsmdc-context", "--split", "validation")
     for model in ("lead", "nearest"):
         cli("predict", model, *where[1:], "--out", tmp_path / f"{model}.jsonl")
+    where += ("--metrics", "meteor,cider")
     board = json.loads(cli("leaderboard", "build", tmp_path, *where, "--json").stdout)
     alone = json.loads(cli("score", tmp_path / "nearest.jsonl", *where, "--json").stdout)
     assert [row["system"] for row in board["standings"]] == ["nearest", "lead"]

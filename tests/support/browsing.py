@@ -53,9 +53,15 @@ def open_page(browser):
         page.goto(path.as_uri() + state)
         return page
 
+    run.page = page
     yield run
     page.close()
     assert not troubles
+
+
+@pytest.fixture(params=[1280, 390], ids=["desk", "phone"])
+def any_width(request, open_page):
+    open_page.page.set_viewport_size({"width": request.param, "height": 800})
 
 
 def shown_ids(page):

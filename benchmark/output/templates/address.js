@@ -1,16 +1,23 @@
 // The page's state lives after the # of its address, so reloading, sharing and Back all work.
-// A control with data-state="NAME" shows and sets that part of it.
+// A control with data-state="NAME" shows and sets that part of it, and `at` is the id that a link has led to.
 
 const address = {
   views: [],
 
+  // A plain #id is that place.
+  state() {
+    const text = location.hash.slice(1);
+    return new URLSearchParams(text && !text.includes("=") ? `at=${text}` : text);
+  },
+
   get(name) {
-    return new URLSearchParams(location.hash.slice(1)).get(name);
+    return this.state().get(name);
   },
 
   // The address with these changes. A null takes its name out.
   with(changes) {
-    const state = new URLSearchParams(location.hash.slice(1));
+    const state = this.state();
+    state.delete("at");
     for (const [name, value] of Object.entries(changes)) {
       if (value === null) state.delete(name);
       else state.set(name, value);
@@ -19,7 +26,7 @@ const address = {
   },
 
   go(hash, { replace = false } = {}) {
-    if (hash !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", hash);
+    if (hash !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"]("seen", "", hash);
     this.show();
   },
 
@@ -34,9 +41,17 @@ const address = {
   },
 
   start() {
-    addEventListener("hashchange", () => this.show());
+    addEventListener("hashchange", () => this.arrive());
+    this.arrive();
+  },
+
+  // An address that was pasted scrolls to what it names. After Back or a reload, the browser knows the place itself.
+  arrive() {
     this.show();
-    if (this.get("item") || this.get("q")) byId("list")?.parentElement.querySelector(".controls").scrollIntoView();
+    if (history.state === "seen") return;
+    history.replaceState("seen", "");
+    const place = this.get("at") ?? (this.get("item") || this.get("q") ? "list" : null);
+    if (byId(place)) reveal(place);
   },
 };
 
@@ -73,11 +88,12 @@ addEventListener("input", ({ target }) => {
   isTyping = target.type === "search";
 });
 
-// data-jump scrolls to an id and leaves the state alone. data-reveal scrolls there after the link or button has acted.
+// data-jump scrolls to an id, as a step for Back. data-reveal scrolls there after the link or button has acted.
 addEventListener("click", (event) => {
   const control = event.target.closest("[data-jump], [data-reveal]");
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  if (control.dataset.reveal && control.hash) address.go(control.hash);
+  if (control.dataset.jump) address.go(address.with({ at: control.dataset.jump }));
+  else if (control.hash) address.go(control.hash);
   reveal(control.dataset.jump ?? control.dataset.reveal);
 });

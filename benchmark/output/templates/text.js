@@ -27,8 +27,16 @@ function fold(text) {
   return text.normalize("NFKD").replace(/\p{Mn}/gu, "").replace(/[‘’]/g, "'").toUpperCase().toLowerCase();
 }
 
+const wordsOf = (search) => fold(search).split(/\s+/).filter(Boolean);
+
 // A test of whether a folded text has every word of a search.
 function matcher(search) {
-  const words = fold(search).split(/\s+/).filter(Boolean);
+  const words = wordsOf(search);
   return (folded) => words.every((word) => folded.includes(word));
+}
+
+// The same for a text of an item, where each word may also be of its `place`: its id, and its film or other group.
+function itemMatcher(search) {
+  const words = wordsOf(search);
+  return (place, folded) => words.every((word) => place.includes(word) || folded.includes(word));
 }

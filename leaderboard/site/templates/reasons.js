@@ -49,9 +49,7 @@ function drawListedMarks(marks) {
   return board.markKinds.map((kind) => {
     const listed = marks.filter((each) => each.kind === kind && "text" in each);
     if (!listed.length) return null;
-    const isWithheld = listed[0].text === undefined;
-    const texts = isWithheld ? [String(listed.length)] : listed.map((each) => each.text);
-    return element("p", { class: "note listed" }, `${nameOf(kind)}:`, texts.map((text) => [" ", drawMark(kind, text)]));
+    return element("p", { class: "note listed" }, `${nameOf(kind)}:`, listed.map(({ text }) => [" ", drawMark(kind, text)]));
   });
 }
 

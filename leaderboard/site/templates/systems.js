@@ -2,6 +2,8 @@
 // which no folder or file has in its name.
 
 const board = JSON.parse(byId("board-data").textContent);
+const groupTitles = new Map(JSON.parse(byId("title-data").textContent));
+const titleOf = (group) => groupTitles.get(group) ?? group;
 const SYSTEMS_AT_FIRST = 6;
 const systemBoxes = [...document.querySelectorAll("#systems input")];
 
@@ -16,7 +18,14 @@ address.watch(() => {
   for (const box of systemBoxes) box.checked = names.includes(box.value);
 });
 
-byId("systems")?.addEventListener("change", () => {
+byId("systems").addEventListener("change", () => {
   const names = systemBoxes.filter((box) => box.checked).map((box) => box.value);
   address.go(address.with({ systems: names.join("/") }));
 });
+
+// What has no score comes last in either direction.
+function sortedByScore(list, scoreOf, isAscending) {
+  const scored = list.filter((each) => scoreOf(each) !== null);
+  scored.sort((one, other) => (isAscending ? 1 : -1) * (scoreOf(one) - scoreOf(other)));
+  return [...scored, ...list.filter((each) => scoreOf(each) === null)];
+}

@@ -71,13 +71,13 @@ def board(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(board):
-    ranked = json.loads((board / "site/leaderboard.json").read_text())
+    ranked = json.loads((board / "private/site/leaderboard.json").read_text())
     return {row["system"]: row for row in ranked["standings"] + ranked["controls"]}
 
 
 @pytest.fixture
 def page(open_page, board):
-    return open_page(board / "site/index.html")
+    return open_page(board / "private/site/index.html")
 
 
 def systems_in(page, selector):
@@ -102,7 +102,7 @@ def test_the_task_and_how_to_submit_come_from_its_declaration(page):
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_every_built_in_task_declares_what_the_site_shows(task):
-    assert task.about and task.papers and task.access.commands and task.example.caption
+    assert task.about and task.papers and (task.is_public or task.access.commands) and task.example.caption
     assert bool(task.example.context) == task.has_contexts
 
 
@@ -138,7 +138,7 @@ def test_the_address_holds_the_state_through_reload_sharing_and_back(page, open_
     for earlier in reversed(states[:-1]):
         page.go_back()
         assert state() == earlier
-    open_page(board / "site/index.html", shared)
+    open_page(board / "private/site/index.html", shared)
     assert state() == states[-1]
 
 
@@ -153,16 +153,22 @@ def test_every_item_is_found_by_its_id_or_by_any_systems_words(page):
     assert "A zeppelin lands." in page.locator("article .panel", has_text="found by the search").inner_text()
 
 
-@pytest.mark.parametrize(("site", "missed"), [("site", "1"), ("private/site", "Odile")])
-def test_marks_cover_the_name_and_references_are_shown_only_when_asked(open_page, board, site, missed):
-    page = open_page(board / site / "index.html", "#item=clip-3&systems=first/wrong")
+def test_a_hidden_site_gives_totals_that_sort_and_no_item(open_page, board):
+    page = open_page(board / "site/index.html", "#item=clip-3")
+    sort_by(page, "Model")
+    assert systems_in(page, ".plot:visible")[0] == "hostile"
+    assert "totals" in page.inner_text("#withheld")
+    assert page.locator("article, #groups, #systems").count() == 0
+    check_shared_style(page)
+
+
+def test_marks_cover_the_name(open_page, board):
+    page = open_page(board / "private/site/index.html", "#item=clip-3&systems=first/wrong")
     article = page.locator("article").first
     assert article.locator("mark.good").all_inner_texts() == ["Odile"]
     assert article.locator("mark.bad").all_inner_texts() == ["Tam"]
-    assert article.locator("mark.absent").all_inner_texts() == [missed]
+    assert article.locator("mark.absent").all_inner_texts() == ["Odile"]
     assert "marks are automatic" in page.locator(".legend").first.inner_text()
-    written = "".join(path.read_text() for path in (board / site).iterdir())
-    assert ("secretly" in written) == ("quoted text" in written) == (site == "private/site")
 
 
 def test_tables_sort_both_ways_and_the_plot_follows(page):
@@ -209,12 +215,6 @@ def test_scores_by_group(page, results):
     assert cells == ["100", *(f"{row['by_group']['film-07']['cider']:.2f}" for row in results.values())]
 
 
-def test_every_download_is_there(page, board):
-    links = page.locator("#downloads a").evaluate_all("all => all.map(link => link.getAttribute('href'))")
-    assert "leaderboard.tex" in links
-    assert {*links, "index.html"} == {path.name for path in (board / "site").iterdir()}
-
-
 def test_it_works_by_keyboard(page):
     tab_to(page, "[data-key=Model] button")
     page.keyboard.press("Enter")
@@ -249,7 +249,7 @@ def test_a_metric_of_your_own_may_be_better_when_lower_on_loose_files(open_page,
     metric = ctxcap.Metric("length", "Length", "1", lengths, higher_is_better=False, factor=1, about="Brevity.")
     for name, caption in (("long", "a gull flies by"), ("short", "gull")):
         (tmp_path / f"{name}.jsonl").write_text(json.dumps({"id": "1", "caption": caption}))
-    build_leaderboard(tmp_path, {"1": "a gull"}, metrics=[metric], out=tmp_path / "site")
+    build_leaderboard(tmp_path, {"1": "a gull"}, metrics=[metric], out=tmp_path / "site", show_references=True)
     page = open_page(tmp_path / "site/index.html", "#sort=length")
     assert systems_in(page, "#ranking") == ["short", "long"]
     assert "lower is better" in meanings(page)["Length"]
@@ -260,7 +260,8 @@ def test_a_metric_of_your_own_may_be_better_when_lower_on_loose_files(open_page,
 def test_a_released_board_gains_the_new_site_and_keeps_its_scores(open_page, hub, tmp_path):
     board = shutil.copytree(DATA / "news-board-format-1", tmp_path / "board")
     build_leaderboard(board, dataset=DATA / "news-format-1")
-    page = open_page(board / "site/index.html")
+    build_leaderboard(board, dataset=DATA / "news-format-1", show_references=True)
+    page = open_page(board / "private/site/index.html")
     assert TASKS["news-video"].example.caption in page.inner_text("#task")
     assert "cannot be compared" in page.inner_text("#reported")
     for before in json.loads((DATA / "leaderboard-format-1.json").read_text())["standings"]:
@@ -276,17 +277,15 @@ def test_a_released_board_gains_the_new_site_and_keeps_its_scores(open_page, hub
     assert not any(row["caption"] in written for row in open_split(DATA / "news-format-1").rows("caption"))
 
 
-@pytest.mark.parametrize("show_references", [False, True])
-def test_fact_scores_reasons_are_marked_and_the_references_words_withheld(open_page, hub, tmp_path, show_references):
+def test_fact_scores_reasons_are_marked(open_page, hub, tmp_path):
     references = {"1": "Odile ladles soup into a porcelain tureen.", "2": "A ferry leaves the harbour at dawn."}
     lines = [{"id": "1", "caption": "Odile juggles torches."}, {"id": "2", "caption": "At dawn a ferry leaves."}]
     (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, lines)))
     site = tmp_path / "site"
-    build_leaderboard(tmp_path, references, metrics=["fact_score"], out=site, show_references=show_references)
+    build_leaderboard(tmp_path, references, metrics=["fact_score"], out=site, show_references=True)
     page = open_page(site / "index.html")
     wrong, right = page.locator("article").all()
     assert "torches" in " ".join(wrong.locator(".caption [title=unsupported]").all_inner_texts())
     assert "ferry" in " ".join(right.locator(".caption [title=supported]").all_inner_texts())
     missed = " ".join(wrong.locator("[title=missed]").all_inner_texts())
-    assert "tureen" in missed if show_references else missed.isdigit()
-    assert any("tureen" in path.read_text() for path in site.iterdir()) == show_references
+    assert "tureen" in missed

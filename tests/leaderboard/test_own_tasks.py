@@ -170,7 +170,7 @@ def test_a_predicted_control_is_known_as_one_on_a_board_and_among_files(new_boar
         "oracle": ["It is the reference."],
         "shuffled": ["Each row was given another row's contexts."],
     }
-    assert [json.loads((folder / "entry.json").read_text())["format_version"] for folder in folders] == [1, 2, 2]
+    assert {json.loads((folder / "entry.json").read_text())["format_version"] for folder in folders} == {3}
 
 
 def test_a_board_of_controls_alone_builds(farm, tmp_path):
@@ -187,14 +187,3 @@ def test_on_one_film_every_system_ties_and_the_board_says_why(tmp_path):
     built = build_leaderboard([nearest, tmp_path / "empty.json"], dataset=DATA / "format-1", metrics="rouge_l")
     assert [(row.system, row.ranks) for row in built.standings] == [("predictions", "1 to 2"), ("empty", "1 to 2")]
     assert not built.is_tested and "No test is possible" in built.method
-
-
-def test_a_board_and_entries_of_format_version_2_give_their_leaderboard(tmp_path):
-    board = shutil.copytree(DATA / "board-format-2", tmp_path / "board")
-    (board / "private").mkdir()
-    shutil.move(board / "references.jsonl", board / "private")
-    rebuilt = json.loads(json.dumps(build_leaderboard(board).as_dict()))
-    stored = json.loads((DATA / "leaderboard-format-2.json").read_text())
-    assert stored.keys() <= rebuilt.keys()
-    for key in ("format_version", "signature", "groups", "standings", "controls"):
-        assert rebuilt[key] == stored[key]

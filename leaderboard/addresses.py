@@ -1,0 +1,30 @@
+"""The addresses of a board's repository and of ctxcap, which the site and the workflow make public."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from ..benchmark.errors import InputError
+
+_WITH_PASSWORD = re.compile(r"https?://[^/]*@", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https://(?:[^/]*@)?|git@)([\w.-]+)[/:]([A-Za-z][\w./-]*)")
+
+
+def check_address(address: str, option: str) -> str:
+    address = address.strip()
+    if "${{" in address or not address.isprintable() or address.startswith("-"):
+        raise InputError(f"{option} holds what GitHub or a shell would act on. Give a plain address.")
+    if _WITH_PASSWORD.search(address):
+        raise InputError(f"{option} holds a user name or a token, and the site would show it. Leave that out.")
+    return address
+
+
+def git_origin(board: Path) -> str:
+    """The web address of the remote `origin`, if the board is at the top of a clone, or else ""."""
+    command = ["git", "config", "--file", str(board / ".git/config"), "--get", "remote.origin.url"]
+    try:
+        address = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout
+    except OSError:  # git is not installed
+        return ""
+    found = _ORIGIN.fullmatch(address.strip())
+    return f"https://{found[1]}/{found[2]}" if found else ""

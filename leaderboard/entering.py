@@ -1,0 +1,219 @@
+"""Making an entry from predictions. The entrant's copy of the dataset may lack the references."""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..benchmark.dataset.folder import Split, open_split
+from ..benchmark.dataset.manifest import Manifest, read_manifest
+from ..benchmark.errors import InputError, first_few
+from ..benchmark.files import StrPath
+from ..benchmark.formats.options import Columns
+from ..benchmark.formats.predictions import PredictionSource, load_predictions
+from ..benchmark.formats.references import Reference, References, load_references
+from ..benchmark.output.display import counted
+from ..benchmark.outputs import paths_among, refuse_input
+from ..benchmark.provenance import Provenance, read_provenance
+from ..benchmark.text.words import fold
+from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, Board, items_of, private_folder, read_board
+from .entries import (
+    DESCRIPTION,
+    PREDICTIONS,
+    Build,
+    Description,
+    check_description,
+    check_name,
+    entry_folders,
+    hashes_of,
+    write_entry,
+)
+from .tracks import read_extra_inputs
+
+log = logging.getLogger(__name__)
+
+
+def add_entry(
+    board: StrPath,
+    predictions: PredictionSource,
+    *,
+    dataset: StrPath,
+    model: str,
+    authors: str,
+    saw: str | Sequence[str],
+    link: str | None = None,
+    name: str | None = None,
+    ids_from: StrPath | None = None,
+    replace: bool = False,
+    control: str | None = None,
+    allow_leaks: bool = False,
+    columns: Columns | None = None,
+) -> Path:
+    """Write an entry into a board's folder, and return its path.
+
+    `dataset` is the build that the predictions were made on. `saw` lists what the model used beyond the task's
+    inputs, from titles, audio, on-screen-text, web, outside-pretraining and lsmdc-pretraining, or is "none".
+    `control` is a sentence that says why the entry is a control, which takes no rank. A file from `predict` that
+    holds a control is known as one without it. `allow_leaks` takes a build that has the board's rows in another split.
+
+    On a hidden board, an entry that would give the references away goes into the private folder.
+    """
+    top = Path(board)
+    pins = read_board(top)
+    name = name or "-".join(re.findall(r"[a-z0-9]+", fold(model)))[:60].strip("-")
+    check_name(name, "Give one with --name.")
+    earlier = entry_folders(top, PRIVATE_ENTRIES, ENTRIES).get(name)
+    if earlier:
+        for file in (PREDICTIONS, DESCRIPTION):
+            refuse_input(earlier / file, paths_among([predictions, ids_from]))
+        if not replace and any(earlier.iterdir()):
+            raise InputError(f"{earlier} exists. Give another --name, or --replace it.")
+
+    moved = _moved_rows(pins, read_manifest(dataset), dataset, allow_leaks=allow_leaks)
+    split = open_split(dataset, pins.config, pins.split)
+    references = _references_or_ids(split)
+    captions = _on_the_board(load_predictions(predictions, references, ids_from, columns=columns), pins)
+    provenance = read_provenance(predictions) if isinstance(predictions, str | os.PathLike) else None
+    leaks = dict.fromkeys([*moved, *split.manifest.leaks, *(provenance.leaks if provenance else ())])
+    recorded_reasons = provenance.control_reasons if provenance else []
+    description = Description(
+        model=model.strip(),
+        authors=authors.strip(),
+        saw=_with_inputs_of_the_build(read_extra_inputs(saw), pins, split.manifest),
+        build=_other_build(provenance, split) or _build_of(pins, split, references, captions),
+        link=(link or "").strip() or None,
+        control_reasons=recorded_reasons if control is None else [control.strip()],
+        leaks=[leak for leak in leaks if leak not in pins.leaks],
+    )
+    check_description(description, pins, "The entry")
+
+    is_private = not pins.is_open and (_reads_hidden_columns(provenance, split) or _quotes(captions, references))
+    folder = top / (PRIVATE_ENTRIES if is_private else ENTRIES) / name
+    if is_private:
+        private_folder(top)
+        log.warning(
+            "These captions would give the board's references away, so they go into %s, which git ignores. "
+            "If you are not the board's keeper, send that folder to them privately.",
+            folder,
+        )
+    if earlier and earlier != folder:
+        folder.parent.mkdir(exist_ok=True)
+        # The private captions must never lie in the public folder, not even for a moment.
+        if is_private:
+            shutil.move(earlier, folder)
+        else:
+            write_entry(earlier, description, captions)
+            return Path(shutil.move(earlier, folder))
+    write_entry(folder, description, captions)
+    return folder
+
+
+def add_control(board: StrPath, dataset: StrPath, name: str, captions: Mapping[str, str], reason: str) -> Path:
+    """Write one of the keeper's controls into the board's private folder, in place of any earlier one."""
+    pins = read_board(Path(board))
+    _moved_rows(pins, read_manifest(dataset), dataset, allow_leaks=False)
+    split = open_split(dataset, pins.config, pins.split)
+    captions = _on_the_board(captions, pins)
+    description = Description(
+        model=name,
+        authors="ctxcap",
+        saw=[],
+        build=_build_of(pins, split, _references_or_ids(split), captions),
+        control_reasons=[reason],
+        leaks=[leak for leak in split.manifest.leaks if leak not in pins.leaks],
+    )
+    private_folder(Path(board))
+    folder = Path(board) / CONTROLS / f"control-{name}"
+    write_entry(folder, description, captions)
+    return folder
+
+
+def _references_or_ids(split: Split) -> References:
+    if split.name not in split.manifest.hidden_splits:
+        return load_references(None, split.folder, split.config, split.name)
+    items = tuple(Reference(row["id"], ()) for row in split.rows("id"))
+    return References(items, f"the {split.name} split of {split.config}", split.task)
+
+
+def _moved_rows(board: Board, manifest: Manifest, dataset: StrPath, *, allow_leaks: bool) -> list[str]:
+    """A sentence, if the build has some of the board's rows in another split."""
+    known = {item.id for item in board.items}
+    moved = {row.id: None for row in manifest.rows if row.id in known and row.split != board.split}
+    if not moved:
+        return []
+    if not allow_leaks:
+        raise InputError(
+            f"{dataset} has the board's {first_few(moved)} outside its {board.split} split, so a model may have "
+            "been trained on them. Build with the board's splits, and train again."
+        )
+    return [f"Its build has {counted(len(moved), 'item')} of the board outside the {board.split} split."]
+
+
+def _on_the_board(given: Mapping[str, str], board: Board) -> dict[str, str]:
+    captions = {item.id: given[item.id] for item in board.items if item.id in given}
+    if not captions:
+        raise InputError(
+            f"None of the predictions' ids ({first_few(given)}) is on the board. Check that it is the right board."
+        )
+    if extra := [key for key in given if key not in captions]:
+        log.warning("Left out %s that the board does not have: %s.", counted(len(extra), "id"), first_few(extra))
+    return captions
+
+
+def _with_inputs_of_the_build(stated: list[str], board: Board, manifest: Manifest) -> list[str]:
+    allowed = (*board.extra_inputs, *stated)
+    unstated = [name for name in board.task.extra_inputs_of(manifest.options) if name not in allowed]
+    if unstated:
+        log.warning(
+            "Unlike the board's build, this one used %s to make its contexts, so the entry is in the open track.",
+            " and ".join(unstated),
+        )
+    return [*unstated, *stated]
+
+
+def _other_build(provenance: Provenance | None, split: Split) -> Build | None:
+    """The build that `predict` recorded, if it is not the one at hand, whose hashes would then vouch for nothing."""
+    if provenance is None:
+        return None
+    config = split.manifest.configs.get(provenance.config)
+    if provenance.dataset_hash == split.manifest.hash and config and config.task == split.config:
+        return None
+    log.warning(
+        "The predictions were not made on %s of %s, so the entry is marked as made on another build.",
+        split.config,
+        split.folder,
+    )
+    return Build(dataset=provenance.dataset_hash, references=None, inputs=None)
+
+
+def _build_of(board: Board, split: Split, references: References, captions: Mapping[str, str]) -> Build:
+    some_references, inputs = hashes_of(items_of(split.manifest.rows, board.task, board.split), captions)
+    known = {item.id for item in board.items}
+    held = tuple(item for item in references.items if item.id in known and item.captions)
+    # Never a hash of fewer than all, since that of a few would confirm a guess.
+    all_references = replace(references, items=held).hash if len(held) == len(known) else None
+    return Build(split.manifest.hash, some_references, inputs, all_references)
+
+
+def _reads_hidden_columns(provenance: Provenance | None, split: Split) -> bool:
+    """Such as a video's title, which nearly gives its caption away."""
+    read = (split.columns.get(name) for name in (provenance.inputs if provenance else ()))
+    return any(column and column.role != "input" and column.name not in split.video_location for column in read)
+
+
+def _quotes(captions: Mapping[str, str], references: References) -> bool:
+    """Whether most items' captions hold one of their references, word for word."""
+    quoting = [
+        item
+        for item in references.items
+        if item.id in captions and any(plain_words(text) in plain_words(captions[item.id]) for text in item.captions)
+    ]
+    return 2 * len(quoting) > len(references.items)
+
+
+def plain_words(text: str) -> str:
+    """Without case or punctuation, and with a space on both sides of each word."""
+    return " ".join(["", *re.findall(r"\w+", fold(text)), ""])

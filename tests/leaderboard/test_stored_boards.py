@@ -1,0 +1,42 @@
+"""Boards of every released format open with their numbers."""
+
+import json
+import shutil
+
+import pytest
+from locations import DATA
+
+from ctxcap import build_leaderboard, update_leaderboard
+
+
+def copy_of(version, tmp_path):
+    board = shutil.copytree(DATA / f"board-format-{version}", tmp_path / "board")
+    (board / "private").mkdir()
+    shutil.move(board / "references.jsonl", board / "private")
+    return board
+
+
+def assert_as_stored(board, version):
+    rebuilt = json.loads(json.dumps(build_leaderboard(board).as_dict()))
+    stored = json.loads((DATA / f"leaderboard-format-{version}.json").read_text())
+    assert stored.keys() <= rebuilt.keys()
+    assert (rebuilt["signature"], rebuilt["groups"]) == (stored["signature"], stored["groups"])
+    for key in ("standings", "controls"):
+        for before, after in zip(stored[key], rebuilt[key], strict=True):
+            assert before == {name: after[name] for name in before}
+
+
+@pytest.mark.parametrize("version", [2])
+def test_a_board_and_its_entries_give_their_leaderboard(version, tmp_path):
+    assert_as_stored(copy_of(version, tmp_path), version)
+
+
+def test_an_older_custom_board_is_hidden_and_update_takes_its_hashes_out(tmp_path, caplog):
+    board = copy_of(2, tmp_path)
+    hashes = [item["caption"] for item in json.loads((board / "board.json").read_text())["items"]]
+    build_leaderboard(board)
+    assert "leaderboard update" in caplog.text
+    assert 'id="item-data"' not in (board / "site/index.html").read_text()
+    update_leaderboard(board)
+    assert not any(each in (board / "board.json").read_text() for each in hashes)
+    assert_as_stored(board, 2)
