@@ -5,11 +5,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..benchmark.dataset.manifest import read_manifest
 from ..benchmark.dataset.named import dataset_folder
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
-from ..benchmark.formats.options import Columns
+from ..benchmark.formats.options import Columns, wrapping_choice
 from ..benchmark.formats.predictions import in_order
 from ..benchmark.formats.references import ReferenceSource, load_references
 from ..benchmark.knowledge.schema import Extractor
@@ -56,6 +55,8 @@ def build_leaderboard(
     out: StrPath | None = None,
     show_references: bool = False,
     overwrite: bool = False,
+    clean: bool = False,
+    as_is: bool = False,
     columns: Columns | None = None,
 ) -> Leaderboard:
     """Score a board's entries, or prediction files, or all of those in a folder; and rank them by the first metric.
@@ -72,15 +73,21 @@ def build_leaderboard(
         loaded = load_references(references, dataset, config, split, columns=columns)
         files = prediction_files(paths, [*inputs, *site_files(out)]).values()
         inputs += files
-        leaks = read_manifest(dataset).leaks if dataset else []
-        found = [loose_entry(path, loaded, leaks, ids_from, columns) for path in files]
-        scorer = Scorer(loaded, metrics, normalise, extractor, ranks=True)
+        leaks = list(loaded.leaks)
+        wrapping = wrapping_choice(clean=clean, as_is=as_is)
+        found = [loose_entry(path, loaded, ids_from, columns, wrapping) for path in files]
+        scorer = Scorer(loaded, metrics, normalise, extractor, ranks=True, wrapping=wrapping)
         title, notice, steps = "Leaderboard", "", None
         is_open = loaded.task is not None and loaded.task.is_public
     else:
         board = read_board(folder)
         if config not in (None, board.config) or split not in ("test", board.split) or normalise or ids_from:
             raise InputError(f"{folder} is pinned to its split and normalisation. Leave those options out.")
+        if clean or as_is or (columns and columns.group):
+            raise InputError(
+                f"{folder} scores its entries as they are stored, in the groups that it is pinned to. "
+                "Give --clean or --as-is to `ctxcap leaderboard add`, and leave --group-column out."
+            )
         _check_public_files(folder, board)
         inputs += [folder / name for name in (BOARD, KEPT_REFERENCES, ENTRIES)]
         pinned = pinned_references(board, folder, references, dataset, columns)
@@ -121,7 +128,8 @@ def score_entry(
     pins = read_board(folder)
     (entry,) = check_entries(folder, [name])
     scorer = pinned_scorer(pins, folder, pinned_references(pins, folder, None, dataset, None), metrics, extractor)
-    return scorer.score(in_order(entry.captions, scorer.references, name, allow_missing=True))
+    scores = scorer.score(in_order(entry.captions, scorer.references, name, allow_missing=True))
+    return scores.with_leaks([*pins.leaks, *entry.leaks])
 
 
 def site_folder(paths: Sequence[Path], out: StrPath | None, show_references: bool) -> Path | None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..benchmark.commands import scoring_options
-from ..benchmark.formats.options import prediction_column_options
+from ..benchmark.formats.options import prediction_column_options, wrapping_options
 from ..benchmark.options import PATH, allow_leaks_option, option_group, overwrite_option
 from ..benchmark.output.display import text_table
 from .tracks import EXTRA_INPUTS
@@ -94,6 +94,7 @@ def update(board: Path, **options: Any) -> None:
 @click.option("--replace", "--overwrite", "replace", is_flag=True, help="Replace an entry of that name.")
 @click.option("--control", metavar="SENTENCE", help="Enter it as a control, which takes no rank, and say why.")
 @allow_leaks_option
+@wrapping_options
 @prediction_column_options
 def add(board: Path, predictions: Path, **options: Any) -> None:
     """Make an entry in BOARD/entries from a file of predictions."""
@@ -133,6 +134,7 @@ def score(board: Path, name: str, as_json: bool, **options: Any) -> None:
 @leaderboard.command()
 @click.argument("entries", type=PATH, nargs=-1, required=True, metavar="BOARD | FILES_OR_FOLDER...")
 @scoring_options
+@wrapping_options
 @click.option("--out", type=PATH, help="The folder for the site.  [default: BOARD/site]")
 @click.option("--show-references", is_flag=True, help="Write an open site, by default into BOARD/private/site.")
 @overwrite_option

@@ -12,13 +12,13 @@ from ..benchmark.dataset.folder import Split, open_split
 from ..benchmark.dataset.manifest import Manifest, read_manifest
 from ..benchmark.errors import InputError, first_few
 from ..benchmark.files import StrPath
-from ..benchmark.formats.options import Columns
+from ..benchmark.formats.options import Columns, wrapping_choice
 from ..benchmark.formats.predictions import PredictionSource, load_predictions
 from ..benchmark.formats.references import Reference, References, load_references
 from ..benchmark.output.display import counted
 from ..benchmark.outputs import paths_among, refuse_input
 from ..benchmark.provenance import Provenance, read_provenance
-from ..benchmark.text.words import fold
+from ..benchmark.text.words import fold, plain_words
 from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, Board, items_of, private_folder, read_board
 from .entries import (
     DESCRIPTION,
@@ -50,6 +50,8 @@ def add_entry(
     replace: bool = False,
     control: str | None = None,
     allow_leaks: bool = False,
+    clean: bool = False,
+    as_is: bool = False,
     columns: Columns | None = None,
 ) -> Path:
     """Write an entry into a board's folder, and return its path.
@@ -58,6 +60,7 @@ def add_entry(
     inputs, from titles, audio, on-screen-text, web, outside-pretraining and lsmdc-pretraining, or is "none".
     `control` is a sentence that says why the entry is a control, which takes no rank. A file from `predict` that
     holds a control is known as one without it. `allow_leaks` takes a build that has the board's rows in another split.
+    Captions with a model's wrapping are refused, unless `clean` takes that off or `as_is` enters them as they stand.
 
     On a hidden board, an entry that would give the references away goes into the private folder.
     """
@@ -75,7 +78,9 @@ def add_entry(
     moved = _moved_rows(pins, read_manifest(dataset), dataset, allow_leaks=allow_leaks)
     split = open_split(dataset, pins.config, pins.split)
     references = _references_or_ids(split)
-    captions = _on_the_board(load_predictions(predictions, references, ids_from, columns=columns), pins)
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    given = load_predictions(predictions, references, ids_from, columns=columns, wrapping=wrapping)
+    captions = _on_the_board(given, pins)
     provenance = read_provenance(predictions) if isinstance(predictions, str | os.PathLike) else None
     leaks = dict.fromkeys([*moved, *split.manifest.leaks, *(provenance.leaks if provenance else ())])
     recorded_reasons = provenance.control_reasons if provenance else []
@@ -87,6 +92,7 @@ def add_entry(
         link=(link or "").strip() or None,
         control_reasons=recorded_reasons if control is None else [control.strip()],
         leaks=[leak for leak in leaks if leak not in pins.leaks],
+        wrapping=None if wrapping == "refuse" else wrapping,
     )
     check_description(description, pins, "The entry")
 
@@ -135,7 +141,12 @@ def _references_or_ids(split: Split) -> References:
     if split.name not in split.manifest.hidden_splits:
         return load_references(None, split.folder, split.config, split.name)
     items = tuple(Reference(row["id"], ()) for row in split.rows("id"))
-    return References(items, f"the {split.name} split of {split.config}", split.task)
+
+    def read_column(name: str) -> dict[str, object]:
+        return {row["id"]: row[name] for row in split.rows("id", name)}
+
+    source = f"the {split.name} split of {split.config}"
+    return References(items, source, split.task, columns=tuple(split.inputs), read_column=read_column)
 
 
 def _moved_rows(board: Board, manifest: Manifest, dataset: StrPath, *, allow_leaks: bool) -> list[str]:
@@ -206,14 +217,10 @@ def _reads_hidden_columns(provenance: Provenance | None, split: Split) -> bool:
 
 def _quotes(captions: Mapping[str, str], references: References) -> bool:
     """Whether most items' captions hold one of their references, word for word."""
-    quoting = [
-        item
-        for item in references.items
-        if item.id in captions and any(plain_words(text) in plain_words(captions[item.id]) for text in item.captions)
-    ]
-    return 2 * len(quoting) > len(references.items)
 
+    def spaced(text: str) -> str:
+        return f" {' '.join(plain_words(text))} "
 
-def plain_words(text: str) -> str:
-    """Without case or punctuation, and with a space on both sides of each word."""
-    return " ".join(["", *re.findall(r"\w+", fold(text)), ""])
+    captioned = (item for item in references.items if item.id in captions)
+    quoting = sum(any(spaced(text) in spaced(captions[item.id]) for text in item.captions) for item in captioned)
+    return 2 * quoting > len(references.items)

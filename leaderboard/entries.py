@@ -51,6 +51,7 @@ class Description:
     link: str | None = None
     control_reasons: list[str] = field(default_factory=list)  # sentences; none unless it is a control
     leaks: list[str] = field(default_factory=list)  # sentences, beyond the board's own
+    wrapping: Literal["clean", "as-is"] | None = None  # the entrant's choice; the entry holds what is to be scored
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
-from ..benchmark.formats.options import Columns
+from ..benchmark.formats.options import Columns, Wrapping
 from ..benchmark.formats.predictions import load_predictions
 from ..benchmark.formats.references import References
 from ..benchmark.provenance import SUFFIX as PROVENANCE_SUFFIX
 from ..benchmark.provenance import read_provenance
+from ..benchmark.text.words import plain_words
 from .board import BOARD
-from .entering import plain_words
 from .entries import Entry, coverage_of
 
 _SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt")
@@ -36,10 +36,9 @@ def prediction_files(paths: Sequence[Path], others: Collection[Path]) -> dict[st
 
 
 def loose_entry(
-    path: Path, references: References, leaks: Collection[str], ids_from: StrPath | None, columns: Columns | None
+    path: Path, references: References, ids_from: StrPath | None, columns: Columns | None, wrapping: Wrapping
 ) -> Entry:
-    """`leaks` are the dataset's, which the entry does not repeat."""
-    captions = load_predictions(path, references, ids_from, columns=columns)
+    captions = load_predictions(path, references, ids_from, columns=columns, wrapping=wrapping)
     provenance = read_provenance(path)
     reasons = provenance.control_reasons if provenance else []
     if not provenance and _are_the_references(captions, references):
@@ -49,7 +48,7 @@ def loose_entry(
         captions=captions,
         coverage=coverage_of(captions, len(references.items)),
         control_reasons=reasons,
-        leaks=[leak for leak in (provenance.leaks if provenance else ()) if leak not in leaks],
+        leaks=[leak for leak in (provenance.leaks if provenance else ()) if leak not in references.leaks],
     )
 
 

@@ -76,7 +76,7 @@ def pinned_scorer(
 
 def _pinned_metrics(board: Board, folder: Path, asked: MetricChoice | None) -> dict[str, Metric]:
     pinned = board.versioned_metrics
-    given = {metric.versioned_name: metric for metric in find_metrics(asked).values()} if asked else {}
+    given = {metric.versioned_name: metric for metric in find_metrics(asked, board.task).values()} if asked else {}
     # Anything else would look like a choice of metrics, which the board would then ignore.
     repeats_the_pins = list(given) == list(pinned.values())
     brings_only_code = all(name in pinned.values() and not is_built_in(metric) for name, metric in given.items())

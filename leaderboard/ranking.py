@@ -10,6 +10,7 @@ from ..benchmark.metrics.base import Metric
 from ..benchmark.scoring.breakdown import scores_by_value
 from ..benchmark.scoring.intervals import IntervalMethod, score_estimate
 from ..benchmark.scoring.profile import profile_captions
+from ..benchmark.scoring.results import LEAK_MARK
 from ..benchmark.scoring.scorer import Scorer
 from ..benchmark.scoring.significance import SIGNIFICANCE_LEVEL, Pair, PairedTest, choose_test
 from .clips import group_titles
@@ -37,7 +38,8 @@ def rank(
     ranked_by, metric = next(iter(scorer.metrics.items()))
     groups = _groups_to_show(items)
     interval_method = IntervalMethod(items)
-    results = _results(entries, outputs, scorer, interval_method, groups)
+    signature = scorer.signature + (LEAK_MARK if leaks else "")
+    results = _results(entries, outputs, scorer, interval_method, groups, signature)
 
     sort_keys = {name: _sort_key(metric, result.scores[ranked_by]) for name, result in results.items()}
     best_first = sorted(entries, key=lambda entry: (sort_keys[entry.name], entry.name))
@@ -71,7 +73,7 @@ def rank(
         resampling=str(interval_method),
         ties=_about_ties(test),
         is_tested=test.is_possible,
-        signature=scorer.signature,
+        signature=signature,
         declared_metrics=scorer.metrics,
         declared_task=task,
     )
@@ -83,6 +85,7 @@ def _results(
     scorer: Scorer,
     interval_method: IntervalMethod,
     groups: Mapping[str, list[int]],
+    signature: str,
 ) -> dict[str, Result]:
     metrics = scorer.metrics
     profiles = profile_captions(scorer.references, {name: output.captions for name, output in outputs.items()})
@@ -104,7 +107,7 @@ def _results(
             intervals={key: intervals[entry.name, key] for key in metrics},
             by_group={group: part.scores for group, part in scores_by_value(metrics, statistics, groups).items()},
             profile=profiles[entry.name],
-            signature=scorer.signature,
+            signature=signature.removesuffix(LEAK_MARK) + LEAK_MARK if entry.leaks else signature,
             coverage=entry.coverage,
             made_on=entry.made_on,
             model=about.model if about else entry.name,
@@ -112,6 +115,12 @@ def _results(
             link=about.link if about else None,
             saw=about.saw if about else [],
             leaks=entry.leaks,
+            wrapping=about.wrapping if about else None,
+            notes=[
+                note
+                for key, metric in metrics.items()
+                for note in (metric.notes(statistics[key].sum(axis=0)) if metric.notes else ())
+            ],
         )
     return results
 

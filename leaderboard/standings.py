@@ -21,6 +21,10 @@ CONTROLS_NOTE = (
     "that no model may see. Controls take no rank."
 )
 
+_WRAPPING = {
+    "clean": "It was entered with --clean, which takes a model's wrapping off.",
+    "as-is": "It was entered with --as-is, which leaves a model's wrapping on.",
+}
 _FORMAT = "ctxcap-leaderboard"
 _FORMAT_VERSION = 3
 
@@ -42,6 +46,14 @@ class Result:
     link: str | None
     saw: list[str]
     leaks: list[str]  # sentences on what --allow-leaks let through for this entry, beyond the board's own
+    wrapping: str | None  # "clean" or "as-is", if it was entered with that option
+    notes: list[str]  # the metrics' own, such as how many of a judge's answers could not be read
+
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences that go wherever its scores go."""
+        wrapping = [_WRAPPING[self.wrapping]] if self.wrapping else []
+        return [*(f"Leak: {leak}" for leak in self.leaks), *wrapping, *self.notes]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,10 +134,12 @@ class Leaderboard:
     @property
     def cautions(self) -> list[str]:
         """Sentences that go wherever the scores go."""
-        return [
-            *(f"The dataset has a known leak: {leak}" for leak in self.leaks),
-            *(f"{row.system} has a known leak: {leak}" for row in self.results for leak in row.leaks),
-        ]
+        of_results = [f"{row.system}: {' '.join(row.cautions)}" for row in self.results if row.cautions]
+        return [*self.leak_cautions, *of_results]
+
+    @property
+    def leak_cautions(self) -> list[str]:
+        return [f"Leak in the dataset: {leak}" for leak in self.leaks]
 
     def totals(self) -> "Leaderboard":
         """Without the scores by group, from which a small group's references could be learnt."""

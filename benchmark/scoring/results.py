@@ -14,7 +14,7 @@ from .breakdown import Part, items_by_value, scores_by_value
 from .intervals import Interval, IntervalMethod, score_estimate
 from .profile import CaptionProfile, profile_captions
 
-_LEAK_MARK = "|leaks:allowed"
+LEAK_MARK = "|leaks:allowed"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Scores:
     def with_leaks(self, leaks: Sequence[str]) -> "Scores":
         if not leaks:
             return self
-        signature = self.signature.removesuffix(_LEAK_MARK) + _LEAK_MARK
+        signature = self.signature.removesuffix(LEAK_MARK) + LEAK_MARK
         return replace(self, leaks=tuple(dict.fromkeys([*self.leaks, *leaks])), signature=signature)
 
     def with_record_of(self, predictions: object) -> "Scores":

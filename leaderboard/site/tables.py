@@ -52,9 +52,9 @@ def as_csv(board: Leaderboard) -> str:
     scores = [f"{name}{part}" for name in board.metrics for part in ("", "_low", "_high")]
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*about, *scores, "signature", "length", "distinct", "copied", "flags", "leaks"])
+    writer.writerow([*about, *scores, "signature", "length", "distinct", "copied", "flags", "cautions"])
     writer.writerows(
-        [*_csv_cells(row), _escape_formulas(" ".join([*board.leaks, *row.leaks]))] for row in board.results
+        [*_csv_cells(row), _escape_formulas(" ".join([*board.leak_cautions, *row.cautions]))] for row in board.results
     )
     return "\ufeff" + file.getvalue()  # without the mark, Excel does not take it for UTF-8
 

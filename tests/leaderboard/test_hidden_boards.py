@@ -156,5 +156,6 @@ def test_leaks_go_wherever_the_scores_go(quay, tmp_path):
             ["Two quays share a video."],
             ["It was trained on the quay."],
         )
-        for text in (str(built), *(path.read_text() for path in site.glob("[!.]*"))):
+        assert built.signature.endswith("|leaks:allowed")
+        for text in (" ".join(str(built).split()), *(path.read_text() for path in site.glob("[!.]*"))):
             assert "quays share a video" in text and "trained on the quay" in text
