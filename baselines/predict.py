@@ -1,6 +1,5 @@
 """Running a predictor over a split."""
 
-import json
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +15,7 @@ from ..benchmark.tasks.base import Source
 from .data.rows import Rows, source_of
 from .prediction.batches import Batches
 from .prediction.collapse import warn_of_collapse
-from .prediction.identity import model_hash, name_as_given, paths_read
+from .prediction.identity import as_json, model_hash, name_as_given, paths_read
 from .prediction.inputs import checked_leaks, choose_split, control_reasons, inputs_for, name_of
 from .prediction.journal import Journal
 from .prediction.output import PredictionFile
@@ -75,7 +74,7 @@ def predict(
     rows = Rows(found, job.inputs, raw=job.raw, shuffled=shuffled)
     count = len(rows.ids[:limit])
 
-    arguments = [name_as_given(model), _as_json(settings), str(found.folder.resolve()), found.config, split, shuffled]
+    arguments = [name_as_given(model), as_json(settings), str(found.folder.resolve()), found.config, split, shuffled]
     record = Provenance(
         ctxcap_version=__version__,
         predictions_sha256="",
@@ -98,7 +97,7 @@ def predict(
         log.warning("Recorded as a leak: %s", leak)
 
     predictor.prepare(job)
-    record = replace(record, settings=_as_json(predictor.settings() or settings))
+    record = replace(record, settings=as_json(predictor.settings() or settings))
     source_of_pixels = job.raw and str(job.raw.resolve())
     key = [__version__, name, record.settings, model_hash(predictor), record.dataset_hash, found.config, split]
     record = replace(record, job_hash=value_hash([*key, job.inputs, shuffled, source_of_pixels]))
@@ -128,10 +127,6 @@ def _page(page: Path, out: StrPath | None, name: str, inputs: list[Path], *, ove
     if out is not None and page.resolve() in (Path(out).resolve(), provenance_path(out)):
         raise InputError(f"{page} is to hold the predictions or their record. Give --explain another file.")
     return output_file(page, f"predict {name}", inputs=inputs, overwrite=overwrite)
-
-
-def _as_json(settings: Mapping[str, object]) -> dict[str, object]:
-    return dict(json.loads(json.dumps(dict(settings), default=str)))
 
 
 def _report_skipped(name: str, skipped: Mapping[str, str], count: int) -> None:

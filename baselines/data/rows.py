@@ -82,11 +82,11 @@ class Rows(Sequence[Row]):
 
 
 def has_column(split: Split, name: str) -> bool:
-    return "video_path" in split.columns if name == VIDEO else name in split.columns
+    return "video_path" in split.columns if name == VIDEO else name in split.readable_columns
 
 
 def source_of(split: Split, name: str) -> Source | None:
-    return "video" if name == VIDEO else split.columns[name].source
+    return "video" if name == VIDEO else split.readable_columns[name].source
 
 
 def shuffle_columns(rows: Sequence[Row], columns: Sequence[str], source: Source) -> list[Row]:

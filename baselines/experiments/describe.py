@@ -10,9 +10,6 @@ from ...benchmark.dataset.manifest import Row, read_manifest
 from ...benchmark.files import StrPath
 from ...benchmark.output.display import markdown_table
 
-_SPANS = (("start", "end"), ("video_start", "video_end"))
-_TIME_COLUMNS = ("duration", *(name for span in _SPANS for name in span))
-
 
 @dataclass(frozen=True)
 class DatasetStatistics:
@@ -34,7 +31,7 @@ def describe_dataset(dataset: StrPath) -> list[DatasetStatistics]:
     for config in manifest.text_configs:
         entry = manifest.configs[config]
         rows = [row for name in entry.splits for row in _rows(split_of(Path(dataset), manifest, config, name))]
-        durations = [seconds for seconds in map(_duration, rows) if seconds is not None]
+        durations = [row["duration"] for row in rows if row.get("duration") is not None]
         described.append(
             DatasetStatistics(
                 config=config,
@@ -66,13 +63,6 @@ def statistics_table(described: Sequence[DatasetStatistics]) -> str:
 
 
 def _rows(split: Split) -> list[Row]:
-    """A user's own table may have a column of text under one of these names."""
-    times = [name for name in _TIME_COLUMNS if name in split.columns and split.columns[name].type == "float64"]
-    return split.rows("group", *times)
-
-
-def _duration(row: Row) -> float | None:
-    for start, end in _SPANS:
-        if row.get(end) is not None:
-            return float(row[end] - (row.get(start) or 0))
-    return row.get("duration")
+    """A user's own table may have a column of text called duration."""
+    duration = split.readable_columns.get("duration")
+    return split.rows("group", "duration") if duration and duration.type == "float64" else split.rows("group")

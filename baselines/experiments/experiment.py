@@ -114,9 +114,11 @@ def _results(system: System, files: Iterable[Path], scorer: Scorer) -> list[Resu
         if provenance and provenance.shuffled:
             name += f", shuffled {' and '.join(provenance.shuffled)}"
         is_control = provenance is not None and provenance.is_control
-        result = results.setdefault(name, Result(name, is_control, [], {metric: [] for metric in scorer.metrics}))
+        skipped = dict.fromkeys(provenance.skipped if provenance else (), "")
+        empty = Result(name, is_control, [], {metric: [] for metric in scorer.metrics}, missing=len(skipped))
+        result = results.setdefault(name, empty)
         captions = load_predictions(path, scorer.references, None, quiet=not system.is_file)
-        scores = scorer.score(in_order(captions, scorer.references, str(path), allow_missing=False))
+        scores = scorer.score(in_order(skipped | captions, scorer.references, str(path), allow_missing=False))
         result.files.append(str(path))
         result.leaks.extend(leak for leak in (provenance.leaks if provenance else ()) if leak not in result.leaks)
         for metric, score in scores.scores.items():

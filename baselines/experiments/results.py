@@ -16,6 +16,7 @@ class Result:
     files: list[str]  # the predictions, one for each seed
     scores: dict[str, list[float | None]]  # by metric, one for each seed
     leaks: list[str] = field(default_factory=list)  # as the predictions' records give them
+    missing: int = 0  # rows that the model could not caption, which score as empty
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,11 @@ class Experiment:
         ]
         parts += [f"**Leak in the dataset:** {markdown_text(leak)}" for leak in self.leaks]
         for result in self.results:
+            system = markdown_text(result.system)
+            if result.missing:
+                parts.append(f"{system}: {result.missing:,} items lack a caption, and score as empty.")
             own = (leak for leak in result.leaks if leak not in self.leaks)
-            parts += [f"**Leak in {markdown_text(result.system)}:** {markdown_text(leak)}" for leak in own]
+            parts += [f"**Leak in {system}:** {markdown_text(leak)}" for leak in own]
         for table in self.published:
             figures = [[model, *("-" if x is None else x for x in row)] for model, row in table.models.items()]
             parts.append(f"{markdown_text(table.source)}, on its authors' own data and so not comparable:")

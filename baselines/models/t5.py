@@ -17,6 +17,7 @@ from ..settings import Settings
 from .base import WEIGHTS, Caption, Captioner, Sample, Tensors
 
 _FOLDER = "language-model"
+_REVISIONS = {"google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab"}
 _PROMPT = "summarize: "
 _PIECES_A_WORD = 2  # at most, on average, where a limit is given in words
 _IGNORED = -100  # a label that transformers leaves out of the loss
@@ -29,12 +30,13 @@ class T5Context(Captioner):
     def __init__(self, settings: Settings, inputs: Inputs, source: str | Path | None = None) -> None:
         super().__init__(settings, inputs)
         source = source or settings.pretrained
+        revision = _REVISIONS.get(str(source), "main")
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source)
-            config = transformers.AutoConfig.from_pretrained(source, dropout_rate=settings.dropout)
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, revision=revision)
+            config = transformers.AutoConfig.from_pretrained(source, revision=revision, dropout_rate=settings.dropout)
             self.language_model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                source, config=config, use_safetensors=True, dtype=torch.float32
+                source, revision=revision, config=config, use_safetensors=True, dtype=torch.float32
             )
         except Exception as error:  # from transformers, the Hub's client, its HTTP library or safetensors
             raise InputError(

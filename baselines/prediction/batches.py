@@ -1,6 +1,5 @@
 """Giving a predictor its rows batch by batch, and going on from where it was interrupted."""
 
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,14 +14,12 @@ from ...benchmark.errors import InputError
 from ...benchmark.formats.casts import PLACE_COLUMNS, place_in_film
 from ...benchmark.video.errors import VideoError
 from ..data.rows import VIDEO, Rows
-from .identity import is_built_in
+from .identity import as_json, is_built_in
 from .inputs import name_of
 from .journal import Journal, Progress
 from .predictor import EARLIER_CAPTIONS, NoCaption, Predictor
 
 log = logging.getLogger(__name__)
-
-_CHANGED = "%s is not the model that wrote the captions so far, so all rows are predicted afresh."
 
 
 class Batches:
@@ -42,16 +39,11 @@ class Batches:
     def caption_all(self, journal: Journal | None, finished: Progress | None) -> tuple[Progress, dict[str, str]]:
         """The captions, and by id why a row has none. `finished` is an earlier result of the same job."""
         stored = finished or (journal.read() if journal else Progress())
-        result = self._go_on(stored, journal) if self._still_writes(stored.captions) else None
-        while result is None:
-            log.warning(_CHANGED, name_of(self._predictor))
+        if stored.captions and not self._is_same_model(stored):
+            log.warning("%s has changed since its earlier captions, so it starts afresh.", name_of(self._predictor))
+            stored = Progress()
             if journal:
                 journal.discard()
-            result = self._go_on(Progress(), journal)
-        return result
-
-    def _go_on(self, stored: Progress, journal: Journal | None) -> tuple[Progress, dict[str, str]] | None:
-        """None if the settings turn out to have changed: a server names its model only once it has answered."""
         captions = dict(stored.captions)
         settings = stored.settings
         skipped: dict[str, str] = {}
@@ -64,26 +56,26 @@ class Batches:
                 answers = self._answers(positions, captions)
                 skipped |= {key: answer.reason for key, answer in answers.items() if isinstance(answer, NoCaption)}
                 if new := {key: answer for key, answer in answers.items() if isinstance(answer, str)}:
-                    settings = json.loads(json.dumps(dict(self._predictor.settings()), default=str))
-                    if is_built_in(self._predictor) and stored.captions and settings != stored.settings:
-                        return None
+                    settings = as_json(self._predictor.settings())
                     captions |= new
                     if journal:
                         journal.append(Progress(new, settings))
                 bar.update(len(positions))
         return Progress({key: captions[key] for key in self._ids if key in captions}, settings), skipped
 
-    def _still_writes(self, stored: Mapping[str, str]) -> bool:
-        """A user's model can change in ways that no hash shows, so it is given one of its earlier batches again."""
-        if not stored or is_built_in(self._predictor):
-            return True
-        batches = (batch for batch in self._batches_without({}) if any(self._ids[row] in stored for row in batch))
+    def _is_same_model(self, stored: Progress) -> bool:
+        """A model can change in ways that no hash shows, so it is given some of its earlier rows again."""
+        captions = stored.captions
+        batches = (batch for batch in self._batches_without({}) if any(self._ids[row] in captions for row in batch))
         batch = next(batches, [])
-        again = self._answers(batch, stored)
-        if all(answer == stored[key] for key, answer in again.items() if key in stored):
+        if is_built_in(self._predictor):  # a server names its model only when it answers
+            self._answers([row for row in batch if self._ids[row] in captions][:1], captions)
+            return as_json(self._predictor.settings()) == stored.settings
+        again = self._answers(batch, captions)
+        if all(answer == captions[key] for key, answer in again.items() if key in captions):
             return True
         # One that samples never repeats itself, so there are only its settings to go by.
-        return bool(self._predictor.settings()) and self._answers(batch, stored) != again
+        return bool(self._predictor.settings()) and self._answers(batch, captions) != again
 
     def _batches_without(self, done: Mapping[str, str]) -> list[list[int]]:
         size = max(1, self._predictor.batch_size)

@@ -1,7 +1,9 @@
 """Telling one model from another, and one version of a user's model from the next."""
 
+import json
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...benchmark.files import StrPath, file_hash
@@ -13,6 +15,10 @@ _WEIGHTS = (".bin", ".ckpt", ".gguf", ".h5", ".joblib", ".npy", ".npz", ".onnx",
 def is_built_in(predictor: Predictor) -> bool:
     """A built-in predictor's settings, with ctxcap's version, say all that decides its captions."""
     return type(predictor).__module__.partition(".")[0] == "ctxcap"
+
+
+def as_json(settings: Mapping[str, object]) -> dict[str, object]:
+    return dict(json.loads(json.dumps(dict(settings), default=str)))
 
 
 def name_as_given(model: StrPath | Predictor) -> object:

@@ -44,7 +44,7 @@ def inputs_for(predictor: Predictor, split: Split) -> tuple[str, ...]:
             raise InputError(
                 f"{name} reads {column}, which {split.config} in {split.folder} lacks. {_advice(split, column)}"
             )
-    optional = [column for column in predictor.optional_inputs if offers(split, column)]
+    optional = [column for column in predictor.optional_inputs_for(split.task) if offers(split, column)]
     return tuple(dict.fromkeys(column for column in (*predictor.inputs, *optional) if column != "id"))
 
 
@@ -52,7 +52,7 @@ def control_reasons(predictor: Predictor, split: Split, inputs: Sequence[str], s
     """Why these predictions are a control and not a result. There is no reason if they are a result."""
     reasons = ["It is declared a control."] if predictor.is_control else []
     for column in inputs:
-        if column != VIDEO and split.columns[column].role != "input":
+        if column != VIDEO and split.readable_columns[column].role != "input":
             reasons.append(f"It reads the {split.columns[column].role} column {column}, which no model may see.")
     return reasons + [f"Each row was given another row's {source}." for source in shuffled]
 
@@ -61,11 +61,11 @@ def offers(split: Split, column: str) -> bool:
     if column == "contexts" and column in split.columns:
         return any(row["contexts"] for row in split.rows("contexts"))
     is_hidden = split.name in split.manifest.hidden_splits and column in split.columns
-    return has_column(split, column) and not (is_hidden and split.columns[column].role == "target")
+    return has_column(split, column) and not (is_hidden and split.readable_columns[column].role == "target")
 
 
 def _advice(split: Split, column: str) -> str:
-    if column in split.columns and split.columns[column].role == "target":
+    if column in split.columns and split.readable_columns[column].role == "target":
         return "It was published without its references. Choose a model that reads the inputs alone."
     if column == FEATURES:
         return "Build the dataset with --features."

@@ -72,8 +72,9 @@ class Job:
 class Predictor:
     """Turns batches of rows into captions. Subclass it, declare `inputs`, and write `predict`.
 
-    A row holds `id` and the declared columns, and nothing else. Beside the dataset's columns there is `video`, whose
-    `frames()` gives the row's pixels. A predictor that declares metadata or a target is recorded as a control.
+    A row holds `id` and the declared columns, and nothing else. Beside the dataset's columns there are `video`, whose
+    `frames()` gives the row's pixels, and the clip's `duration` in seconds. A predictor that declares metadata or a
+    target is recorded as a control.
     """
 
     name: str = ""  # by default, the class's
@@ -99,6 +100,10 @@ class Predictor:
         They are stored beside the predictions, so leave secrets out. A run resumes only under equal settings.
         """
         return {}
+
+    def optional_inputs_for(self, task: Task) -> Sequence[str]:
+        """For a predictor whose optional inputs depend on the task."""
+        return self.optional_inputs
 
     def find_leaks(self, job: Job) -> Sequence[str]:
         """A sentence for each way in which the model has seen the rows that it is to predict. Any one stops the job."""

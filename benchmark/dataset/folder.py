@@ -11,7 +11,7 @@ from ..files import StrPath
 from ..install import naming_what_to_install
 from ..integrity import has_hash
 from ..tasks.base import Column, Task
-from ..tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
+from ..tasks.columns import DURATION, FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
 from .manifest import MANIFEST, Manifest, Row, Shard, read_manifest
 from .named import dataset_folder
 
@@ -37,9 +37,14 @@ class Split:
         return sum(shard.rows for shard in self.shards)
 
     @property
+    def readable_columns(self) -> dict[str, Column]:
+        """The stored columns, and `duration` if the rows say where they end."""
+        return self.columns | {DURATION.name: DURATION} if self._derives_duration else self.columns
+
+    @property
     def inputs(self) -> list[str]:
         """The names of the columns that a model may see."""
-        return [name for name, column in self.columns.items() if column.role == "input"]
+        return [name for name, column in self.readable_columns.items() if column.role == "input"]
 
     @property
     def video_location(self) -> list[str]:
@@ -51,6 +56,9 @@ class Split:
         import pyarrow.parquet
 
         self.require(*columns)
+        if DURATION.name in columns and self._derives_duration:
+            stored = self.rows(*(name for name in columns if name != DURATION.name))
+            return [row | {DURATION.name: seconds} for row, seconds in zip(stored, self._durations(), strict=True)]
         rows: list[Row] = []
         for path in self.checked_files():
             # Not a Python file, which Arrow's threads may still hold at exit, so that the process aborts.
@@ -67,15 +75,17 @@ class Split:
             import datasets
 
         loaded = datasets.Dataset.from_parquet(patterns, split=datasets.NamedSplit(self.name))
+        if DURATION.name in columns and self._derives_duration:
+            loaded = loaded.add_column(DURATION.name, self._durations(), feature=datasets.Value(DURATION.type))
         return loaded.select_columns(list(dict.fromkeys(columns)))
 
     def require(self, *columns: str) -> None:
         for name in columns:
-            if name not in self.columns:
+            if name not in self.readable_columns:
                 raise InputError(
                     f"{self.folder} has no column {name!r} in {self.config}. Choose from: {', '.join(self.columns)}."
                 )
-            if self.columns[name].role == "target" and self.name in self.manifest.hidden_splits:
+            if self.readable_columns[name].role == "target" and self.name in self.manifest.hidden_splits:
                 raise InputError(
                     f"{self.folder} was published without the references of its {self.name} rows. Submit your "
                     "predictions to its board, whose keeper scores them."
@@ -93,6 +103,15 @@ class Split:
                     "Build or copy the dataset again."
                 )
         return paths
+
+    @property
+    def _derives_duration(self) -> bool:
+        return self.task.span[1] in self.columns and DURATION.name not in self.columns
+
+    def _durations(self) -> list[float | None]:
+        start, end = self.task.span
+        rows = self.rows(*(name for name in (start, end) if name in self.columns))
+        return [None if row[end] is None else round(row[end] - (row.get(start) or 0), 3) for row in rows]
 
 
 def open_split(dataset: StrPath, config: str | None = None, split: str = "test") -> Split:

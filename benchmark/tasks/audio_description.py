@@ -123,6 +123,7 @@ TV_AD = replace(
         FRAME_NUMBERS,
     ),
     video_columns=("video_id", "video_frame_numbers"),
+    span=("start", "end"),
     terms=f"{_SHOT_BY_SHOT} The casts are from there too. {_OWNERS}",
     citation=(
         'Xie, Han, Bain, Nagrani, Varol, Xie and Zisserman, "AutoAD-Zero: A Training-Free Framework for Zero-Shot '

@@ -112,6 +112,7 @@ class Task:
     about: str = ""  # a paragraph for readers of the card and the leaderboard
     columns: tuple[Column, ...] = ()
     video_columns: tuple[str, ...] = ()  # those that say which piece of video a row is
+    span: tuple[str, str] = ("video_start", "video_end")  # the columns whose difference is the input `duration`
     metrics: tuple[str, ...] = TEXT_METRICS  # each a name or name@version; the first one ranks
     paper_metrics: tuple[str, ...] = ()  # the columns of its usual table, for `--metrics paper`
     normalisation: str = "none"

@@ -4,6 +4,8 @@ from .base import Column
 
 CAPTIONS = Column("captions", "strings", "target", "All references, of which `caption` is the first")
 FEATURES = Column("features", "features", "input", "float16: frames x dims, or frames x places x dims", source="video")
+# No dataset stores this. It is worked out from the task's `span`, since a description has to fit its gap.
+DURATION = Column("duration", "float64", "input", "The clip's length in seconds; null where unknown", source="video")
 
 VIDEO_URL = Column("video_url", "string", "metadata", "Where the video was published; null where unknown")
 VIDEO_PATH = Column("video_path", "string", "metadata", "The video's file within the raw folder, for `ctxcap.frames`")

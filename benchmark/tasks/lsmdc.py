@@ -56,6 +56,7 @@ STAR = Task(
     ),
     columns=_CLIP_COLUMNS,
     video_columns=("film", "start", "end"),
+    span=("start", "end"),
     metrics=TEXT_METRICS,
     paper_metrics=("meteor", "rouge_l", "cider"),
     terms=(

@@ -63,10 +63,17 @@ def test_features_come_as_stored_from_the_config_that_has_them():
 
 @pytest.mark.parametrize("dataset", [NEWS, FILMS])
 def test_shuffling_contexts_moves_every_input_that_comes_from_them(dataset):
-    inputs = open_split(dataset).inputs
+    inputs = [name for name in open_split(dataset).inputs if name != "duration"]
     assert {"scene_heading", "context_events"} & set(inputs)
     own, moved = (rows_given(dataset, *inputs, shuffle_contexts=shuffle) for shuffle in (False, True))
     assert moved == shuffle_columns(own, inputs, "contexts") != own
+
+
+def test_the_duration_is_an_input_that_a_released_dataset_gets_from_its_times(tmp_path):
+    wanted = [pytest.approx(row["end"] - row["start"]) for row in open_split(FILMS, split="train").rows("start", "end")]
+    assert [row["duration"] for row in rows_given(FILMS, "duration", out=tmp_path / "p.jsonl")] == wanted
+    assert list(load_inputs(FILMS, split="train")["duration"]) == wanted
+    assert not read_provenance(tmp_path / "p.jsonl").is_control
 
 
 def test_shuffling_videos_moves_pixels_and_features_together_and_leaves_the_contexts():

@@ -46,7 +46,7 @@ def test_every_caption_is_a_test_row_with_its_description_and_cast(built):
         "video_end": 2.0,
         "split": "test",
     }
-    assert ctxcap.load_inputs(built).column_names == ["id", "contexts"]
+    assert ctxcap.load_inputs(built).column_names == ["id", "contexts", "duration"]
     assert ctxcap.verify_dataset(built).ok
 
 

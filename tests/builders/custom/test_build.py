@@ -63,7 +63,7 @@ def test_plain_load_dataset_gives_one_row_for_each_id(built):
         "channel": "one",
     }
     assert late["contexts"] == ["The café closes at noon."]
-    assert ctxcap.load_inputs(built, split="train").column_names == ["id", "contexts"]
+    assert ctxcap.load_inputs(built, split="train").column_names == ["id", "contexts", "duration"]
 
 
 def test_a_row_gives_its_own_frames(raw, built):

@@ -152,7 +152,7 @@ def test_other_peoples_files_and_running_builds_are_respected(raw, tmp_path):
 
 
 def test_a_model_gets_the_inputs_alone(out):
-    assert load_inputs(out).column_names == ["id", "contexts", "context_position", "scene_heading"]
+    assert load_inputs(out).column_names == ["id", "contexts", "context_position", "scene_heading", "duration"]
 
 
 @pytest.mark.parametrize(
