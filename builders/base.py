@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,10 @@ class Build:
     dropped: list[Dropped] = field(default_factory=list)
     details: object = None  # another
     notice: str = ""  # heads the card
+    leaks: list[str] = field(default_factory=list)
+    # What a row comes from, such as its story. Rows of one origin belong in one split.
+    origin: Callable[[Row], str] = itemgetter("group")
+    origin_kind: str = "group"
 
     def record(self, path: Path) -> str:
         """Note that a file of the raw folder was read, and return its hash."""
@@ -80,6 +85,9 @@ class Builder:
     read: Callable[[Build, Any], list[Config]]  # the raw folder's rows, given an instance of `options`
     options: type = NoOptions  # a dataclass
     extractor: str = "none"  # the default of --knowledge
+    may_quote_references: bool = True  # by the task's design. If not, such sentences are cut from its inputs
+    # Its details once the rows are final, from those that `read` gave.
+    describe: Callable[[Any, Sequence[Config]], object] = lambda details, configs: details
 
     # The rows that a manifest lists, if `read` would search for them or choose others.
     replay: Callable[[Build, Manifest], list[Config]] | None = None

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..benchmark.options import PATH, Decorator, option_group
+from ..benchmark.options import PATH, Decorator, allow_leaks_option, option_group, overwrite_option
 
 extraction_options = option_group(
     click.option("--fps", default=1.0, show_default=True, help="Frames a second."),
@@ -26,6 +26,8 @@ def build_options(extractor: str | None) -> Decorator:
         click.option("--features", default="none", metavar="NAME,NAME|none", help="Feature sets to add as configs."),
         click.option("--feature-store", type=PATH, help="Where finished features wait.  [default: OUT/.features]"),
         extraction_options,
+        allow_leaks_option,
+        overwrite_option,
     )
 
 

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
+from ..benchmark.dataset.folder import CARD
 from ..benchmark.dataset.manifest import MANIFEST, read_manifest
 from ..benchmark.errors import InputError
-from ..benchmark.files import replacing, value_hash
+from ..benchmark.files import file_hash, replacing, value_hash
 from ..benchmark.locking import claim_folder
 
+STAGING = "staging"  # within the working folder
 _WORK = ".unfinished-build"
 
 
@@ -36,12 +38,14 @@ def read_step(path: Path) -> Any:
 
 
 @contextmanager
-def workspace(out: Path) -> Iterator[Workspace]:
+def workspace(out: Path, dataset: str, raw: Path, *, overwrite: bool = False) -> Iterator[Workspace]:
     """Claim `out` for a build. The working folder stays if the build is interrupted, and goes when it is done."""
-    if (out / MANIFEST).exists():
-        read_manifest(out)  # another program's file of that name is no leave to write here
+    if raw.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"{out} holds the sources, which a build never replaces. Give another folder.")
+    if not overwrite and (objection := _objection(out, dataset)):
+        raise InputError(f"{out} {objection}. Give another folder, or pass --overwrite to replace that.")
     is_new = not out.exists()
-    with claim_folder(out, lock_folder=_WORK, own_files=(MANIFEST,), job="build") as folder:
+    with claim_folder(out, lock_folder=_WORK, own_files=None, job="build") as folder:
         try:
             yield Workspace(out, folder)
         except InputError:
@@ -49,6 +53,23 @@ def workspace(out: Path) -> Iterator[Workspace]:
                 shutil.rmtree(out, ignore_errors=True)
             raise
         shutil.rmtree(folder, ignore_errors=True)  # Windows keeps the lock file, which is open
+
+
+def _objection(out: Path, dataset: str) -> str | None:
+    """Why the folder's card and manifest are not those that the same command wrote before."""
+    if (out / _WORK / STAGING / MANIFEST).exists():  # a build that was allowed here was killed as it replaced them
+        return None
+    if not (out / MANIFEST).exists():
+        is_foreign = (out / CARD).exists() or (any(out.glob("[!.]*")) and not (out / _WORK).exists())
+        return "holds other files" if is_foreign else None
+    try:
+        earlier = read_manifest(out)
+    except InputError:
+        return f"holds a {MANIFEST} that this ctxcap cannot read"
+    if earlier.dataset != dataset or earlier.without_text or earlier.hidden_splits:
+        return f"holds a dataset that `ctxcap build {dataset}` did not write"
+    is_edited = earlier.card_sha256 and (out / CARD).is_file() and file_hash(out / CARD) != earlier.card_sha256
+    return f"has a {CARD} that has been edited" if is_edited else None
 
 
 def _is_whole(path: Path) -> bool:

@@ -14,7 +14,7 @@ from ..tasks.registry import find_task
 from .named import dataset_folder
 
 FORMAT = "ctxcap-dataset"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no leaks, hidden splits or hash of the card
 MANIFEST = "manifest.json"
 
 _SIZE_LIMIT = 1000 * MEGABYTE  # a row takes about 300 bytes in each config, and all of LSMDC has 118,000
@@ -112,6 +112,7 @@ class Manifest:
     dropped: list[Dropped]
     rows: list[RowEntry] = field(default_factory=list)
     leaks: list[str] = field(default_factory=list)  # a sentence for each kind that --allow-leaks let through
+    card_sha256: str = ""  # so that a rebuild can tell whether someone has edited the card
     without_text: bool = False
     # Splits that were published without their targets. Their rows' hashes of `caption` and `other` are empty.
     hidden_splits: list[SplitName] = field(default_factory=list)

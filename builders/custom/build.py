@@ -15,9 +15,8 @@ from ..base import Build, Builder, Config
 from ..pipeline import BuildOptions, run_pipeline
 from ..writer.summary import warn_of_drops, warn_of_empty_splits
 from .clips import Clip, read_clips
-from .findings import Findings, find_leaks
 from .sources import first_copies, read_context_files, unusable_videos
-from .splits import Shares, assign_groups, has_own_splits, split_by_hash
+from .splits import Shares, assign_groups, find_origins, has_own_splits, split_by_hash
 from .table import Table, read_table
 from .task import complete_task, declared_task, own_column_types
 
@@ -25,6 +24,12 @@ log = logging.getLogger(__name__)
 
 # The dataset's names for the table's fields.
 _RENAMED = {"video": "video_path", "start": "video_start", "end": "video_end"}
+_RULES_VERSION = 2  # in version 1, only the video's file or the exact spelling made clips one group
+
+
+@dataclass(frozen=True)
+class Details:
+    rules_version: int = 1
 
 
 @dataclass(frozen=True)
@@ -58,16 +63,19 @@ def _read(build: Build, choices: CustomOptions) -> list[Config]:
 
 def _replay(build: Build, manifest: Manifest) -> list[Config]:
     """The manifest's clips, under its declaration and with its splits."""
-    config = manifest.default_config
-    listed = {row.id for row in manifest.rows_of(config)}
-    return [_config(build, declared_task(manifest.task(config), build.raw), _read_shares(manifest), listed)]
+    return [
+        _config(
+            build, declared_task(manifest.task(manifest.default_config), build.raw), _read_shares(manifest), manifest
+        )
+    ]
 
 
 def _read_shares(manifest: Manifest) -> Shares:
     return manifest.as_shape(manifest.options, Shares, "options")
 
 
-def _config(build: Build, task: Task, shares: Shares, listed: Collection[str] | None = None) -> Config:
+def _config(build: Build, task: Task, shares: Shares, replayed: Manifest | None = None) -> Config:
+    listed = {row.id: row.split for row in replayed.rows} if replayed else None
     own_columns = own_column_types(task)
     table = read_table(build.raw, own_columns)
     found = read_clips(table, build.raw, own_columns)
@@ -79,19 +87,20 @@ def _config(build: Build, task: Task, shares: Shares, listed: Collection[str] | 
     for name in (table.path.name, *context_files):
         build.record(build.raw / name)
     first_copy = first_copies({clip.values["video"] for clip in clips if "video" in clip.values}, build.raw)
-    groups = assign_groups(clips, first_copy)
+    origins = find_origins(clips, first_copy)
+    build.origin = lambda row: origins[row["id"]]
+    build.origin_kind = "group or video"
+    build.details = replayed.as_shape(replayed.details, Details, "details") if replayed else Details(_RULES_VERSION)
+    groups = assign_groups(clips, first_copy, by_file_only=build.details == Details(1))
 
     values = {clip.id: _values(clip, groups[clip.id], context_files) for clip in clips}
     task = complete_task(task, {name for each in values.values() for name in each}, found.extra_columns)
     splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
     for clip in clips:
-        split = clip.values["split"] if is_split else split_by_hash(groups[clip.id], shares)
+        split = listed[clip.id] if listed else clip.values.get("split") or split_by_hash(origins[clip.id], shares)
         splits[split].append(_row(values[clip.id], task))
     if not is_split:
         warn_of_empty_splits(task.name, [split for split, rows in splits.items() if rows], "groups")
-
-    findings = build.details = find_leaks(splits, first_copy)
-    findings.warn()
     return Config(task, splits)
 
 
@@ -141,8 +150,8 @@ BUILDER = Builder(
     name="custom",
     read=_read,
     options=CustomOptions,
+    may_quote_references=False,
     replay=_replay,
     parts=_read_shares,
     preparation="Get the table of captions and the files that it names from the authors, and put them in `RAW`.",
-    card_sections=lambda manifest: {"Leaks": manifest.as_shape(manifest.details, Findings, "details").card_section()},
 )

@@ -11,7 +11,7 @@ from ...benchmark.formats.cells import id_or_none, list_in_cell
 from ...benchmark.tasks.base import ColumnType, SplitName
 from ...benchmark.text.clock import clock_seconds
 
-_SPLITS: dict[str, SplitName] = {
+SPLIT_NAMES: dict[str, SplitName] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "validate", "valid", "val", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -60,9 +60,9 @@ def short_texts(value: object, separators: str = ";|\n,") -> list[str]:
 
 def split_name(value: object) -> SplitName:
     name = text(value).lower()
-    if name not in _SPLITS:
+    if name not in SPLIT_NAMES:
         raise InputError(f"{name!r:.40} is not a split. Give train, validation or test.")
-    return _SPLITS[name]
+    return SPLIT_NAMES[name]
 
 
 def shows_decimal_comma(value: object) -> bool:

@@ -1,14 +1,23 @@
-"""Each clip's group and split, and what crosses splits."""
+"""Which clips belong together, and so each clip's group and split."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import SplitName
+from ...benchmark.text.words import plain_words
+from ..download.video_record import youtube_id
 from .clips import Clip
+
+# The kinds of mark that clips may share. The first that an origin has names it.
+_RANKS = _GROUP, _VIDEO, _FILE, _ID, _TEXT = range(5)
+# Columns that say which video or picture a clip is from, besides the file itself.
+_VIDEO_COLUMNS = re.compile(r"(?:source_)?(?:(?:video|image|youtube|yt)_?(?:id|name|url|link)|vid|url)")
 
 
 @dataclass(frozen=True)
@@ -24,29 +33,66 @@ class Shares:
             raise InputError("The shares of validation and test must add up to between 0 and 1. Give them like 0.1.")
 
 
-def split_by_hash(group: str, shares: Shares) -> SplitName:
-    """By the group's name alone, so that adding other groups never moves it."""
-    place = int.from_bytes(hashlib.sha256(group.encode()).digest()[:6]) / 2**48
+def split_by_hash(origin: str, shares: Shares) -> SplitName:
+    """By the origin's name alone, so that adding other clips never moves it."""
+    place = int.from_bytes(hashlib.sha256(origin.encode()).digest()[:6]) / 2**48
     if place < shares.test_share:
         return "test"
     return "validation" if place < shares.test_share + shares.validation_share else "train"
 
 
-def assign_groups(clips: Sequence[Clip], first_copy: Mapping[str, str]) -> dict[str, str]:
+def find_origins(
+    clips: Sequence[Clip], first_copy: Mapping[str, str], ranks: Container[int] = _RANKS
+) -> dict[str, str]:
+    """By id, one name for all clips that marks of these ranks link, directly or through others."""
+    parents: dict[tuple[int, str], tuple[int, str]] = {}
+
+    def root(mark: tuple[int, str]) -> tuple[int, str]:
+        while parents.setdefault(mark, mark) != mark:
+            parents[mark] = parents[parents[mark]]
+            mark = parents[mark]
+        return mark
+
+    marks = {clip.id: [mark for mark in _marks(clip, first_copy) if mark[0] in ranks] for clip in clips}
+    for own in marks.values():
+        first, *others = sorted(map(root, own))
+        parents |= dict.fromkeys(others, first)
+    return {clip_id: root(own[0])[1] for clip_id, own in marks.items()}
+
+
+def _marks(clip: Clip, first_copy: Mapping[str, str]) -> Iterator[tuple[int, str]]:
+    if "group" in clip.values:
+        yield _GROUP, _plain_group(clip.values["group"])
+    videos = [str(value) for name, value in clip.values.items() if _VIDEO_COLUMNS.fullmatch(name)]
+    yield from ((_VIDEO, youtube_id(video) or re.sub(r"^https?://(www\.)?|/?(#.*)?$", "", video)) for video in videos)
+    if "video" in clip.values:
+        yield _FILE, first_copy[clip.values["video"]]
+    yield _ID, clip.id
+    contexts = [*clip.values.get("contexts", []), *clip.values.get("context_files", [])]
+    if "video" not in clip.values and (contexts or len(set(clip.captions)) > 1):  # one caption alone may be common
+        yield _TEXT, repr([sorted(map(plain_words, texts)) for texts in (clip.captions, contexts)])
+
+
+def assign_groups(clips: Sequence[Clip], first_copy: Mapping[str, str], *, by_file_only: bool) -> dict[str, str]:
     """By id. Without a group of its own, a piece of a video has that video as its group, and any other clip its id."""
-    videos = {clip.id: first_copy[clip.values["video"]] for clip in clips if "video" in clip.values}
-    clip_counts = Counter(videos.values())
+    origins = find_origins(clips, first_copy, (_FILE, _ID) if by_file_only else (_VIDEO, _FILE, _ID, _TEXT))
+    spellings = sorted((clip.values["group"] for clip in clips if "group" in clip.values), reverse=True)
+    first_spellings = {_plain_group(group): group for group in spellings}
+    clip_counts = Counter(origins.values())
     groups = {}
     for clip in clips:
-        video = videos.get(clip.id)
         is_timed = "start" in clip.values or "end" in clip.values
-        if "group" in clip.values:
-            groups[clip.id] = clip.values["group"]
-        elif video is not None and (is_timed or clip_counts[video] > 1):
-            groups[clip.id] = video
+        if group := clip.values.get("group"):
+            groups[clip.id] = group if by_file_only else first_spellings[_plain_group(group)]
+        elif is_timed or clip_counts[origins[clip.id]] > 1:
+            groups[clip.id] = origins[clip.id]
         else:
             groups[clip.id] = clip.id
     return groups
+
+
+def _plain_group(group: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", group).casefold().replace("_", " ").split())
 
 
 def has_own_splits(clips: Sequence[Clip], table: Path) -> bool:
@@ -58,11 +104,3 @@ def has_own_splits(clips: Sequence[Clip], table: Path) -> bool:
             "Give every clip a split, or take the column out."
         )
     return not without
-
-
-def crossing(placed: Iterable[tuple[str, str]]) -> list[str]:
-    """Of pairs of a video or group and its split, the videos or groups that are in several splits."""
-    splits_of = defaultdict(set)
-    for name, split in placed:
-        splits_of[name].add(split)
-    return sorted(name for name, splits in splits_of.items() if len(splits) > 1)

@@ -10,6 +10,7 @@ from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import MEGABYTE
 from ...benchmark.formats.objects import Row, read_rows, refuse_workbook
 from ...benchmark.tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
+from .cells import SPLIT_NAMES, is_blank
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 
@@ -35,6 +36,7 @@ _PATTERNS = {
 }
 _HEADER_NAMES = ("id", "caption", "captions", "caption_1", "contexts", "context", "context_files")
 _USUAL_NAMES = {"caption": "captions", "context": "contexts"} | {name: name for name in (*_SPELLINGS, *_PATTERNS)}
+_LIKE_SPLIT = re.compile(r"(?:\w+_)?(?:set|subset|k?fold|partition|split)(?:_\w+|\d+)?|is_?(?:train|val|test)\w*")
 _ROW_COUNTER = re.compile(r"unnamed:_\d+|__index_level_\d__|")  # as pandas and R write them
 _RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_COLUMNS)}
 
@@ -57,6 +59,9 @@ def read_table(raw: Path, declared: Collection[str]) -> Table:
         raise InputError(f"{path} has no rows. Give it one row for each caption.")
     names = list({name: None for _, fields in rows for name in fields if not _ROW_COUNTER.fullmatch(name)})
     columns = _field_columns([name for name in names if name not in declared])
+    if "split" not in columns:
+        unused = [name for name in names if name not in declared and not any(name in own for own in columns.values())]
+        columns |= _split_column(unused, rows, path)
     used = {name for group in columns.values() for name in group}
     extra_columns = [name for name in names if name not in used]
     for name in extra_columns:
@@ -90,6 +95,24 @@ def _field_columns(names: Sequence[str]) -> dict[str, list[str]]:
     for field, pattern in _PATTERNS.items():
         columns[field] = sorted(filter(pattern.fullmatch, names), key=_by_number)
     return {field: found for field, found in columns.items() if found}
+
+
+def _split_column(names: Sequence[str], rows: Sequence[Row], path: Path) -> dict[str, list[str]]:
+    """The column that gives the splits under another name. Passed over, it would give way to a hash in silence."""
+
+    def names_splits(name: str) -> bool:
+        values = [str(fields[name]).strip().lower() for _, fields in rows if not is_blank(fields.get(name))]
+        return 2 * sum(value in SPLIT_NAMES for value in values) > len(values)
+
+    found = list(filter(names_splits, names))
+    if len(found) > 1:
+        raise InputError(f"{path} gives splits in the columns {first_few(found)}. Name the one to use split.")
+    if not found and (suspect := next(filter(_LIKE_SPLIT.fullmatch, names), None)):
+        raise InputError(
+            f"{path} has a column {suspect!r}, which may give the splits, but not as train, validation and test. "
+            "Add a column split with those words or, if it is something else, rename it."
+        )
+    return {"split": found} if found else {}
 
 
 def _by_number(name: str) -> tuple[int, str]:

@@ -2,7 +2,7 @@
 
 GITHUB_URL = "https://raw.githubusercontent.com"
 WATCH_URL = "https://www.youtube.com/watch?v="
-GDELT_URL = "http://data.gdeltproject.org/gdeltv2"
+GDELT_URL = "https://data.gdeltproject.org/gdeltv2"
 NYT_URL = "https://api.nytimes.com/svc/archive/v1"
 WAYBACK_URL = "https://web.archive.org/web"
 

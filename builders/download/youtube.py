@@ -87,7 +87,8 @@ class VideoSaver:
             size = 0 if self._metadata_only else self._download(info)
         except YoutubeDLError as error:
             raise Unavailable(str(error).removeprefix("ERROR: ")[:300]) from error
-        write_text(path, json.dumps({name: info.get(name) for name in _FIELDS.split()}, indent=1))
+        if other is None:  # or else the description that earlier builds used would be replaced by today's
+            write_text(path, json.dumps({name: info.get(name) for name in _FIELDS.split()}, indent=1))
         return info["id"], size + path.stat().st_size
 
     def _download(self, info: dict[str, Any]) -> int:

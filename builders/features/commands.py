@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...benchmark.options import PATH
+from ...benchmark.options import PATH, overwrite_option
 from ...benchmark.output.display import printable
 from ..command_options import extraction_options
 from .options import NAMED_SETS
@@ -16,6 +16,7 @@ from .options import NAMED_SETS
 @click.option("--model", multiple=True, required=True, help=f"{NAMED_SETS}, or a timm model's name.")
 @click.option("--out", type=PATH, required=True, help="The folder for the .npy files.")
 @extraction_options
+@overwrite_option
 def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path, **options: Any) -> None:
     """Write the frame features of videos and pictures, or of all those in a folder. Run it again to resume."""
     from .extraction import extract_features

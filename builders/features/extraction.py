@@ -41,6 +41,7 @@ def extract_features(
     weights: StrPath | None = None,
     engine: Engine = "local",
     ray_address: str | None = None,
+    overwrite: bool = False,
 ) -> Extracted:
     """Write `out`/<video's stem>.npy, in float16, for each video or picture, or for all of those in a folder.
 
@@ -59,7 +60,9 @@ def extract_features(
     for each in options.sets:
         folder = f"{each.name}/" if len(options.sets) > 1 else ""
         names[each.name] = {clip: f"{folder}{found.names[clip.path]}" for clip in clips}
-    result = compute(clips, options, Store(Path(out)), names)
+    store = Store(Path(out))
+    store.check_replaceable((name for each in names.values() for name in each.values()), overwrite=overwrite)
+    result = compute(clips, options, store, names)
     if len(result.dropped) == len(clips):
         raise InputError(f"No video could be used. {first_few(result.dropped.values())}")
     return Extracted(

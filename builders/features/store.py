@@ -3,12 +3,15 @@
 import filecmp
 import json
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...benchmark.files import file_hash, replacing, write_text
+from ...benchmark.outputs import Earlier, check_replaceable
 from ...benchmark.video.track import has_several_video_streams
 
 NOTES = ".ctxcap-features-1"  # the format's version
@@ -29,6 +32,17 @@ class Store:
             return path if file_hash(path) == note["sha256"] else None  # it may have been replaced since
         except (OSError, ValueError):
             return None
+
+    def check_replaceable(self, names: Iterable[str], *, overwrite: bool) -> None:
+        """A file is our own if a note has its hash."""
+        hashes = set()
+        for note in (self.folder / NOTES).glob("*"):
+            with suppress(OSError, ValueError, KeyError):
+                hashes.add(json.loads(note.read_bytes())["sha256"])
+        for path in (self.folder / name for name in names):
+            is_own = path.is_file() and file_hash(path) in hashes
+            objection = None if is_own else "is not known to be from `ctxcap features`"
+            check_replaceable(path, Earlier(is_own, objection), (), overwrite=overwrite)
 
     def save(self, key: str, name: str, features: NDArray[np.float16]) -> Path:
         with replacing(self.folder / name) as partial:

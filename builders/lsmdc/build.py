@@ -1,6 +1,6 @@
 """Raw folder to LSMDC-Context: which films go into which config, and why the others don't."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -70,6 +70,7 @@ class _Reader:
         self.choices = choices
         self.raw = RawFolder(build.raw)
         self.clocks = {film: Clock(*map(float, clock)) for film, clock in sorted(choices.clocks.items())}
+        self.screenplays: dict[str, str] = {}
         self.aligned: list[Film] = []
         self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
 
@@ -80,7 +81,7 @@ class _Reader:
             self._add_to_context(film, clips)
             if has_star:
                 self._add_to_star(film, clips)
-        configs = film_configs(self.kept)
+        configs = film_configs(self.kept, self.build, self.screenplays)
         log_outcome(self.build, self.aligned, configs)
         if not configs:
             dropped = self.build.dropped[0]
@@ -131,6 +132,7 @@ class _Reader:
         if "reason" in result:
             return drop(result["reason"], result["detail"])
 
+        self.screenplays[film] = result["screenplay"]
         overlap = result["figures"]["overlap"]
         needed = self.choices.min_overlap if config == AD else self.choices.min_script_overlap
         fields = {"film": film, "config": config, "split": split_of(film), "kept": overlap >= needed}
@@ -165,10 +167,16 @@ class _Reader:
         self.build.dropped.append(Dropped(item, config, rows, reason, detail))
 
 
+def _without_leaking_films(details: Details, configs: Sequence[Config]) -> Details:
+    kept = {row["film"] for config in configs if config.task.has_contexts for row in config.rows()}
+    return replace(details, films=[replace(film, kept=film.film in kept) for film in details.films])
+
+
 BUILDER = Builder(
     name="lsmdc-context",
     read=lambda build, choices: _Reader(build, choices).configs(),
     options=FilmOptions,
+    describe=_without_leaking_films,
     replay=replay_films,
     facts=replay_facts,
     parts=read_parts,

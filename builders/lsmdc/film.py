@@ -36,7 +36,7 @@ class FilmJob:
 
 
 def process_film(job: FilmJob) -> dict[str, Any]:
-    """`rows` and `figures`, or else the `reason` and `detail` why the film cannot be used."""
+    """`rows`, `figures` and the `screenplay`'s key, or else the `reason` and `detail` why it cannot be used."""
     try:
         scenes = read_screenplay(job.screenplay)
         cues = read_subtitles(job.subtitles)
@@ -76,7 +76,7 @@ def process_film(job: FilmJob) -> dict[str, Any]:
         "without_context": sum(placement.place == NOWHERE for _, placement in placed),
         "second_places": {clip.id: at.second_place for clip, at in placed if at.second_place is not None},
     }
-    return {"rows": rows, "figures": figures}
+    return {"rows": rows, "figures": figures, "screenplay": maker.screenplay_key}
 
 
 def _placement(clip: Clip, timeline: Timeline, narration: Narration, job: FilmJob) -> Placement:

@@ -29,7 +29,7 @@ def replay_films(build: Build, manifest: Manifest) -> list[Config]:
     warn_of_drops(build.dropped)
     if not any(replay.kept.values()):
         raise InputError(f"{build.raw} gives none of the manifest's rows. Add the files that the warnings name.")
-    return film_configs(replay.kept)
+    return film_configs(replay.kept, build, replay.screenplays)
 
 
 class _Replay:
@@ -40,6 +40,7 @@ class _Replay:
         self._second_places = {
             key: place for film in self._listed.details.films for key, place in film.second_places.items()
         }
+        self.screenplays: dict[str, str] = {}
         self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
         paths = self._folder.annotation_files()
         for path in paths:
@@ -91,6 +92,7 @@ class _Replay:
             # The manifest must not depend on where the raw folder is.
             return drop("unreadable", str(error).replace(str(path), name))
         maker = RowMaker(film, scenes, self._listed.context, CONTEXT_TOKENS[config])
+        self.screenplays[film] = maker.screenplay_key
         placements = _moved(maker, [self._placement(clip) for clip in clips], [clip.contexts for clip in clips])
         if placements is None:
             return drop("another screenplay", f"{name} is not the draft that the manifest's places are in. Get that.")

@@ -1,7 +1,7 @@
 """What a build says about its films: warnings, the card's section and the printed summary."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import first_few
@@ -39,7 +39,6 @@ def log_outcome(build: Build, aligned: Sequence[Film], configs: Sequence[Config]
         )
     if short := [film.film for film in films if film.subtitles_end < _EARLY_END * film.clips_end]:
         log.warning("The subtitles of %s stop early, so later clips are doubtful. Get whole ones.", first_few(short))
-    _warn_of_shared_screenplays(films, build.inputs)
     for config in configs:
         warn_of_empty_splits(config.name, config.splits, "films")
 
@@ -68,21 +67,6 @@ def _warn_of_doubtful_clips(films: Sequence[Film]) -> None:
             sum(doubtful.values()),
             first_few(doubtful),
             f", or unknown for {without_context}, which get no context" if without_context else "",
-        )
-
-
-def _warn_of_shared_screenplays(films: Sequence[Film], inputs: Mapping[str, str]) -> None:
-    first: dict[str, Film] = {}
-    crossing = [
-        f"{other.film} and {film.film}"
-        for film in films
-        if (other := first.setdefault(inputs[film.screenplay], film)).split != film.split
-    ]
-    if crossing:
-        log.warning(
-            "%s have one screenplay but are in different splits, since their titles differ. "
-            "Contexts leak between them: remove one, or give both one title.",
-            first_few(crossing),
         )
 
 

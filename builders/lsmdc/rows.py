@@ -1,14 +1,16 @@
 """A film's rows, once its clips have their places in the screenplay. A build and a replay make them alike."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from ...benchmark.dataset.manifest import Row
+from ...benchmark.files import value_hash
 from ...benchmark.tasks import lsmdc
 from ...benchmark.tasks.base import SPLITS
 from ...benchmark.tasks.registry import TASKS
-from ..base import Config, LazyRows
+from ...benchmark.text.words import plain_words
+from ..base import Build, Config, LazyRows
 from .annotations import Clip
 from .context import Context, ContextKind, Narration
 from .screenplay.characters import Cast, names_from_twin
@@ -40,7 +42,11 @@ class Placement:
     second_place: int | None = None  # on the other side of a jump that is close to the clip
 
 
-def film_configs(kept: KeptFilms) -> list[Config]:
+def film_configs(kept: KeptFilms, build: Build, screenplays: Mapping[str, str]) -> list[Config]:
+    """`screenplays` gives each film's key for its screenplay. Two titles may share one, as may a film's two cuts."""
+    build.origin = lambda row: screenplays.get(row["film"], row["group"])
+    build.origin_kind = "screenplay"
+
     def rows(config: str, films: Sequence[str]) -> Iterator[Row]:
         return (row for film in films for row in kept[config][film]())
 
@@ -64,6 +70,11 @@ class RowMaker:
         self._kind = kind
         self._tokens = tokens
         self._cast = Cast(scenes)
+
+    @property
+    def screenplay_key(self) -> str:
+        """The same for one screenplay in any file format, layout or encoding."""
+        return value_hash([word for scene in self._scenes for text in scene.action for word in plain_words(text)])
 
     def context(self, placement: Placement) -> Context:
         # An estimated place is good to a few scenes: enough for a window, and too little to name one scene.

@@ -64,7 +64,7 @@ def _read(build: Build, choices: NewsOptions) -> list[Config]:
     picker = _Picker(choices)
     splits = _rows_by_split(videos, picker.retrieved(videos, pool), choices)
     build.options = choices
-    build.details = Details(len(pool), picker.leaks_avoided, count(splits), picker.scores)
+    build.details = Details(len(pool), picker.leaks_avoided, picker.scores)
     return [news_config(splits, build, has_articles=bool(pool))]
 
 
@@ -159,6 +159,7 @@ BUILDER = Builder(
     read=_read,
     options=NewsOptions,
     extractor=DEFAULT_EXTRACTOR,
+    describe=lambda details, configs: replace(details, counts=count(configs[0])),
     replay=replay_news,
     facts=replay_facts,
     parts=read_parts,

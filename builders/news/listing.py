@@ -8,13 +8,14 @@ from ...benchmark.files import MEGABYTE, read_text
 from ..download.video_record import read_record, usual_address, youtube_id
 
 LIST = "urls.txt"
+LIST_LIMIT = 20 * MEGABYTE
 _ADDRESS = re.compile(r'(?:https?://|\b(?:www\.)?youtu(?:be\.com|\.be)/)[^\s",;|]+', re.IGNORECASE)
 
 
 def read_list(path: Path) -> list[str]:
     """Addresses or YouTube ids, one a line. Comments, a title and other columns are passed over."""
     urls = []
-    for number, line in enumerate(read_text(path, 20 * MEGABYTE).split("\n"), start=1):
+    for number, line in enumerate(read_text(path, LIST_LIMIT).split("\n"), start=1):
         plain = line.strip(' \t",;|')
         if not plain or plain.startswith("#"):
             continue

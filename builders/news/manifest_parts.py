@@ -27,8 +27,8 @@ class Counts:
 class Details:
     pool: int  # the articles that were read
     leaks_avoided: int
-    counts: Counts
     retrieval_scores: dict[str, list[float]] = field(default_factory=dict)  # of each video's articles, by its id
+    counts: Counts = Counts(0, 0, 0, 0, 0, 0)
 
 
 @dataclass(frozen=True)

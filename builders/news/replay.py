@@ -12,7 +12,6 @@ from .listing import unfetched
 from .manifest_parts import CONFIG, Details, ListedArticle, read_parts
 from .outlets import article_key
 from .pages import check_extractor
-from .report import count
 from .rows import gives_away, news_config, video_row
 from .videos import Video, read_videos
 
@@ -41,7 +40,7 @@ def replay_news(build: Build, manifest: Manifest) -> list[Config]:
         raise InputError(
             f"{build.raw} has none of the manifest's videos. Run `ctxcap fetch {build.raw} --from MANIFEST`."
         )
-    build.details = Details(len(pool), listed.details.leaks_avoided + finder.leaks_avoided, count(splits))
+    build.details = Details(len(pool), listed.details.leaks_avoided + finder.leaks_avoided)
     return [news_config(splits, build, has_articles=bool(pool))]
 
 

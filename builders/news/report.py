@@ -1,22 +1,21 @@
 """A build's figures beside the paper's."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 
-from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.output.display import markdown_table, text_table
-from ...benchmark.tasks.base import SplitName
 from ...benchmark.text.normalisation import normalise_news
 from ...benchmark.text.words import sentence_spans
+from ..base import Config
 from ..writer.summary import sizes_text
 from .manifest_parts import Counts, read_details
 
 _HEADER = ("Figure", "This build", "The paper")
 
 
-def count(splits: Mapping[SplitName, Sequence[Row]]) -> Counts:
-    rows = [row for split in splits.values() for row in split]
-    splits_of_group = Counter(group for split in splits.values() for group in {row["group"] for row in split})
+def count(config: Config) -> Counts:
+    rows = list(config.rows())
+    splits_of_group = Counter(group for split in config.splits.values() for group in {row["group"] for row in split})
     return Counts(
         videos=len(rows),
         sentences=sum(len(sentence_spans(row["caption"])) for row in rows),

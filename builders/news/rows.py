@@ -46,4 +46,5 @@ def news_config(splits: Mapping[SplitName, Sequence[Row]], build: Build, *, has_
     if undated := [row["id"] for rows in splits.values() for row in rows if not row["date"]]:
         log.warning("%s: no upload_date, and so no contexts.", first_few(undated))
     warn_of_empty_splits(NEWS_VIDEO.name, [split for split, rows in splits.items() if rows], "videos")
+    build.origin_kind = "story"
     return Config(NEWS_VIDEO, splits)

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from ...benchmark.dataset.manifest import read_manifest
 from ...benchmark.errors import InputError
-from ...benchmark.options import PATH
+from ...benchmark.options import PATH, overwrite_option
 from ...benchmark.output.display import printable
 from ..command_options import build_options
 from ..download.command_options import fail_on, metadata_option, video_options, wayback_option
@@ -66,14 +66,15 @@ def build_replay(raw: Path, out: Path, manifest: Path, only: str | None, **optio
 @click.option("--out", type=PATH, help="The page to write.  [default: DATASET's name + -inspection.html]")
 @click.option("--raw", type=PATH, help="The raw folder, to show frames of its videos.")
 @click.option("--rows-with-frames", default=1000, show_default=True, help="How many of the worst rows get frames.")
-def inspect_command(dataset: Path, out: Path | None, raw: Path | None, rows_with_frames: int) -> None:
+@overwrite_option
+def inspect_command(dataset: Path, out: Path | None, **options: Any) -> None:
     """Print a dataset's statistics and what it left out, and write a page on which to check any row."""
     from .inspection import inspect_dataset
 
     page = out or Path(f"{dataset.resolve().name}-inspection.html")
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{page} is no name for a page. End it with .html.")
-    summary = inspect_dataset(dataset, page, raw=raw, rows_with_frames=rows_with_frames)
+    summary = inspect_dataset(dataset, page, **options)
     click.echo(f"{summary}\n\nPage: {page}")
 
 
@@ -98,6 +99,7 @@ def verify_command(dataset: Path, against: Path | None, as_json: bool) -> None:
 @click.argument("repo")
 @click.option("--public", is_flag=True, help="Let anyone see it.")
 @click.option("--i-hold-the-rights", is_flag=True, help="Upload the captions, contexts and features too.")
+@click.option("--hide-test", is_flag=True, help="Upload the rows, but the test rows without their targets.")
 @click.option("--dry-run", is_flag=True, help="Say what would be uploaded, without using the network.")
 @click.option("--endpoint", help="Another Hub.  [default: $HF_ENDPOINT, or Hugging Face's]")
 def publish_command(dataset: Path, repo: str, **options: Any) -> None:

@@ -1,20 +1,23 @@
-"""One commit to a dataset repository on the Hugging Face Hub, and what to do when it fails."""
+"""Uploading to a dataset repository on the Hugging Face Hub, and what to do when it fails."""
 
 import json
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from http import HTTPStatus
 from pathlib import Path
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
+from ...benchmark.dataset.manifest import MANIFEST
 from ...benchmark.errors import InputError
 from ..writer.shards import SHARD_PATTERN
+from .hiding import HIDDEN_PREFIX
 
 log = logging.getLogger(__name__)
 
+_BATCH = 25  # the Hub advises under 100 files a commit, since a larger one may time out
 _TRY_LATER = "Run this again later."
 _PAGE_TITLE = re.compile(r"<(?:title|h1)>([^<]+)", re.IGNORECASE)
 
@@ -34,9 +37,12 @@ def upload(
             log.warning("%s stays private. Look at its history, then change that in its settings.", repo)
         names = [file.rfilename for file in found.siblings or []]
         stale = [name for name in names if _is_shard(name) and name not in files]
-        operations: list[CommitOperation] = [CommitOperationAdd(name, file) for name, file in files.items()]
-        operations += [CommitOperationDelete(name) for name in stale]
-        api.create_commit(repo, operations, commit_message=message, repo_type="dataset")
+        if _hides_test(files) and not _hides_test(names) and (MANIFEST in names or stale):
+            raise InputError(
+                f"{repo} holds an earlier upload, whose references would stay in its history. Give a new name."
+            )
+        for operations in _commits(files, names, stale):
+            api.create_commit(repo, operations, commit_message=message, repo_type="dataset")
     except InputError:
         raise
     except Exception as error:  # the client, its HTTP library and its Xet extension have no base class in common
@@ -44,6 +50,28 @@ def upload(
     if stale and not any(map(_is_shard, files)):
         log.warning("The text that %s held is removed, but stays in its history.", repo)
     return str(url), bool(found.private)
+
+
+def _commits(
+    files: Mapping[str, Path | bytes], present: Collection[str], stale: list[str]
+) -> list[list[CommitOperation]]:
+    """New shards join the old ones, one commit switches the card and manifest over, and only then the old ones go.
+
+    A shard's name holds its hash, so one that is present is not sent again, and a failed upload resumes.
+    """
+    shards = [CommitOperationAdd(name, files[name]) for name in files if _is_shard(name) and name not in present]
+    switch = [CommitOperationAdd(name, files[name]) for name in files if not _is_shard(name)]
+    *before, last_shards = _batches(shards)
+    first_removals, *after = _batches([CommitOperationDelete(name) for name in stale])
+    return [*before, [*last_shards, *switch, *first_removals], *after]
+
+
+def _batches(operations: Sequence[CommitOperation]) -> list[list[CommitOperation]]:
+    return [list(operations[start : start + _BATCH]) for start in range(0, len(operations) or 1, _BATCH)]
+
+
+def _hides_test(names: Iterable[str]) -> bool:
+    return any(Path(name).name.startswith(HIDDEN_PREFIX) for name in names)
 
 
 def _is_shard(name: str) -> bool:

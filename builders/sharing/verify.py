@@ -96,13 +96,14 @@ def compare_rows(ours: Manifest, theirs: Manifest) -> dict[str, Differences]:
 
 
 def _differing_parts(row: RowEntry, wanted: RowEntry) -> list[str]:
+    is_hidden = not (row.caption and wanted.caption)
     is_rest_same = row.other_but_knowledge is not None and row.other_but_knowledge == wanted.other_but_knowledge
     is_same = {
         "split": row.split == wanted.split,
-        "caption": row.caption == wanted.caption,
+        "caption": is_hidden or row.caption == wanted.caption,
         "contexts": row.contexts == wanted.contexts,
         "video": row.video == wanted.video,
-        KNOWLEDGE_PART if is_rest_same else "other columns": row.other == wanted.other,
+        KNOWLEDGE_PART if is_rest_same else "other columns": is_hidden or row.other == wanted.other,
     }
     return [part for part, same in is_same.items() if not same]
 
@@ -129,8 +130,9 @@ def _row_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
     for config, entry in manifest.configs.items():
         references = "captions" if "captions" in entry.columns else "caption"
         for split in entry.splits:
-            for row in split_of(folder, manifest, config, split).rows("id", references, "contexts"):
-                hashes = (caption_hash(captions_of(row)), value_hash(row["contexts"]))
+            targets = [] if split in manifest.hidden_splits else [references]
+            for row in split_of(folder, manifest, config, split).rows("id", "contexts", *targets):
+                hashes = (caption_hash(captions_of(row)) if targets else "", value_hash(row["contexts"]))
                 if stated.pop((config, split, row["id"]), None) != hashes:
                     wrong.append(row["id"])
     wrong += [key for _, _, key in stated]

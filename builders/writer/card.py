@@ -20,6 +20,7 @@ def render_card(manifest: Manifest, tasks: Mapping[str, Task], notice: str, own_
         "Configs": "\n".join(_about(name, config, tasks[name]) for name, config in manifest.configs.items()),
         "Statistics": "Rows (and groups) by split.\n\n" + markdown_table(*statistics_table(manifest)),
         **own_sections,
+        "Leaks": _paragraphs(manifest.leaks),
         "Left out": _left_out(manifest),
         "Columns": _columns(tasks.values()),
         "Options": markdown_table(("Option", "Value"), options),

@@ -22,11 +22,12 @@ from ...benchmark.dataset.manifest import (
     caption_hash,
     captions_of,
 )
-from ...benchmark.files import value_hash
+from ...benchmark.files import file_hash, value_hash
 from ...benchmark.tasks.base import SPLITS, SplitName
 from ...benchmark.tasks.columns import CONTEXT_KNOWLEDGE
 from ...benchmark.text.words import plain_words, sentence_spans
 from ..base import Build, Builder, Config
+from ..workspace import STAGING
 from .card import render_card
 from .manifest_text import manifest_pieces, row_line
 from .shards import SHARD_PATTERN, arrow_schema, write_shards
@@ -70,7 +71,7 @@ class _Tally:
 
 def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifest, build: Build) -> None:
     """Complete the manifest with the configs' rows. Until all is written, the folder's earlier dataset stays whole."""
-    staging = build.work.folder / "staging"
+    staging = build.work.folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     # The rows' hashes go through a file, so that memory does not grow with the dataset.
@@ -78,12 +79,13 @@ def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifes
         entries = {config.name: _ConfigWriter(builder, config, staging, row_lines).write() for config in configs}
         hashes = {name: {split: each.hash for split, each in entry.splits.items()} for name, entry in entries.items()}
         manifest = replace(manifest, hash=value_hash(hashes), configs=entries)
+        tasks = {config.name: config.task for config in configs}
+        card = render_card(manifest, tasks, build.notice, builder.card_sections(manifest))
+        (staging / CARD).write_text(card, encoding="utf-8", newline="\n")
+        manifest = replace(manifest, card_sha256=file_hash(staging / CARD))
         row_lines.seek(0)
         with (staging / MANIFEST).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(manifest_pieces(manifest, row_lines))
-    tasks = {config.name: config.task for config in configs}
-    card = render_card(manifest, tasks, build.notice, builder.card_sections(manifest))
-    (staging / CARD).write_text(card, encoding="utf-8", newline="\n")
     _commit(staging, build.work.out)
     _warn_of_pattern_signs(build.work.out)
 

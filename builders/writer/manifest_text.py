@@ -28,3 +28,9 @@ def manifest_pieces(manifest: Manifest, row_lines: Iterable[str]) -> Iterator[st
         yield f"{separator}\n  {line.rstrip()}"
         separator = ","
     yield "\n ]\n}\n"
+
+
+def public_manifest(manifest: Manifest) -> bytes:
+    """Without the details of what was dropped, since an error's wording may quote a source."""
+    bare = replace(manifest, dropped=[replace(each, detail="") for each in manifest.dropped])
+    return "".join(manifest_pieces(bare, map(row_line, manifest.rows))).encode()

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ....benchmark.files import StrPath, write_text
+from ....benchmark.files import StrPath, read_text, write_text
 from ...download.defaults import RESOLUTION, VIDEO_PAUSE
 from ...download.options import FetchOptions
 from ...download.pinned import PinnedFile, fetch_pinned
 from ...download.video_list import VideoFetch, save_videos
 from ...download.video_record import youtube_id
 from ...download.youtube import file_stem, info_path
-from ..listing import LIST, read_list
+from ..listing import LIST, LIST_LIMIT, read_list
 from ..videos import media_files
 
 PAPER_LIST = PinnedFile(
@@ -65,6 +65,7 @@ def _own_list(raw: Path) -> list[str]:
 
 def add_to_list(raw: Path, listed: list[str]) -> None:
     """The raw folder's own list comes to hold all that was ever asked for."""
-    before = read_list(raw / LIST) if (raw / LIST).exists() else []
-    if not set(listed) <= set(before):
-        write_text(raw / LIST, "".join(f"{url}\n" for url in dict.fromkeys(before + listed)))
+    before = set(read_list(raw / LIST) if (raw / LIST).exists() else ())
+    if new := [url for url in dict.fromkeys(listed) if url not in before]:
+        own_text = read_text(raw / LIST, LIST_LIMIT).rstrip("\n") + "\n" if before else ""  # with its comments
+        write_text(raw / LIST, own_text + "".join(f"{url}\n" for url in new))

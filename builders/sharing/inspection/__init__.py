@@ -6,6 +6,7 @@ from ....benchmark.dataset.manifest import Manifest, read_manifest
 from ....benchmark.errors import InputError
 from ....benchmark.files import StrPath, write_text
 from ....benchmark.output.display import text_table
+from ....benchmark.outputs import output_file
 from ...writer.card import title_of
 from ...writer.summary import group_drops, statistics_table
 from .page import inspection_page
@@ -14,7 +15,12 @@ _MOST_PRINTED_DROPS = 20
 
 
 def inspect_dataset(
-    dataset: StrPath, out: StrPath | None = None, *, raw: StrPath | None = None, rows_with_frames: int = 1000
+    dataset: StrPath,
+    out: StrPath | None = None,
+    *,
+    raw: StrPath | None = None,
+    rows_with_frames: int = 1000,
+    overwrite: bool = False,
 ) -> str:
     """A folder's statistics and what its build left out. With `out`, also writes a page there that holds every row.
 
@@ -28,7 +34,8 @@ def inspect_dataset(
         raise InputError(f"The number of rows with frames cannot be {rows_with_frames}. Give 0 or more.")
     if out is not None:
         raw_folder = None if raw is None else Path(raw)
-        write_text(Path(out), inspection_page(Path(dataset), manifest, raw_folder, rows_with_frames))
+        with output_file(out, "inspect", inputs=[dataset, raw], overwrite=overwrite).writing() as path:
+            write_text(path, inspection_page(Path(dataset), manifest, raw_folder, rows_with_frames))
     return "\n\n".join(
         [
             f"{title_of(manifest)}, whose rows have the hash {manifest.hash}",

@@ -29,7 +29,10 @@ _OVERLAP = (
 def inspection_page(folder: Path, manifest: Manifest, raw: Path | None, rows_with_frames: int) -> str:
     configs = [] if manifest.without_text else manifest.text_configs
     splits = [
-        split_of(folder, manifest, config, name) for config in configs for name in manifest.configs[config].splits
+        split_of(folder, manifest, config, name)
+        for config in configs
+        for name in manifest.configs[config].splits
+        if name not in manifest.hidden_splits
     ]
     own = builder_of(manifest).inspection(manifest, splits)
     rows = judge_rows(splits, own)

@@ -123,25 +123,6 @@ def test_shares_can_be_chosen_and_splits_given_for_all_or_none(tmp_path):
         build(tmp_path, "id,split,caption\na,train,One.\nb,,Two.")
 
 
-def test_what_could_leak_is_reported(raw, tmp_path, caplog):
-    shutil.copytree(raw, tmp_path / "raw")
-    shutil.copy(raw / "still.png", tmp_path / "raw/the copy.png")
-    manifest = build(
-        tmp_path,
-        "id,split,video,group,contexts,caption\n"
-        "a,train,still.png,harbour,,One.\n"
-        "b,test,the copy.png,sea,,Two.\n"
-        "c,test,videos/long.mp4,harbour,At noon the ferry came in at last.,The ferry came in.",
-    )
-    assert manifest.details == {
-        "crossing_videos": ["still.png"],
-        "crossing_groups": ["harbour"],
-        "captions_in_contexts": ["c"],
-    }
-    for text in (caplog.text, (tmp_path / "out/README.md").read_text()):
-        assert "still.png" in text and "harbour" in text
-
-
 def test_a_context_file_must_be_there_and_not_a_link_to_elsewhere(tmp_path):
     table = "id,context_files,caption\na,note.txt,One."
     with pytest.raises(InputError, match="line 2: there is no context file"):

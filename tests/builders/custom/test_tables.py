@@ -64,7 +64,7 @@ def test_as_people_and_spreadsheets_save_it(tmp_path, name, text, encoding):
     ("text", "cause"),
     [
         ("id,caption,contxts\na,One.,Some text", "may be meant as 'contexts'"),
-        ("id,caption,spilt\na,One.,test", "may be meant as 'split'"),
+        ("id,caption,spilt\na,One.,1", "may be meant as 'split'"),
         ("id,caption,Start (ms)\na,One.,1500", "may be meant as 'start'"),
         ("id,text\na,One.", "no column 'caption'"),
         ("id,caption,features\na,One.,x", "writes itself"),

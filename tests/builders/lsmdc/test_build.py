@@ -167,11 +167,6 @@ def test_a_manifest_of_the_first_release_replays_with_the_screenplay_as_it_was_r
     assert load(build_from_manifest(tmp_path / "released.json", raw, tmp_path / "again")) == released
 
 
-def test_one_screenplay_in_two_splits_is_warned_of(tmp_path, caplog):
-    build(tmp_path, invent("1005_Signs", scenes=4), invent("1026_Legion", scenes=4))
-    assert "1005_Signs and 1026_Legion have one screenplay" in caplog.text
-
-
 def test_missing_lsmdc_says_where_to_get_and_put_it(cli, tmp_path):
     error = cli("build", "lsmdc-context", tmp_path, tmp_path / "out", ok=False).stderr
     assert "describingmovies" in error

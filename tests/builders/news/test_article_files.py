@@ -45,7 +45,7 @@ def read(folder, name, data):
     path = folder / "raw/articles" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-    with workspace(folder / "out") as work:
+    with workspace(folder / "out", "news-video", folder / "raw") as work:
         build = Build(folder / "raw", work)
         return read_articles(build, "trafilatura"), build.dropped
 

@@ -73,7 +73,7 @@ def test_every_dropped_video_has_its_reason(build, tmp_path):
     (tmp_path / "raw/videos").mkdir(parents=True)
     (tmp_path / "raw/videos/vid.cut.info.json").write_text('{"id": "cu')
     (tmp_path / "raw/urls.txt").write_text("AAAAAAAAAAA\n")
-    rows = build([VIDEO, *(VIDEO | change | {"id": key} for key, change in changes.items())])
+    rows = build([VIDEO, *(VIDEO | change | {"id": key} for key, change in changes.items())], allow_leaks=True)
     assert {key: row["contexts"] for key, row in rows.items()} == {"v": [], "two-minutes": []}
     assert {dropped["item"]: dropped["reason"] for dropped in manifest_of(tmp_path / "out")["dropped"]} == {
         "long": "too long",
@@ -113,7 +113,7 @@ def test_bad_input_leaves_the_earlier_dataset(build, tmp_path):
 
 def test_a_chronological_split_and_the_groups_that_cross_it(build, tmp_path):
     videos = [VIDEO | {"id": f"v{day}", "upload_date": f"201605{day}"} for day in (10, 11, 12)]
-    rows = build(videos, split_by="date", split_dates=("2016-05-11", "12 May 2016"))
+    rows = build(videos, split_by="date", split_dates=("2016-05-11", "12 May 2016"), allow_leaks=True)
     assert [(row["split"], row["group"]) for row in rows.values()] == [
         (split, "v10") for split in ("train", "validation", "test")
     ]
@@ -163,8 +163,8 @@ def test_knowledge_is_extracted_once_and_the_gate_knows_training_types_only(buil
     videos = [VIDEO | {"id": train}, VIDEO | {"id": test, "upload_date": "20160520"}]
     pool = [article("a", "Boats block a port at Velmouth, near Velmouth."), article("b", "A port was shelled.", 20)]
     extractor = Keywords()
-    build(videos, pool, extractor)
-    rows = build(videos, pool, extractor)
+    build(videos, pool, extractor, allow_leaks=True)
+    rows = build(videos, pool, extractor, allow_leaks=True)
     assert len(extractor.seen) == 3
     assert manifest_of(tmp_path / "out")["details"]["gate_types"] == ["Demonstrate", "LOC"]
     assert (rows[train]["knowledge_gate"], rows[test]["knowledge_gate"]) == ([1, 1], [0, 0])

@@ -1,9 +1,12 @@
 """What `publish` says when the Hub fails, at each step of an upload."""
 
 import os
+import re
 import time
 
 import pytest
+from ctxcap.builders.writer import shards
+from local_hub import Handler
 from published import write_cmd_ad
 
 from ctxcap import InputError, build_cmd_ad, publish_dataset, verify_dataset
@@ -102,3 +105,26 @@ def test_text_is_not_called_removed_when_the_commit_fails(publish, folder, local
 def test_an_endpoint_that_is_no_address_is_refused(folder):
     with pytest.raises(InputError, match=r"--endpoint is 'my hub'"):
         publish_dataset(folder, "lab/set", endpoint="my hub")
+
+
+def test_a_large_folder_goes_in_several_commits_and_is_whole_after_each(tmp_path, local_hub, monkeypatch):
+    monkeypatch.setattr(shards, "ROW_GROUP_BYTES", 1)
+    monkeypatch.setattr(shards, "SHARD_BYTES", 1)
+    sizes = []
+    commit = Handler.commit
+
+    def checked(handler, name, repo, body):
+        answer = commit(handler, name, repo, body)
+        sizes.append(len(body.splitlines()) - 1)
+        if "manifest.json" in repo["files"]:
+            assert set(re.findall(r"data/\S+parquet", repo["files"]["README.md"].decode())) <= repo["files"].keys()
+        return answer
+
+    monkeypatch.setattr(Handler, "commit", checked)
+    for word in ("One", "Two"):
+        captions = [(f"{word} {n}.", n, n + 1, "storm", "tt01") for n in range(120)]
+        folder = build_cmd_ad(write_cmd_ad(tmp_path / "raw", captions), tmp_path / "out")
+        publish_dataset(folder, "lab/set", i_hold_the_rights=True)
+    assert len(local_hub.repos["lab/set"]["files"]) == 122
+    assert sum(sizes) == 122 + 122 + 120
+    assert max(sizes) < 100

@@ -15,8 +15,9 @@ from ctxcap.builders.lsmdc import build
 from ctxcap.builders.workspace import workspace
 from ctxcap.builders.writer import shards
 from invented import annotations, invent, load, write_raw
+from published import write_cmd_ad
 
-from ctxcap import InputError, build_lsmdc_context, load_inputs, score
+from ctxcap import InputError, build_cmd_ad, build_lsmdc_context, load_inputs, score
 
 FILMS = [invent(film, seed, 12) for seed, film in enumerate(("1005_Signs", "1026_Legion", "1027_Les_Miserables"))]
 
@@ -50,7 +51,7 @@ print(len(whole), list(whole) == list(streamed), whole.features["contexts"].feat
 
 def test_manifest_and_card(raw, out):
     manifest, card = json.loads((out / "manifest.json").read_text()), (out / "README.md").read_text()
-    assert (manifest["format_version"], manifest["options"]["min_overlap"]) == (1, 0.333)
+    assert (manifest["format_version"], manifest["options"]["min_overlap"]) == (2, 0.333)
     assert manifest["inputs"] == {path.relative_to(raw).as_posix(): file_hash(path) for path in raw.glob("*/*")}
     assert {row["id"]: row["split"] for row in manifest["rows"]} == {key: r["split"] for key, r in load(out).items()}
     assert all(len({row["caption"], row["contexts"], row["video"]}) == 3 for row in manifest["rows"])
@@ -145,10 +146,26 @@ def test_a_failed_build_leaves_the_earlier_dataset(raw, out):
 
 
 def test_other_peoples_files_and_running_builds_are_respected(raw, tmp_path):
+    with pytest.raises(InputError, match="holds the sources"):
+        build_lsmdc_context(raw, raw, overwrite=True)
     with pytest.raises(InputError, match="holds other files"):
-        build_lsmdc_context(raw, raw)
-    with workspace(tmp_path / "out"), pytest.raises(InputError, match="Another build"):
+        build_lsmdc_context(raw, raw / "scripts")
+    with workspace(tmp_path / "out", "lsmdc-context", raw), pytest.raises(InputError, match="Another build"):
         build_lsmdc_context(raw, tmp_path / "out")
+
+
+def test_an_edited_card_or_another_dataset_needs_overwrite(raw, out, tmp_path):
+    with (out / "README.md").open("a") as card:
+        card.write("Our own remarks.")
+    other = build_cmd_ad(write_cmd_ad(tmp_path / "cmd-raw"), tmp_path / "other")
+    for folder, message in ((out, "has been edited"), (other, "did not write")):
+        before = contents(folder)
+        with pytest.raises(InputError, match=f"{message}.*--overwrite"):
+            build_lsmdc_context(raw, folder)
+        assert contents(folder) == before
+    assert contents(build_lsmdc_context(raw, out, overwrite=True)) == contents(
+        build_lsmdc_context(raw, other, overwrite=True)
+    )
 
 
 def test_a_model_gets_the_inputs_alone(out):
@@ -169,7 +186,7 @@ def test_damaged_and_newer_folders_are_refused(out):
     with pytest.raises(InputError, match="damaged"):
         score(["A caption."], dataset=out)
     manifest = out / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 2'))
+    manifest.write_text(manifest.read_text().replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(InputError, match="Upgrade ctxcap"):
         load_inputs(out)
 
