@@ -161,7 +161,7 @@ def test_a_screenplay_that_cannot_be_read_is_not_called_another_draft(command, f
         (lambda manifest: manifest["rows"][0].update(film="../../elsewhere"), "film"),
         (lambda manifest: manifest["rows"][0].pop("screenplay_position"), "screenplay_position"),
         (lambda manifest: manifest["options"].update(context="all"), "context"),
-        (lambda manifest: manifest.update(format_version=2), "Upgrade"),
+        (lambda manifest: manifest.update(format_version=3), "Upgrade"),
     ],
 )
 def test_a_damaged_manifest_is_refused(demo, tmp_path, change, message):
