@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 VERSION = 1
 
+# Most captions are one sentence of bare words, and need none of the steps.
+_BARE_SENTENCE = re.compile(r"(?!.*(?:seq|assistantfinal))[A-Za-z][A-Za-z0-9 ,'’-]*+\.?")
+
 _NOTES = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)"
 _NOTES_START = re.compile(
     rf"[<◁\[]{_NOTES}[>▷\]]|<\|(?:begin_of_thought|start_thinking|think)\|>|<\|channel\|?>(?:analysis|thought)"
@@ -109,7 +112,7 @@ def unwrap(answer: str) -> Unwrapped:
     """The caption in a model's answer. Unwrapping that caption again changes nothing."""
     text = answer.strip()
     found: dict[str, None] = {}
-    for _ in range(_DEPTH):
+    for _ in range(0 if _BARE_SENTENCE.fullmatch(text) else _DEPTH):
         before = text
         for kind, step in _STEPS:
             if (bare := step(text).strip()) != text:
