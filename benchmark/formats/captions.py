@@ -20,6 +20,8 @@ _PERHAPS_JOINED = re.compile("[\n;]")
 
 def captions_in(value: object, where: str) -> object:
     """A value without the structure around its texts, as in pycocoevalcap's `[{"caption": ...}]`."""
+    if isinstance(value, str) and value[:2].isalpha():
+        return value
     is_printed = isinstance(value, str)
     value = structure_in_cell(value, where)
     if isinstance(value, set):
@@ -49,13 +51,18 @@ def references_in(fields: Mapping[str, object], columns: Sequence[str], where: s
     if len(columns) == 1 and values and not isinstance(values[0], list):
         return values[0]
     texts = [text for value in values for text in (value if isinstance(value, list) else [value])]
+    refuse_timed_sentences(fields, len(texts), where)
+    return [text for text in texts if not is_missing(text)] if len(columns) > 1 else _without_padding(texts)
+
+
+def refuse_timed_sentences(fields: Mapping[str, object], sentences: int, where: str) -> None:
+    """For a row with a time for each of its sentences, as in ActivityNet Captions."""
     for name in filter(_TIMES.fullmatch, fields):
         times = structure_in_cell(fields[name], where)
-        is_timed = isinstance(times, list) and len(times) == len(texts) > 1
-        # One pair of numbers is the clip's own span, whatever the number of its references.
-        if is_timed and isinstance(times, list) and (isinstance(times[0], list) or name.startswith("start")):
+        if not (isinstance(times, list) and len(times) == sentences > 1):
+            continue
+        if isinstance(times[0], list) or name.startswith("start"):  # two bare numbers are the clip's own span
             refuse_events(where, name)
-    return [text for text in texts if not is_missing(text)] if len(columns) > 1 else _without_padding(texts)
 
 
 def refuse_events(where: str, column: str) -> None:

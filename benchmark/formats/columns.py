@@ -41,6 +41,7 @@ _OTHER = re.compile(
     r"names|group|split|contexts?|context_files|articles?|document|source|input|prompt|question|instruction|title"
     r"|headline|tags|transcript|subtitles|film|movie|category|date|start|end|duration|score"
 )
+_OF_A_CLIP = ("start", "start_time", "video_start", "timestamp", "video", "video_path", "context", "contexts")
 _REPLIES = ("result", "choices", "message", "completion", "content")  # where an API puts its answer
 _ALSO_TARGETS = ("output", "outputs", "response", "responses")  # as data for instruction tuning calls its references
 _FILE_NAME = re.compile(r".+\.(?:mp4|avi|mkv|webm|mov|jpe?g|png|npy)", re.IGNORECASE)
@@ -62,6 +63,7 @@ class Table:
     form: str  # for messages
     rows: list[Row]
     has_names: bool = True
+    lists_clips: bool = False  # it has a list of its pictures or videos, whose fields have been added to the rows
 
     @cached_property
     def names(self) -> list[str]:
@@ -75,6 +77,15 @@ class Table:
         step = len(self.rows) // _SAMPLE + 1
         values = (fields.get(name) for _, fields in self.rows[::step])
         return [value for value in values if value not in (None, "", [])]
+
+    def varies(self, name: str, *, within: str) -> bool:
+        """Whether two rows with one value in `within` have different ones in this column. An empty cell is none."""
+        pairs = {
+            (str(fields.get(within)), str(fields[name]))
+            for _, fields in self.rows
+            if fields.get(name) not in (None, "")
+        }
+        return len(pairs) > len({key for key, _ in pairs})
 
     def named(self, spelling: str, option: str) -> str:
         """The column that an option names."""
@@ -111,7 +122,8 @@ def prediction_column(table: Table, chosen: str | None, id_column: str | None) -
 def repeated_reference_column(table: Table, caption_column: str) -> str | None:
     """The column in which a file of predictions repeats each row's reference, such as `text_gt`."""
     names = [name for name in table.names if name != caption_column and _REFERENCE.fullmatch(name)]
-    return next((name for name in names if _holds_text(table, name, words=2)), None)
+    # A `label` may be a class, such as "playing guitar".
+    return next((name for name in names if _holds_text(table, name, words=4 if "label" in name else 2)), None)
 
 
 def system_column(table: Table) -> str | None:
@@ -183,6 +195,8 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
         # Even if it only counts the rows, since it may count from 1 and the predictions may have it too.
         counters = [name for name in table.names if _counts_rows(name, table.ids(name))]
         return next(iter(choices + counters), None)
+    if "id" in choices and all(holds_several_clips(table, name) for name in choices if name != "id"):
+        return "id"
     if "image_id" in choices and "id" in choices:
         choices.remove("id")
     distinct = {name: len(set(table.ids(name))) for name in choices}
@@ -195,6 +209,11 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
     if choices[0] != "id" and len({distinct[name] for name in choices}) > 1:
         raise InputError(f"the ids could be those of {_either(choices)}. Choose with {option}.")
     return choices[0]
+
+
+def holds_several_clips(table: Table, name: str) -> bool:
+    """Whether rows that agree in this column differ in their times or contexts, and so are not one clip."""
+    return any(table.varies(column, within=name) for column in _OF_A_CLIP if column in table.names)
 
 
 def id_like_columns(table: Table, known: Collection[str]) -> list[str]:

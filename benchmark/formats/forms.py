@@ -1,13 +1,15 @@
-"""A file of predictions or references as rows, whichever form it has: JSON, a table, or a caption on each line."""
+"""The one reader of predictions, references and custom datasets: JSON, a table, or a caption on each line."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, first_few
 from ..files import read_text
+from .cells import id_or_none
 from .columns import USUAL_IDS, Table, is_caption_name, is_id_name
 from .json_values import Pairs, fields_of, is_list, json_values
 from .objects import DELIMITED_SUFFIXES, JSON_SUFFIXES, SIZE_LIMIT, Row, naming, parquet_rows, refuse_workbook
@@ -21,35 +23,35 @@ _WRAPPERS = (("annotations", "sentences", "predictions", "results", "data"), ("i
 _TABLE_FORMS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "a table with | between cells"}
 
 
-def read_form(path: Path, chosen: Collection[str] = ()) -> Table:
-    """`chosen` are the columns that options name."""
+def read_form(path: Path, chosen: Collection[str] = (), *, times: int = 1) -> Table:
+    """`chosen` are the columns that options name. `times` multiplies the limits, for a table with training rows."""
     refuse_workbook(path)
-    suffix = path.suffix.lower()
-    if suffix == ".parquet":
-        rows = list(islice(parquet_rows(path), ITEM_LIMIT + 1))
+    limit = times * ITEM_LIMIT
+    if path.suffix.lower() == ".parquet":
+        table = Table("Parquet", list(islice(parquet_rows(path), limit + 1)))
+    else:
+        text = read_text(path, times * SIZE_LIMIT, keep_lone_cr=True)
+        if not text.strip():
+            raise InputError(f"{path} is empty. Write the captions to it first.")
         with naming(path):
-            return Table("Parquet", _limited(rows))
-    text = read_text(path, SIZE_LIMIT, keep_lone_cr=True)
-    if not text.strip():
-        raise InputError(f"{path} is empty. Write the captions to it first.")
-    chosen = {column_name(name) for name in chosen}
-    with naming(path):
-        if suffix in JSON_SUFFIXES or _JSON_START.match(text):
-            return _from_json(text, chosen)
-        header = _header(text, chosen, is_table=suffix in DELIMITED_SUFFIXES)
-        if header is not None:
-            cells = named_rows(text, header, lambda name: is_caption_name(name) or name in chosen)
-            return Table(_TABLE_FORMS[header.separator], _limited(cells))
-        lines = text.removesuffix("\n").split("\n", ITEM_LIMIT)
+            table = _from_text(text, path.suffix.lower(), {column_name(name) for name in chosen}, limit + 1)
+    if len(table.rows) > limit:
+        raise InputError(f"{path} has over {limit:,} items, which is the limit. Check that it is the right file.")
+    return table
+
+
+def _from_text(text: str, suffix: str, chosen: Collection[str], most: int) -> Table:
+    """No more than `most` rows are read."""
+    if suffix in JSON_SUFFIXES or _JSON_START.match(text):
+        return _from_json(text, chosen, most)
+    header = _header(text, chosen, is_table=suffix in DELIMITED_SUFFIXES)
+    if header is None:
+        lines = text.removesuffix("\n").split("\n", most - 1)
         rows = [(f"line {number}", {"caption": line}) for number, line in enumerate(lines, start=1)]
-        return Table("plain lines", _limited(rows), has_names=False)
-
-
-def _limited(rows: Iterable[Row]) -> list[Row]:
-    found = list(islice(rows, ITEM_LIMIT + 1))
-    if len(found) > ITEM_LIMIT:
-        raise InputError(f"it has over {ITEM_LIMIT:,} items, which is the limit. Check that it is the right file.")
-    return found
+        return Table("plain lines", rows, has_names=False)
+    found = named_rows(text, header, lambda name: is_caption_name(name) or name in ("context", "contexts", *chosen))
+    rows = [(where, {name: cell.strip() for name, cell in cells.items()}) for where, cells in islice(found, most)]
+    return Table(_TABLE_FORMS[header.separator], rows)
 
 
 def _header(text: str, chosen: Collection[str], *, is_table: bool) -> Header | None:
@@ -71,13 +73,14 @@ def _header(text: str, chosen: Collection[str], *, is_table: bool) -> Header | N
     return header if is_header else None
 
 
-def _from_json(text: str, chosen: Collection[str]) -> Table:
-    values = [(f"line {line}", value) for line, value in islice(json_values(text), ITEM_LIMIT + 1)]
+def _from_json(text: str, chosen: Collection[str], most: int) -> Table:
+    values = [(f"line {line}", value) for line, value in islice(json_values(text), most)]
     if not values:
         return Table("JSON", [])
     if len(values) > 1:
         return _from_items("JSON Lines", values, chosen)
     document = values[0][1]
+    whole = Pairs()
     form = "JSON"
     if isinstance(document, Pairs):
         by_column = _from_columns(document, chosen)
@@ -86,11 +89,31 @@ def _from_json(text: str, chosen: Collection[str]) -> Table:
         wrapper = _wrapper(document)
         if wrapper is not None:
             _refuse_ids_kept_apart(document, wrapper)
+            whole = document
             document = dict(document)[wrapper]
             form = f"JSON, under {wrapper!r}"
-    if is_list(document):
-        return _from_items(form, [(f"item {number}", item) for number, item in enumerate(document, start=1)], chosen)
-    return _from_items(form, [("line 1", document)], chosen)
+    if not is_list(document):
+        return _from_items(form, [("line 1", document)], chosen)
+    items = [(f"item {number}", item) for number, item in enumerate(document[:most], start=1)]
+    return _with_clips(_from_items(form, items, chosen), whole)
+
+
+def _with_clips(table: Table, document: Pairs) -> Table:
+    """COCO and MSR-VTT list their pictures and videos apart from the captions, with their files and splits."""
+    for key, column in (("images", "image_id"), ("videos", "video_id")):
+        listed = dict(document).get(key)
+        if not (is_list(listed) and all(isinstance(item, Pairs) for item in listed)):
+            continue
+        if column not in table.names:
+            return replace(table, lists_clips=True)  # the list holds the captions too, as Karpathy's files do
+        clips = {}
+        for number, item in enumerate(listed, start=1):
+            fields = fields_of(item, f"item {number} of {key!r}")
+            own_id = fields.pop("id", None)
+            clips[id_or_none(fields.get(column, own_id))] = fields
+        rows = [(where, clips.get(id_or_none(fields.get(column)), {}) | fields) for where, fields in table.rows]
+        return replace(table, rows=rows, lists_clips=True)
+    return table
 
 
 def _wrapper(document: Pairs) -> str | None:
@@ -142,7 +165,7 @@ def _from_columns(document: Pairs, chosen: Collection[str]) -> Table | None:
             if is_list(parts.get("index")) and len(parts["index"]) == len(rows) and "index" not in names:
                 names.append("index")
                 rows = [[*cells, index] for cells, index in zip(rows, parts["index"], strict=True)]
-            return Table(form, _limited(_numbered(names, rows)))
+            return Table(form, list(_numbered(names, rows)))
     if parts.keys() == {"name", "index", "data"} and is_list(parts["index"]) and is_list(parts["data"]):  # a Series
         document = Pairs([("index", parts["index"]), ("caption", parts["data"])])
         parts = dict(document)
@@ -159,7 +182,7 @@ def _from_columns(document: Pairs, chosen: Collection[str]) -> Table | None:
         raise InputError(f"the lists {first_few(columns)} do not have the same rows. Give each a value for every id.")
     if indexes and not any(is_id_name(column_name(key)) for key in columns):
         columns["index"] = list(indexes.pop())
-    return Table(form, _limited(_numbered(list(columns), zip(*columns.values(), strict=True))))
+    return Table(form, list(_numbered(list(columns), zip(*columns.values(), strict=True))))
 
 
 def _cells(column: list[Any]) -> list[Any]:
@@ -179,12 +202,12 @@ def _from_items(form: str, items: list[tuple[str, Any]], chosen: Collection[str]
         # pandas keys its rows by their numbers, and then any id is within the row.
         is_index = {key for key, _ in entries} == set(map(str, range(len(entries))))
         rows = (_entry(*entry, is_index=is_index) for entry in entries)
-        return Table(f"{form}, from id to caption", _limited(rows), has_names)
+        return Table(f"{form}, from id to caption", list(rows), has_names)
     rows = (
         (where, _with_inner_ids(fields_of(item if isinstance(item, Pairs) else Pairs([("caption", item)]), where)))
         for where, item in items
     )
-    return Table(form, _limited(rows), has_names=bool(objects))
+    return Table(form, list(rows), has_names=bool(objects))
 
 
 def _with_inner_ids(fields: dict[str, Any]) -> dict[str, Any]:

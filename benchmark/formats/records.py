@@ -103,7 +103,7 @@ def _predictions(table: Table, columns: Columns, known: Sequence[str]) -> Captio
 def _has_ids(table: Table, column: str | None, known: Sequence[str]) -> bool:
     """Whether most of a column's values are known ids, and not the names of films or numbers of another table."""
     ids = {key for key in table.ids(column) if key is not None} if column else set()
-    return 2 * (len(ids.intersection(known)) + len(respellings(ids, set(known)))) > len(ids)
+    return 2 * (len(ids.intersection(known)) + len(respellings(ids, set(known)))) > min(len(ids), len(known))
 
 
 def _first_text(record: Record, column: str) -> str:
@@ -140,12 +140,7 @@ def _references(path: Path, table: Table, columns: Columns, *, has_predictions: 
     system = prediction_column(table, columns.caption, None) if has_predictions else system_column(table)
     id_column = reference_id_column(table, columns.reference_id or (columns.id if has_predictions else None))
     groups = [name for name in GROUP_COLUMNS if name in table.names]
-    if (
-        id_column in FILM_COLUMNS
-        and system
-        and columns.reference_id is None
-        and _varies(table, system, within=id_column)
-    ):
+    if id_column in FILM_COLUMNS and system and columns.reference_id is None and table.varies(system, within=id_column):
         # An item has one prediction, so this column names the film, and each row is an item.
         groups.append(id_column)
         id_column = None
@@ -164,11 +159,6 @@ def _references(path: Path, table: Table, columns: Columns, *, has_predictions: 
         )
     records = _records(table, id_column, caption_columns, None)
     return CaptionFile(records, table, id_column, caption_columns, group_column=next(iter(groups), None))
-
-
-def _varies(table: Table, column: str, *, within: str) -> bool:
-    pairs = {(str(fields.get(within)), str(fields.get(column))) for _, fields in table.rows}
-    return len(pairs) > len({key for key, _ in pairs})
 
 
 def _records(table: Table, id_column: str | None, columns: list[str], known: Sequence[str] | None) -> list[Record]:

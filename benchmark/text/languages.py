@@ -45,12 +45,12 @@ def is_english(texts: Sequence[str]) -> bool:
 
 
 def lacks_spaces(texts: Sequence[str]) -> bool:
-    """Whether most of the text is in a script without spaces, and has not been cut into words."""
-    text = " ".join(_sample(texts))
+    """Whether most of the texts are in a script without spaces, and have not been cut into words."""
+    sample = [text for text in _sample(texts) if text.strip()]
     for script, longest in _UNSPACED:
-        runs = script.findall(text)
-        letters = sum(map(len, runs))
-        if letters > longest * len(runs) and 3 * letters > len("".join(text.split())):
+        in_script = [text for text in sample if 3 * len("".join(script.findall(text))) > len("".join(text.split()))]
+        runs = script.findall(" ".join(in_script))
+        if 2 * len(in_script) > len(sample) and len("".join(runs)) > longest * len(runs):
             return True
     return False
 

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 VERSION = 1
 
@@ -58,6 +59,7 @@ _NUMBERED = re.compile(r"^ *\d{1,2}[.)] +", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*`\\/])((?:\\?\*){1,3}|__|`)(?![\s*`_])([^*`\n]{1,2000}?)(?<![\s\\_])\1(?![\w*`])")
 _AROUND_ALL = re.compile(r"\A(?:\*\*(\w[^*]*)|_([^\W_][^_]*)_)\Z")  # bold that was cut off, or italics
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\(https?://[^\s()]{1,500}\)")
+_HTML = re.compile(r"<(b|i|u|p|em|strong|span|div)>([^<>]*)</\1>")
 
 _NAME = r"(?:caption|description|summary|narration|sentence|answer|response|output|alt[- ]text|AD)"
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright)[!,.]\s+"
@@ -198,6 +200,7 @@ _STEPS: tuple[tuple[str, Callable[[str], str]], ...] = (
     ("answer tags", _between_answer_marks),
     ("special tokens", _without_tokens),
     ("Markdown", _without_markdown),
+    ("HTML", partial(_HTML.sub, r"\2")),
     ("JSON", _without_json),
     ("remarks to the user", _without_remarks),
 )

@@ -34,6 +34,7 @@ REMARKS = [
     "[CLS] {} [SEP] [PAD] [PAD]",
     "<START> {} <END> <PAD>",
     "startseq {} endseq",
+    "<p><b>{}</b></p>",
 ]
 MARKS = ["**{}**", "*{}*", r"\*{}\*", "`{}`", "_{}_", "- {}", "> {}", "# {}", '{{"caption": "{}"}}']
 PLAIN = [
