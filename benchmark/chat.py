@@ -12,7 +12,7 @@ import re
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 import requests
@@ -35,6 +35,8 @@ _BAD_REQUEST = (400, 413, 422)  # as for a prompt that is too long; other chats 
 _REFUSALS_IN_A_ROW = 10
 _LONGEST_REASON = 2000  # characters; more than any reason, and less than a web page
 _TOO_LONG = re.compile(r"context|too (large|long)|exceed", re.IGNORECASE)
+# The opening bracket of what could be a model's control token, such as <image>, <|im_end|> or [INST].
+_TOKEN_START = re.compile(r"[<\[](?=[^\s<>\[\]]{1,60}[>\]])")
 _RESUME = "Repeat the command, and it will resume."
 
 
@@ -58,6 +60,12 @@ class Answer:
 @dataclass(frozen=True)
 class NoAnswer:
     reason: str
+    is_cut_off: bool = False
+
+
+def as_plain_text(text: str) -> str:
+    """A tokenizer finds control tokens anywhere, so an article could end the user's turn. A space breaks them."""
+    return _TOKEN_START.sub(r"\g<0> ", text)
 
 
 class ChatClient:
@@ -80,8 +88,9 @@ class ChatClient:
     ) -> None:
         self.url = _endpoint(address)
         self.refused_parameters: set[str] = set()  # those that the model does not take, and that are now left out
+        self.served_models: set[str] = set()  # as the answers name them, which may tell versions apart
         self._model = model
-        self._parameters = {"max_tokens": max_tokens, "temperature": 0}
+        self._max_tokens = max_tokens
         self._key_variable = api_key_env or ("OPENAI_API_KEY" if self.url.startswith(_OPENAI) else KEY_VARIABLE)
         self._key = _api_key(self._key_variable)
         self._concurrency = concurrency
@@ -108,24 +117,29 @@ class ChatClient:
         key = f", with the key in {self._key_variable}" if self._key else ""
         log.warning("%s will be sent to %s%s.", sent, self.url, key)
 
-    def ask_all(self, chats: Sequence[Chat]) -> list[Answer | NoAnswer]:
+    def ask_all(self, chats: Sequence[Chat], max_tokens: int | None = None) -> list[Answer | NoAnswer]:
         pool = ThreadPoolExecutor(self._concurrency)
         try:
-            return list(pool.map(self.ask, chats))
+            return list(pool.map(lambda chat: self.ask(chat, max_tokens), chats))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def ask(self, chat: Chat) -> Answer | NoAnswer:
-        answer = self._ask_once(chat)
+    def ask(self, chat: Chat, max_tokens: int | None = None) -> Answer | NoAnswer:
+        answer = self._ask_once(chat, max_tokens or self._max_tokens)
         if isinstance(answer, Answer) and not answer.text.strip() and not answer.is_cut_off:
-            answer = self._ask_once(chat)  # a busy server can answer with nothing
+            answer = self._ask_once(chat, max_tokens or self._max_tokens)  # a busy server can answer with nothing
         if isinstance(answer, Answer) and not answer.text.strip():
             advice = ", as it was still reasoning at its last token; raise max_tokens" if answer.is_cut_off else ""
-            return NoAnswer(f"the model's answer is empty{advice}")
+            return NoAnswer(f"the model's answer is empty{advice}", answer.is_cut_off)
         return answer
 
-    def _ask_once(self, chat: Chat) -> Answer | NoAnswer:
-        response = self._post_what_is_supported(chat)
+    def prompt_tokens(self, chat: Chat) -> int | None:
+        """As the server counts them. Some refuse a limit on the answer of under 16 tokens."""
+        answer = self._ask_once(chat, 16)
+        return answer.prompt_tokens if isinstance(answer, Answer) else None
+
+    def _ask_once(self, chat: Chat, max_tokens: int) -> Answer | NoAnswer:
+        response = self._post_what_is_supported(chat, max_tokens)
         status = response.status_code
         if status in _BAD_REQUEST:
             self._count_refusal(response)
@@ -135,7 +149,10 @@ class ChatClient:
         self._accepted = chat
         self._refusals = 0
         try:
-            return _answer(response)
+            completion = response.json()
+            if isinstance(completion.get("model"), str):
+                self.served_models.add(completion["model"][:200])
+            return _answer(completion)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{self.url} did not answer with a chat completion: {self._reason(response)}\nCheck the address."
@@ -146,32 +163,29 @@ class ChatClient:
         self._refusals += 1
         if self._refusals < _REFUSALS_IN_A_ROW:
             return
-        if self._accepted is None or self._post_what_is_supported(self._accepted).status_code != 200:
+        if self._accepted is None or self._post_what_is_supported(self._accepted, self._max_tokens).status_code != 200:
             raise InputError(
                 f"{self.url} refuses every request, with status {response.status_code}: {self._reason(response)}\n"
                 "Mend that, and repeat the command."
             )
         self._refusals = 0
 
-    def _post_what_is_supported(self, chat: Chat) -> requests.Response:
-        left_out = set(self.refused_parameters)
-        response = self._post(chat, left_out)
-        while blamed := _blamed(response, self._parameters.keys() - left_out):
-            left_out.add(blamed)
-            response = self._post(chat, left_out)
+    def _post_what_is_supported(self, chat: Chat, max_tokens: int) -> requests.Response:
+        wanted = {"max_tokens": max_tokens, "temperature": 0}
+        parameters = {name: value for name, value in wanted.items() if name not in self.refused_parameters}
+        response = self._post(chat, parameters)
+        while blamed := _blamed(response, parameters):
+            del parameters[blamed]
+            response = self._post(chat, parameters)
         # An error may name a parameter by chance. Only success without it shows that it was the cause.
         if response.status_code == 200:
-            for name in sorted(left_out - self.refused_parameters):
+            for name in sorted(wanted.keys() - parameters.keys() - self.refused_parameters):
                 self.refused_parameters.add(name)
                 log.warning("%s does not take %s, so the server's own setting is used.", self._model, name)
         return response
 
-    def _post(self, chat: Chat, left_out: Collection[str]) -> requests.Response:
-        body = {
-            "model": self._model,
-            "messages": [_as_dict(message) for message in chat],
-            **{name: value for name, value in self._parameters.items() if name not in left_out},
-        }
+    def _post(self, chat: Chat, parameters: dict[str, int]) -> requests.Response:
+        body = {"model": self._model, "messages": [_as_dict(message) for message in chat], **parameters}
         while True:
             accepted_before = self._accepted
             try:
@@ -210,8 +224,7 @@ class ChatClient:
         return "Check the model's name, and that the address is the final one, which usually ends in /v1."
 
 
-def _answer(response: requests.Response) -> Answer | NoAnswer:
-    completion = response.json()
+def _answer(completion: Any) -> Answer | NoAnswer:
     choice = completion["choices"][0]
     message = choice["message"]
     if message.get("refusal") or choice.get("finish_reason") == "content_filter":

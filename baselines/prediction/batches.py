@@ -69,7 +69,9 @@ class Batches:
         batches = (batch for batch in self._batches_without({}) if any(self._ids[row] in captions for row in batch))
         batch = next(batches, [])
         if is_built_in(self._predictor):  # a server names its model only when it answers
-            self._answers([row for row in batch if self._ids[row] in captions][:1], captions)
+            for row in batch:
+                if self._ids[row] in captions and isinstance(self._answers([row], captions)[self._ids[row]], str):
+                    break
             return as_json(self._predictor.settings()) == stored.settings
         again = self._answers(batch, captions)
         if all(answer == captions[key] for key, answer in again.items() if key in captions):

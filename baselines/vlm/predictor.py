@@ -7,23 +7,34 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
+from ...benchmark.chat import Answer, Chat, Message, NoAnswer, as_plain_text
+from ...benchmark.dataset.folder import open_split
 from ...benchmark.dataset.manifest import Row
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, StrPath, read_text
 from ...benchmark.hardware import usable_cores
-from ...benchmark.text.words import sentences
+from ...benchmark.tasks.base import Task
+from ...benchmark.tasks.columns import DURATION
+from ...benchmark.text import wrapping
 from ...benchmark.video.errors import VideoError
-from ..prediction.predictor import Job, NoCaption, Predictor
-from .chat import Chat, Message, as_plain_text, prompt_for, question
+from ..data.rows import VIDEO
+from ..prediction.predictor import EARLIER_CAPTIONS, Job, NoCaption, Predictor
+from .answers import caption_in
+from .characters import Characters
+from .prompt import check_placeholders, placeholders_in, prompt_for, question
 from .settings import make_settings
 
-VERSION = 1  # of the way in which rows become chats, and answers captions
+VERSION = 2  # of the way in which rows become chats, and answers captions
+
+_EARLIER_CAPTIONS = 3  # for a prompt that has their placeholder, unless the settings give a number
+_MORE_TOKENS = 4  # times as many, for a second try at an answer that was cut off
+_HOPELESS = 32  # answers without one caption among them
 
 
 class Model(Protocol):
     batch_size: int  # the rows that it works on at a time
 
-    def answer(self, chats: Sequence[Chat]) -> Sequence[str | NoCaption]: ...
+    def answer(self, chats: Sequence[Chat], max_tokens: int) -> Sequence[Answer | NoAnswer]: ...
 
     def describe(self) -> dict[str, object]: ...
 
@@ -38,18 +49,32 @@ class Vlm(Predictor):
             if "prompt" in changes:
                 raise InputError("--prompt and --prompt-file both give the prompt. Leave one out.")
             changes["prompt"] = read_text(Path(prompt_file), MEGABYTE).strip()
-        if isinstance(changes.get("model_name"), os.PathLike):
-            changes["model_name"] = str(changes["model_name"])
+        changes = {name: str(value) if isinstance(value, os.PathLike) else value for name, value in changes.items()}
         self._settings = make_settings(preset, changes)
-        if not (self._settings.video or self._settings.context):
-            self.is_control = True  # it sees nothing of the row
-        self.inputs = ["video"] if self._settings.video else []
-        self.optional_inputs = ["contexts"] if self._settings.context else []
+        self.is_control = not (self._settings.video or self._settings.context)  # it sees nothing of the row
+        self.inputs = [VIDEO] if self._settings.video else []
+        self._answered = 0
+        self._has_captioned = False
+
+    def optional_inputs_for(self, task: Task) -> list[str]:
+        """All that the task declares. The duration bounds the answer, so it stays when the frames are left out."""
+        shown = {"contexts": self._settings.context, "video": self._settings.video}
+        declared = [name for name, source in _text_inputs(task).items() if shown[source]]
+        has_own_duration = any(column.name == DURATION.name for column in task.columns)
+        return declared if self.is_control or has_own_duration else [*declared, DURATION.name]
 
     def prepare(self, job: Job) -> None:
-        if self._settings.context and not job.inputs:
+        if self._settings.context and not set(job.inputs) - {DURATION.name}:
             raise InputError(f"{job.config} has no contexts, so the model would see nothing. Leave --no-video out.")
+        split = open_split(job.dataset, job.config, job.split)
         self._prompt = self._settings.prompt or prompt_for(job.task)
+        duration = [DURATION.name] if DURATION.name in split.inputs else []
+        check_placeholders(self._prompt, dict.fromkeys([*_text_inputs(job.task), *duration, EARLIER_CAPTIONS]))
+        if self._settings.earlier_captions is not None:
+            self.earlier_captions = self._settings.earlier_captions
+        elif EARLIER_CAPTIONS in placeholders_in(self._prompt):
+            self.earlier_captions = _EARLIER_CAPTIONS
+        self._characters = Characters(Path(self._settings.characters), split) if self._settings.characters else None
         self._examples = self._draw_examples(job)
         self._model = self._connect(job)
         # Several of the model's batches at once give it rows to sort by length, and keep a server busy.
@@ -60,36 +85,48 @@ class Vlm(Predictor):
         names = ("model_name", "frames", "image_size", "context_words", "max_tokens", "max_sentences")
         return {
             "version": VERSION,
+            "cleaner": wrapping.VERSION,
             **{name: getattr(self._settings, name) for name in names},
             **self._model.describe(),
             "prompt": self._prompt,
             "examples": list(self._examples)[: self._settings.examples],
+            "earlier_captions": self.earlier_captions,
+            "characters": self._characters and self._characters.hash,
         }
 
     def predict(self, rows: Sequence[Row]) -> list[str | NoCaption]:
         with ThreadPoolExecutor(usable_cores()) as decoding:
             chats = list(decoding.map(self._chat, rows))
-        usable = [chat for chat in chats if not isinstance(chat, NoCaption)]
-        answers = iter(self._model.answer(usable) if usable else [])
-        return [chat if isinstance(chat, NoCaption) else self._caption(next(answers)) for chat in chats]
+        captions = iter(self._captions([chat for chat in chats if not isinstance(chat, NoCaption)]))
+        return [chat if isinstance(chat, NoCaption) else next(captions) for chat in chats]
 
     def _chat(self, row: Row) -> Chat | NoCaption:
+        characters = self._characters.of(row["id"]) if self._characters else {}
         try:
-            last = question(row, self._prompt, self._settings)
+            last = question(row, self._prompt, self._settings, characters)
         except VideoError as error:
             return NoCaption(str(error))
         examples = [turns for row_id, turns in self._examples.items() if row_id != row["id"]]
         return [*(message for turns in examples[: self._settings.examples] for message in turns), last]
 
-    def _caption(self, answer: str | NoCaption) -> str | NoCaption:
-        if isinstance(answer, NoCaption):
-            return answer
-        _, _, answer = answer.rpartition("</think>")  # a reasoning model's notes come first
-        if "<think>" in answer:
-            return NoCaption("the model was still reasoning at its last token; raise max_tokens")
-        if self._settings.max_sentences:
-            answer = " ".join(sentences(answer)[: self._settings.max_sentences])
-        return " ".join(answer.split())
+    def _captions(self, chats: Sequence[Chat]) -> list[str | NoCaption]:
+        max_tokens, max_sentences = self._settings.max_tokens, self._settings.max_sentences
+        answers = self._model.answer(chats, max_tokens)
+        captions = [caption_in(answer, max_sentences) for answer in answers]
+        cut_off = [n for n, answer in enumerate(answers) if answer.is_cut_off and isinstance(captions[n], NoCaption)]
+        longer = self._model.answer([chats[number] for number in cut_off], _MORE_TOKENS * max_tokens)
+        for number, answer in zip(cut_off, longer, strict=True):
+            captions[number] = caption_in(answer, max_sentences)
+
+        failures = [caption for caption in captions if isinstance(caption, NoCaption)]
+        self._answered += len(captions)
+        self._has_captioned |= len(failures) < len(captions)
+        if self._answered >= _HOPELESS and not self._has_captioned:
+            raise InputError(
+                f"None of the first {self._answered} answers of {self._settings.model_name} has a caption: "
+                f"{failures[-1].reason}. Settings are changed with --set NAME=VALUE."
+            )
+        return captions
 
     def _draw_examples(self, job: Job) -> dict[str, Chat]:
         """The same for every row, by id. One is spare on the training split, where a row must not see itself."""
@@ -97,13 +134,13 @@ class Vlm(Predictor):
             return {}
         wanted = self._settings.examples + 1 if job.split == "train" else self._settings.examples
         rows = job.training_rows(*job.inputs)
-        examples = {}
+        examples: dict[str, Chat] = {}
         for position in random.Random(0).sample(range(len(rows)), len(rows)):
             row = rows[position]
-            if "video" in row and row["video"].path is None:
+            if VIDEO in row and row[VIDEO].path is None:
                 continue
             try:
-                asked = question(row, self._prompt, self._settings)
+                asked = question({name: row[name] for name in job.inputs}, self._prompt, self._settings, {})
             except VideoError:
                 continue
             examples[row["id"]] = [asked, Message("assistant", as_plain_text(row["caption"]))]
@@ -120,11 +157,17 @@ class Vlm(Predictor):
 
         model = ServerModel(self._settings.server, self._settings)
         sent = ["The prompt"]
-        if "video" in job.inputs:
-            sent.append("each row's frames")
-        if "contexts" in job.inputs:
-            sent.append("each row's contexts")
+        if job.inputs:
+            sent.append(f"each row's {', '.join('frames' if name == VIDEO else name for name in job.inputs)}")
+        if self._characters:
+            sent.append("the characters' pictures")
         if self._examples:
             sent.append("the training rows that serve as examples")
-        model.announce(" and ".join(sent))
+        model.client.announce(" and ".join(sent))
         return model
+
+
+def _text_inputs(task: Task) -> dict[str, str]:
+    """Each one's source, by name."""
+    inputs = (column for column in task.columns if column.role == "input" and column.type != "features")
+    return {column.name: str(column.source) for column in inputs}
