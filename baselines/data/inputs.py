@@ -73,7 +73,8 @@ def fitting_config(model: str, reads: Reads, inputs: Inputs, manifest: Manifest,
         raise _no_features(model, dataset, str(inputs.features))
     built_with = manifest.configs[config].features or {}
     for name, value in inputs.feature_settings.items():
-        if name != "precision" and built_with.get(name) != value:
+        # Neither changes what a feature means: a later version only reads more files rightly.
+        if name not in ("precision", "version") and built_with.get(name) != value:
             raise InputError(
                 f"{model} was trained on features whose {name} is {value}, and {dataset} has {built_with.get(name)}. "
                 "Build it with the same --features, --fps and --weights."

@@ -1,24 +1,20 @@
 """Frames by timestamp: at each wanted time, the frame that is on the screen."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..files import StrPath
-from ..video.archives import frame_numbers, read_archive
-from ..video.decoding import decode_images
 from ..video.errors import VideoError
 from ..video.files import Clip, VideoFiles
-from ..video.spans import WHOLE, Span, frame_times
-from ..video.track import Track, open_container, open_track
+from ..video.sources import Source, images_of, open_source
+from ..video.spans import WHOLE, Span
 
 Frames = NDArray[np.uint8]  # frames x height x width x RGB
 
@@ -71,17 +67,9 @@ def sample_spans(
     path: Path, spans: Iterable[Span], *, fps: float = 1, count: int | None = None, size: int | None = None
 ) -> Sampled:
     """One pass over the file, however many spans there are. Raises VideoError if the file cannot be used."""
-    if path.suffix.lower() == ".tar":
-        stamps, errors = _by_span(spans, partial(frame_numbers, name=path.name, fps=fps, count=count))
-        images = read_archive(path, set(chain(*stamps.values())), size)
-        for span in list(stamps):
-            if lacking := sorted(set(stamps[span]) - images.keys()):
-                errors[span] = VideoError("truncated", f"{path.name} has no frame {lacking[0]}. Get the file again.")
-                del stamps[span]
-    else:
-        with open_track(path) as track:
-            stamps, errors = _by_span(spans, partial(_stamps, track, fps=fps, count=count))
-            images = decode_images(track, set(chain(*stamps.values())), size) if stamps else {}
+    with open_source(path) as source:
+        stamps, errors = _by_span(source, spans, fps=fps, count=count)
+        images = images_of(source, set(chain(*stamps.values())), size) if stamps else {}
     if not stamps:
         return Sampled(np.empty((0, 0, 0, 3), np.uint8), {}, errors)
     index_of = {stamp: index for index, stamp in enumerate(sorted(images))}
@@ -96,38 +84,23 @@ def check_video(path: Path, spans: Iterable[Span] = (WHOLE,)) -> dict[Span, Vide
     """
     spans = list(spans)
     try:
-        with open_track(path) as track:
-            if track.is_picture:
-                decode_images(track, set(track.shown), size=16)
-            _, errors = _by_span(spans, partial(_stamps, track, fps=1, count=1))
+        with open_source(path) as source:
+            stamps, errors = _by_span(source, spans, fps=1, count=1)
+            if source.is_still:
+                images_of(source, set(chain(*stamps.values())), size=16)
     except VideoError as error:
         return dict.fromkeys(spans, error)
     return errors
 
 
-def duration_of(path: Path) -> float:
-    """As the file states it, which is quick and nearly right."""
-    with open_container(path, header_only=True) as container:
-        if container.duration:
-            return container.duration / av.time_base
-    with open_track(path) as track:
-        return track.duration
-
-
 def _by_span(
-    spans: Iterable[Span], stamps_of: Callable[[Span], list[int]]
+    source: Source, spans: Iterable[Span], *, fps: float, count: int | None
 ) -> tuple[dict[Span, list[int]], dict[Span, VideoError]]:
     stamps = {}
     errors = {}
     for span in spans:
         try:
-            stamps[span] = stamps_of(span)
+            stamps[span] = source.stamps_of(span, fps=fps, count=count)
         except VideoError as error:
             errors[span] = error
     return stamps, errors
-
-
-def _stamps(track: Track, span: Span, *, fps: float, count: int | None) -> list[int]:
-    if track.is_picture:  # it has no clock, so every span shows it
-        return track.shown * (count or 1)
-    return [track.stamp_at(time) for time in frame_times(span, track.duration, track.path.name, fps=fps, count=count)]

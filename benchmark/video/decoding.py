@@ -18,8 +18,6 @@ def decode_images(track: Track, wanted: set[int], size: int | None) -> dict[int,
     """The image for each of the wanted stamps."""
     codec = track.stream.codec_context
     codec.thread_count = 1  # videos are decoded side by side instead
-    if track.is_picture and codec.name == "mjpeg":
-        codec.options = {"err_detect": "explode"}  # or the missing half of a JPEG would be filled in
     # Elsewhere, as in AVI, a packet's time need not be its frame's.
     has_true_stamps = not {"mp4", "webm"}.isdisjoint(track.container.format.name.split(","))
     methods = [_decode_needed, _decode_in_order] if has_true_stamps else [_decode_in_order]

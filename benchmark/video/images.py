@@ -5,12 +5,15 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from .hdr import HLG, PQ, tone_mapped
 from .track import Track
 
 Pixels = NDArray[np.uint8]  # height x width x RGB
 
 # Smoothing and scaling in one step, with the same result on every processor.
 _SCALING = Interpolation.GAUSS | Interpolation.ACCURATE_RND | Interpolation.BITEXACT | Interpolation.FULL_CHR_H_INT
+_BT709 = 1  # among the primaries of H.273
+_PNG = ("png", "apng")  # PyAV kills the process over the side data of such a frame, if it has a colour profile
 
 
 def scaled(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -32,19 +35,22 @@ class ImageMaker:
     def __call__(self, frame: av.VideoFrame) -> Pixels:
         if self._shape is None:  # a stream may change its size, but its images must stack
             self._shape = (self._size, self._size) if self._size else self._displayed_shape(frame)
-            self._is_mirrored = _is_mirrored(frame)
+            self._is_mirrored = self._track.stream.name not in _PNG and _is_mirrored(frame)
         quarter_turns = round(frame.rotation / 90)
-        if self._track.is_picture and _has_alpha(frame):
-            frame = _on_white(frame)
         width, height = self._shape
-        result = self._scaler.reformat(frame, width, height, "rgb24", interpolation=_SCALING, threads=1)
+        is_hdr = frame.color_trc in (PQ, HLG)
+        result = self._scaler.reformat(
+            frame, width, height, "rgb48le" if is_hdr else "rgb24", interpolation=_SCALING, threads=1
+        )
         image = np.rot90(result.to_ndarray(), quarter_turns)
+        if is_hdr:
+            image = tone_mapped(image.astype(np.uint16), frame.color_trc, is_bt709=frame.color_primaries == _BT709)
         if self._is_mirrored:
             image = np.fliplr(image) if quarter_turns % 2 else np.flipud(image)
         return image.astype(np.uint8)
 
     def _displayed_shape(self, frame: av.VideoFrame) -> tuple[int, int]:
-        if self._track.is_picture:  # FFmpeg reports its print resolution, which viewers ignore
+        if self._track.is_still:  # FFmpeg reports its print resolution, which viewers ignore
             return frame.width, frame.height
         pixel_aspect = float(self._track.stream.sample_aspect_ratio or 1)
         return max(1, round(frame.width * pixel_aspect)), frame.height
@@ -57,15 +63,3 @@ def _is_mirrored(frame: av.VideoFrame) -> bool:
         return False
     matrix = np.frombuffer(bytes(data), np.int32).reshape(3, 3)
     return bool(np.linalg.det(matrix[:2, :2]) < 0)
-
-
-def _has_alpha(frame: av.VideoFrame) -> bool:
-    return frame.format.has_palette or any(component.is_alpha for component in frame.format.components)
-
-
-def _on_white(frame: av.VideoFrame) -> av.VideoFrame:
-    """As on a page. Dropping the alpha channel instead would turn black lettering on nothing into a black picture."""
-    rgba = frame.reformat(format="rgba", interpolation=_SCALING).to_ndarray().astype(np.uint16)
-    alpha = rgba[..., 3:]
-    rgb = (rgba[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255
-    return av.VideoFrame.from_ndarray(rgb.astype(np.uint8), "rgb24")

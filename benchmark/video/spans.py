@@ -13,7 +13,7 @@ SLACK = 1e-3  # seconds: Matroska rounds times to this
 
 @dataclass(frozen=True)
 class Span:
-    """Seconds from the video's first frame. None stands for the video's own start or end."""
+    """Seconds as a player's clock shows them. None stands for the picture's own start or end."""
 
     start: float | None = None
     end: float | None = None
@@ -37,9 +37,9 @@ class Span:
         end = "the end" if self.end is None else f"{self.end:g} s"
         return f"from {start} to {end}"
 
-    def within(self, duration: float) -> tuple[float, float]:
-        """The start and end, cut to a video of this duration."""
-        start = 0 if self.start is None else max(self.start, 0)
+    def within(self, duration: float, first: float = 0) -> tuple[float, float]:
+        """The start and end, cut to a picture that is shown from `first` to `duration`."""
+        start = first if self.start is None else max(self.start, first)
         end = duration if self.end is None else min(self.end, duration)
         return start, end
 
@@ -51,15 +51,17 @@ def frame_count(duration: float, fps: float) -> int:
     return max(1, math.ceil((duration - 2 * SLACK) * fps))
 
 
-def frame_times(span: Span, duration: float, name: str, *, fps: float, count: int | None) -> list[float]:
+def frame_times(
+    span: Span, duration: float, name: str, *, fps: float, count: int | None, first: float = 0
+) -> list[float]:
     """Every 1/`fps` s from the span's start, or the middles of `count` equal parts. `name` is the video's."""
     if span.start is not None and span.end is not None and span.end < span.start:
         raise VideoError("bad span", f"The span {span} of {name} ends before it starts. Correct its times.")
-    start, end = span.within(duration)
+    start, end = span.within(duration, first)
     if start >= duration or end < start:
         raise VideoError(
             "outside the video",
-            f"The span {span} lies outside {name}, which lasts {duration:.1f} s. "
+            f"The span {span} lies outside {name}, whose picture runs from {first:.1f} to {duration:.1f} s. "
             "Check that the times are seconds within this file.",
         )
     total = count or frame_count(end - start, fps)

@@ -1,6 +1,5 @@
 """Opening a file, choosing its picture track, and listing that track's packets without decoding them."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +13,7 @@ from av.stream import Disposition
 
 from .errors import VideoError
 from .mpeg_clock import MPEG_FORMATS, MpegClock
-from .spans import SLACK
-
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".tga", ".jp2", ".ppm", ".avif", ".heic")
+from .spans import SLACK, Span, frame_times
 
 _SHORTFALL = 0.5  # seconds by which a whole file's packets may end before its stated duration
 _KEPT_BYTES = 64_000_000  # a track up to this size stays in memory, and a larger one is read a second time
@@ -38,11 +35,14 @@ class Track:
         rate = float(stream.average_rate or stream.guessed_rate or 25)
         self.step = round(1 / (self.tick * rate)) or 1  # the usual length of a frame
         self.stamps: list[int] = []  # in decoding order
+        self.shown: list[int] = []  # the stamps of the frames that are shown, in order
         self.keyframes: list[int] = []  # indices into stamps
         self._lengths: dict[int, int] = {}  # of the frames that are shown, by stamp
         self._repeated_until: int | None = None
         self._kept: list[av.Packet[Any]] = []
         self._size = 0
+        self._skipped: set[int] = set()  # packets, by their number in the file
+        self.lead = 0.0  # seconds from the file's start to the first frame
         self._clock = MpegClock(self.tick) if container.format.name in MPEG_FORMATS else None
 
     def add(self, packet: "av.Packet[Any]") -> None:
@@ -65,8 +65,26 @@ class Track:
         if self._size <= _KEPT_BYTES:
             self._kept.append(packet)
 
+    def finish(self) -> None:
+        """Once all are added, leave out the packets that refer to frames from before the recording began."""
+        start = min(self._lengths, default=0) * self.tick
+        first, second, *_ = [*(self.keyframes or [0]), len(self.stamps)]
+        self._skipped = {
+            number for number in range(second) if number < first or self.stamps[number] < self.stamps[first]
+        }
+        keyframes = {self.stamps[number] for number in self.keyframes}
+        self.stamps = [stamp for number, stamp in enumerate(self.stamps) if number not in self._skipped]
+        self.keyframes = [number for number, stamp in enumerate(self.stamps) if stamp in keyframes]
+        self.shown = sorted(self._lengths.keys() & self.stamps)
+        sounds = [each for each in self.container.streams.audio if each.start_time is not None]
+        start = min([start, *(float((each.start_time or 0) * (each.time_base or 0)) for each in sounds)])
+        self.lead = self.shown[0] * self.tick - start if self.shown else 0
+
     def packets(self) -> "Iterator[av.Packet[Any]]":
         """One for each of `stamps`."""
+        return (packet for number, packet in enumerate(self._all_packets()) if number not in self._skipped)
+
+    def _all_packets(self) -> "Iterator[av.Packet[Any]]":
         if self._size <= _KEPT_BYTES:
             yield from self._kept
             return
@@ -74,34 +92,32 @@ class Track:
             yield from (packet for packet in container.demux(container.streams[self.stream.index]) if packet.size)
 
     @cached_property
-    def shown(self) -> list[int]:
-        """The stamps of the frames that are shown, in order."""
-        return sorted(self._lengths)
-
-    @cached_property
     def duration(self) -> float:
         end = self.shown[-1] + self._lengths[self.shown[-1]]
         if self._repeated_until is not None:
             end = max(end, self._repeated_until)
-        return (end - self.shown[0]) * self.tick
+        return self.lead + (end - self.shown[0]) * self.tick
 
     @property
-    def is_picture(self) -> bool:
-        # FFmpeg makes up a duration for these two formats.
-        is_untimed = not self.container.duration or self.container.format.name in ("image2", "gif")
+    def is_still(self) -> bool:
+        """Of a format that Pillow lacks, such as HEIC."""
+        is_untimed = not self.container.duration or self.container.format.name == "image2"  # whose duration is made up
         return len(self.shown) == 1 and is_untimed
 
-    def stamp_at(self, seconds: float) -> int:
-        """Of the frame that is on the screen at this time after the first."""
-        stamp = self.shown[0] + (seconds + SLACK) / self.tick
-        return self.shown[bisect_right(self.shown, stamp) - 1]
+    def stamps_of(self, span: Span, *, fps: float, count: int | None) -> list[int]:
+        """Of the frames that are on the screen at the wanted times."""
+        if self.is_still:  # it has no clock, so every span shows it
+            return self.shown * (count or 1)
+        times = frame_times(span, self.duration, self.path.name, fps=fps, count=count, first=self.lead)
+        stamps = (self.shown[0] + (time - self.lead + SLACK) / self.tick for time in times)
+        return [self.shown[bisect_right(self.shown, stamp) - 1] for stamp in stamps]
 
 
 @contextmanager
 def open_track(path: Path) -> Iterator[Track]:
     """The picture track of a file that is whole. FFmpeg's errors within the block become a VideoError."""
     with open_container(path) as container:
-        tracks = {stream.index: Track(path, container, stream) for stream in _video_streams(container, path)}
+        tracks = {stream.index: Track(path, container, stream) for stream in video_streams(container, path)}
         file_end = 0.0
         is_cut = False
         for packet in container.demux():
@@ -111,6 +127,8 @@ def open_track(path: Path) -> Iterator[Track]:
                 is_cut = packet.is_corrupt
             packet_end = (_stamp(packet) or 0) + (packet.duration or 0)
             file_end = max(file_end, packet_end * float(packet.time_base or 0))
+        for each in tracks.values():
+            each.finish()
         track = _picture_track(list(tracks.values()))
         stated = (container.duration or 0) / av.time_base
         if container.format.name == "avi":  # FFmpeg shortens an AVI's duration to fit what is left of it
@@ -126,16 +144,11 @@ def open_track(path: Path) -> Iterator[Track]:
 @contextmanager
 def open_container(path: Path, *, header_only: bool = False) -> Iterator[InputContainer]:
     """FFmpeg decodes the first frames to learn a stream's format, unless `header_only` is set."""
-    if not path.is_file():
-        raise VideoError("no video", f"There is no file {path}. Check the path.")
     # An absolute path, or FFmpeg would take "a:b.mp4" for a protocol and an address.
     name = str(path.resolve())
-    # It would also take "100%d.jpg" for a numbered series of pictures.
-    looks_like_series = re.search(r"%\d*d", name) and path.suffix.lower() in PICTURE_SUFFIXES
-    options = {"pattern_type": "none"} if looks_like_series else {}
     codec_options = {"skip_frame": "all"} if header_only else {}
     try:
-        with av.open(name, "r", options=codec_options, container_options=options, **_LENIENT) as container:
+        with av.open(name, "r", options=codec_options, **_LENIENT) as container:
             yield container
     except av.FFmpegError as error:
         raise VideoError(
@@ -143,26 +156,7 @@ def open_container(path: Path, *, header_only: bool = False) -> Iterator[InputCo
         ) from error
 
 
-def has_video_stream(path: Path) -> bool:
-    """Whatever the file is called. A sound file with a cover has none."""
-    try:
-        with open_container(path) as container:
-            _video_streams(container, path)
-    except VideoError:
-        return False
-    return True
-
-
-def has_several_video_streams(path: Path) -> bool:
-    """Covers count too."""
-    try:
-        with open_container(path, header_only=True) as container:
-            return len(container.streams.video) > 1
-    except VideoError:
-        return False
-
-
-def _video_streams(container: InputContainer, path: Path) -> list[av.VideoStream]:
+def video_streams(container: InputContainer, path: Path) -> list[av.VideoStream]:
     if container.format.name in _NOT_VIDEOS:
         raise VideoError("no picture", f"{path.name} is a text file or a playlist. Give the video itself.")
     streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]

@@ -22,11 +22,9 @@ from .disk import check_disk
 from .local import Finished, Job, Outcome, run_local
 from .network import Recipe, choose_dtype
 from .options import FeatureSet, Options
-from .store import Store
+from .store import VERSION, Store
 
 log = logging.getLogger(__name__)
-
-VERSION = 1  # of the sampling and preprocessing
 
 
 FileNames = Mapping[str, Mapping[Clip, str]]  # within the store, by feature set
@@ -162,7 +160,7 @@ class _Run:
 
     def _reuse(self, clip: Clip) -> bool:
         for each in self.sets:
-            path = self.store.find(self._key(each, clip), clip.path)
+            path = self.store.find(self._key(each, clip))
             if path is None:
                 return False
             if self.names:  # it may have been done under another name

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ...benchmark.dataset.frames import duration_of
 from ...benchmark.errors import InputError
 from ...benchmark.video.errors import VideoError
+from ...benchmark.video.pictures import PICTURE_SUFFIXES
+from ...benchmark.video.sources import duration_of
 from ...benchmark.video.spans import frame_count
-from ...benchmark.video.track import PICTURE_SUFFIXES
 
 if TYPE_CHECKING:
     from .local import Job

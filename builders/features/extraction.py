@@ -61,7 +61,7 @@ def extract_features(
         folder = f"{each.name}/" if len(options.sets) > 1 else ""
         names[each.name] = {clip: f"{folder}{found.names[clip.path]}" for clip in clips}
     store = Store(Path(out))
-    store.check_replaceable((name for each in names.values() for name in each.values()), overwrite=overwrite)
+    store.check_replaceable({name for each in names.values() for name in each.values()}, overwrite=overwrite)
     result = compute(clips, options, store, names)
     if len(result.dropped) == len(clips):
         raise InputError(f"No video could be used. {first_few(result.dropped.values())}")

@@ -7,7 +7,8 @@ from pathlib import Path
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.video.files import VIDEO_SUFFIXES
-from ...benchmark.video.track import PICTURE_SUFFIXES, has_video_stream
+from ...benchmark.video.pictures import PICTURE_SUFFIXES
+from ...benchmark.video.sources import has_picture
 from .store import NOTES
 
 
@@ -18,7 +19,7 @@ class Found:
 
 
 def find_videos(paths: Iterable[StrPath], out: Path) -> Found:
-    """A file that is named is always taken. In a folder, so is every file in which FFmpeg finds a picture."""
+    """A file that is named is always taken. In a folder, so is every file that has a picture."""
     found = Found()
     for path in map(Path, paths):
         if path.is_dir():
@@ -39,7 +40,7 @@ def find_videos(paths: Iterable[StrPath], out: Path) -> Found:
 def _add_folder(folder: Path, out: Path, found: Found) -> None:
     files = []
     for file in _walk(folder, {out.resolve()}, found.skipped):
-        if file.suffix.lower() in VIDEO_SUFFIXES + PICTURE_SUFFIXES or has_video_stream(file):
+        if file.suffix.lower() in VIDEO_SUFFIXES + PICTURE_SUFFIXES or has_picture(file):
             files.append(file)
         else:
             found.skipped[file] = "it is neither a video nor a picture"

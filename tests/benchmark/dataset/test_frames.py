@@ -100,7 +100,9 @@ def test_checking_gives_the_reason_for_each_span_that_cannot_be_used(four_second
     errors = check_video(four_seconds, [WHOLE, Span(3.9, 9), *reasons])
     assert {span: error.reason for span, error in errors.items()} == reasons
     assert check_video(tmp_path / "none.mp4")[WHOLE].reason == "no video"
-    with pytest.raises(ctxcap.InputError, match=r"from 4 s to 6 s lies outside a.mp4, which lasts 4.0 s"):
+    with pytest.raises(
+        ctxcap.InputError, match=r"from 4 s to 6 s lies outside a.mp4, whose picture runs from 0.0 to 4.0 s"
+    ):
         ctxcap.frames(four_seconds, start=4, end=6)
 
 
