@@ -23,6 +23,7 @@ class _Line:
     video_start: float | None = None
     film_title: str | None = None
     video_url: str | None = None  # at the clip's start
+    main_cast: tuple[str, ...] | None = None
 
 
 def write_kept_references(path: Path, references: References) -> None:
@@ -36,6 +37,7 @@ def write_kept_references(path: Path, references: References) -> None:
         line = replace(line, film_title=titles.get(item.group or ""), video_url=links.get(item.id))
         if item.cast:
             line = replace(line, cast=item.cast, video_id=item.video, video_start=item.start)
+        line = replace(line, main_cast=item.main_cast or None)
         lines.append({key: value for key, value in asdict(line).items() if value is not None})
     write_jsonl(path, lines)
 
@@ -50,7 +52,16 @@ def read_kept_references(path: Path) -> References:
             f"{path} is not as `ctxcap leaderboard init` wrote it: {error}. Restore it, or give --dataset."
         ) from error
     items = tuple(
-        Reference(line.id, line.captions, line.names, line.group, line.cast or (), line.video_id, line.video_start)
+        Reference(
+            line.id,
+            line.captions,
+            line.names,
+            line.group,
+            line.cast or (),
+            line.video_id,
+            line.video_start,
+            line.main_cast or (),
+        )
         for line in lines
     )
     has_contexts = all(line.contexts is not None for line in lines)

@@ -41,7 +41,13 @@ def pytest_runtest_protocol(item):
     """Tasks list metrics with models by default. A test without `hub` finds none of them, and so downloads none."""
     with pytest.MonkeyPatch.context() as patch:
         if "hub" not in item.fixturenames:
-            for variable in ("CTXCAP_FACT_MODELS", "CTXCAP_ENCODER", "CTXCAP_EVENT_ENCODER"):
+            for variable in (
+                "CTXCAP_FACT_MODELS",
+                "CTXCAP_ENCODER",
+                "CTXCAP_EVENT_ENCODER",
+                "CTXCAP_BERT_SCORE_MODEL",
+                "CTXCAP_COREF_MODEL",
+            ):
                 patch.setenv(variable, f"{_CACHE.name}/no-models")
         return (yield)
 

@@ -136,6 +136,11 @@ class Manifest:
         """What each place of the `knowledge_gate` column stands for."""
         return self.as_shape(self.details.get("gate_types", []), list[str], "details.gate_types")
 
+    @property
+    def main_casts(self) -> dict[str, tuple[str, ...]]:
+        """By group, the characters that the dataset's authors list for CRITIC."""
+        return self.as_shape(self.details.get("main_casts", {}), dict[str, tuple[str, ...]], "details.main_casts")
+
     def task(self, config: str) -> Task:
         entry = self.configs[config]
         return find_task(entry.task, entry.declaration, self.source)

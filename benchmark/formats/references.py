@@ -38,6 +38,7 @@ class Reference:
     cast: tuple[str, ...] = ()  # the film's characters; "Mara Voss / The Swift" is one with two names
     video: str | None = None  # if the film is in several, each with its own clock
     start: float | None = None  # seconds
+    main_cast: tuple[str, ...] = ()  # where a dataset publishes a shorter list for CRITIC
 
 
 @dataclass(frozen=True)
@@ -130,11 +131,14 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
     optional = [name for name in ("captions", "names", "cast", *PLACE_COLUMNS) if name in found.columns]
     optional += ["contexts"] if found.task.lists_cast else []
 
+    main_casts = found.manifest.main_casts
+
     def reference(row: Mapping[str, Any]) -> Reference:
         names = tuple(row["names"]) if "names" in row else None
         cast = characters_in(row["contexts"][-1]) if row.get("contexts") else tuple(row.get("cast") or ())
         video, start = place_in_film(row, row["id"])
-        return Reference(row["id"], tuple(captions_of(row)), names, row["group"], cast, video, start)
+        main_cast = main_casts.get(row["group"], ())
+        return Reference(row["id"], tuple(captions_of(row)), names, row["group"], cast, video, start, main_cast)
 
     items = tuple(map(reference, found.rows("id", "caption", "group", *optional)))
 
@@ -244,7 +248,7 @@ def _reference(key: str, captions: list[str], record: Record, source: str, group
     cast = _listed(record, "cast", where) or ()
     video, start = place_in_film(record.fields, where) if cast else (None, None)
     group = _group(record.fields.get(group_column or "group"), where)
-    return Reference(key, tuple(captions), names, group, cast, video, start)
+    return Reference(key, tuple(captions), names, group, cast, video, start, _listed(record, "main_cast", where) or ())
 
 
 def _listed(record: Record, column: str, where: str) -> tuple[str, ...] | None:

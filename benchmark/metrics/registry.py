@@ -7,9 +7,13 @@ from ..plugins import import_object
 from ..tasks.base import Task
 from . import knowledge, names
 from .base import Metric
+from .bert_score.metric import BERT_SCORE
+from .bert_score.recall import MAX_WINDOW, recall_metric
 from .bleu import BLEU_4
 from .cider import CIDER
+from .critic.metric import CRITIC
 from .facts.metric import FACT_PRECISION, FACT_RECALL, FACT_SCORE
+from .judge import LLM_JUDGE
 from .meteor import METEOR
 from .rouge import ROUGE_L
 
@@ -24,6 +28,10 @@ BUILT_IN: tuple[Metric, ...] = (
     FACT_SCORE,
     FACT_PRECISION,
     FACT_RECALL,
+    BERT_SCORE,
+    *filter(None, map(recall_metric, ("recall_1_of_5", "recall_5_of_16"))),  # others are made on request
+    CRITIC,
+    LLM_JUDGE,
 )
 
 PAPER = "paper"  # stands for the columns of the task's usual table
@@ -51,11 +59,11 @@ MetricChoice = str | Metric | Sequence[str | Metric]
 def built_in_metric(text: str) -> Metric | None:
     """The metric that `name` or `name@version` means. It imports nothing, so the text may come from a stored file."""
     name, version = _name_and_version(text)
-    return next((metric for metric in BUILT_IN if metric.name == name and version in ("", metric.version)), None)
+    return next((metric for metric in _versions(name) if version in ("", metric.version)), None)
 
 
 def is_built_in(metric: Metric) -> bool:
-    return metric in BUILT_IN
+    return metric in _versions(metric.name)
 
 
 def default_versions() -> list[Metric]:
@@ -87,6 +95,10 @@ def find_metrics(choice: MetricChoice, task: Task | None = None) -> dict[str, Me
     return keyed
 
 
+def _versions(name: str) -> list[Metric]:
+    return [metric for metric in BUILT_IN if metric.name == name] or list(filter(None, [recall_metric(name)]))
+
+
 def _paper_metrics(task: Task | None) -> tuple[str, ...]:
     if task is None or not task.paper_metrics:
         lack = f"{task.name} declares none" if task else "these references are no dataset"
@@ -111,8 +123,10 @@ def _find_metric(asked: object) -> Metric:
 
 def _refuse_unknown(text: str) -> Metric:
     name, version = _name_and_version(text)
-    if versions := [metric.versioned_name for metric in BUILT_IN if metric.name == name]:
+    if versions := [metric.versioned_name for metric in _versions(name)]:
         raise InputError(f"The metric {name} has no version {version!r:.70}. Choose from: {', '.join(versions)}.")
+    if name.startswith("recall"):
+        raise InputError(f"There is no metric {text!r:.70}. Write it like recall_1_of_5, with K < N <= {MAX_WINDOW}.")
     raise InputError(
         f"There is no metric {text!r:.70}. Choose from: {_listed_names()}; or give module:name for one of your own."
     )

@@ -1,4 +1,4 @@
-"""A frozen BERT (Devlin et al. 2019) of twelve heads, as the extractor and fact_score each have one.
+"""A frozen BERT (Devlin et al. 2019) or RoBERTa, as the extractor, fact_score and bert_score each have one.
 
 Its few operations are spelled out here, so that a branch can start from any layer with its own adapters, and so that
 scoring does not wait for `transformers` to import. A test holds it equal to that library's.
@@ -13,7 +13,6 @@ from torch.nn import functional
 
 from .linear import Linear, state_type
 
-_HEADS = 12
 LINEARS = {  # each one's inputs and outputs, as multiples of the width
     "attention.self.query": (1, 1),
     "attention.self.key": (1, 1),
@@ -25,10 +24,22 @@ LINEARS = {  # each one's inputs and outputs, as multiples of the width
 
 
 class Bert:
-    def __init__(self, weights_file: Path, layers: int, device: torch.device) -> None:
+    def __init__(
+        self,
+        weights_file: Path,
+        layers: int,
+        device: torch.device,
+        *,
+        heads: int = 12,
+        epsilon: float = 1e-12,
+        first_position: int = 0,
+    ) -> None:
         self.device = device
+        self._heads = heads
+        self._epsilon = epsilon
+        self._first_position = first_position
         stored = load_file(weights_file, str(device))
-        self._weights = {name.removeprefix("bert."): weight for name, weight in stored.items()}
+        self._weights = {name.removeprefix("bert.").removeprefix("roberta."): weight for name, weight in stored.items()}
         self._linears = {
             (number, name): Linear(*self._parameters(f"encoder.layer.{number}.{name}", torch.float32))
             for number in range(layers)
@@ -41,7 +52,7 @@ class Bert:
         word, position, segment = (
             self._weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
         )
-        summed = word[ids].to(wide) + position[: ids.shape[1]].to(wide) + segment[0].to(wide)
+        summed = word[ids].to(wide) + position[self._first_position :][: ids.shape[1]].to(wide) + segment[0].to(wide)
         return self._norm(summed, "embeddings")
 
     def run(
@@ -66,7 +77,7 @@ class Bert:
             return functional.gelu(outputs) if gelu else outputs
 
         query, key, value = (
-            torch.unflatten(linear(states, f"attention.self.{name}").to(wide), -1, (_HEADS, -1)).transpose(1, 2)
+            torch.unflatten(linear(states, f"attention.self.{name}").to(wide), -1, (self._heads, -1)).transpose(1, 2)
             for name in ("query", "key", "value")
         )
         attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None, :])
@@ -77,7 +88,7 @@ class Bert:
 
     def _norm(self, states: Tensor, prefix: str) -> Tensor:
         scale, shift = self._parameters(f"{prefix}.LayerNorm", states.dtype)
-        return functional.layer_norm(states, scale.shape, scale, shift, eps=1e-12)
+        return functional.layer_norm(states, scale.shape, scale, shift, eps=self._epsilon)
 
     def _parameters(self, prefix: str, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
         return self._weights[f"{prefix}.weight"].to(dtype), self._weights[f"{prefix}.bias"].to(dtype)

@@ -101,7 +101,7 @@ def _extractor_for(metrics: Iterable[Metric], asked: Extractor | str | None) -> 
 
 
 def _obstacle(metric: Metric, references: References, extractor: Extractor, in_batches: bool) -> str | None:
-    """Why the metric cannot run, and the next step. Nothing is downloaded."""
+    """Why the metric cannot run, and the next step."""
     if in_batches and metric.reads_other_captions:
         return "A caption's value depends on the system's other captions, so it is no reward. Use ctxcap.score for it."
     if metric.english_only and not references.is_english:

@@ -46,6 +46,7 @@ CMD_AD = Task(
     ),
     video_columns=("video_id", "video_start", "video_end"),
     metrics=(*FACT_METRICS, *TEXT_METRICS, "name_recovery", "name_f1"),
+    paper_metrics=("cider", "recall_1_of_5", "critic", "llm_judge"),
     terms=(
         f"{_SHOT_BY_SHOT} The descriptions and casts are from m-bain/CondensedMovies, which states no licence. "
         f"{_OWNERS}"
@@ -90,6 +91,7 @@ MAD_EVAL = replace(
         CLIP_PATH,
     ),
     video_columns=("film", "video_start", "video_end"),
+    paper_metrics=("cider", "recall_5_of_16", "critic", "llm_judge"),
     terms=f"{_SHOT_BY_SHOT} The casts are from TengdaHan/AutoAD, which states no licence. {_OWNERS}",
     citation='Han, Bain, Nagrani, Varol, Xie and Zisserman, "AutoAD: Movie Description in Context", CVPR 2023.',
     papers=(Paper("AutoAD: Movie Description in Context", "https://arxiv.org/abs/2303.16899"),),

@@ -13,13 +13,14 @@ from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.tasks.audio_description import CMD_AD
 from ...benchmark.video.files import VideoFiles, download_path
+from ..base import Build, Config
 from ..download.defaults import RESOLUTION, VIDEO_PAUSE, WATCH_URL
 from ..download.options import Fetched, FetchOptions
 from ..download.pinned import FileFetch, PinnedFile, fetch_pinned
 from ..download.video_list import VideoFetch, save_videos
 from ..pipeline import BuildOptions, run_pipeline
 from .cast import Cast, Credit, with_cast
-from .tables import SHOT_BY_SHOT, Line, read_clips, read_lines, table_builder
+from .tables import SHOT_BY_SHOT, Line, read_clips, read_json, read_lines, table_builder
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +32,11 @@ DESCRIPTIONS = PinnedFile(
     _CONDENSED_MOVIES, "descriptions.csv", "e8eb9eba5f482108b93f812198f988c82c31b704afa413dbd861edc76b5f949e"
 )
 CASTS = PinnedFile(_CONDENSED_MOVIES, "casts.csv", "1a526076a06c0195f6aec21ada5c6d08e99b917e770def83be1184050e39b84d")
+MAIN_CASTS = PinnedFile(
+    "TengdaHan/AutoAD/9cf094ab32c549510cc9b8c09395d1767dcf5837/autoad_iii/metrics",
+    "cast_list_for_eval.json",
+    "4199a06d6223b2ec583a59a493b7f940bd937d27c495e0fdd30dd45fd36fd0b4",
+)
 
 _LONGEST_CAST = 100_000  # characters; a published one has 15 actors
 
@@ -152,8 +158,18 @@ def _cast(line: Line) -> Cast:
     return [Credit(actor, role) for actor, role in cast.items()]
 
 
+def _read(build: Build, options: object) -> list[Config]:
+    """CRITIC's casts are no part of the rows, so the manifest holds them, and a build can do without."""
+    path = build.raw / MAIN_CASTS.name
+    if path.is_file():
+        build.record(path)
+        build.details = {"main_casts": read_json(path, dict[str, list[str]])}
+    else:
+        log.info("There is no %s, so critic will use the whole casts. `ctxcap fetch cmd-ad` gets it.", path)
+    return list(_TABLE.read(build, options))
+
+
+_TABLE = table_builder(CMD_AD, (CAPTIONS, DESCRIPTIONS, CASTS), _rows, contexts=("Description of the video", "Cast"))
 BUILDER = replace(
-    table_builder(CMD_AD, (CAPTIONS, DESCRIPTIONS, CASTS), _rows, contexts=("Description of the video", "Cast")),
-    sources=(CMD_AD.name, "videos"),
-    fetch=_fetch_listed,
+    _TABLE, read=_read, files=(*_TABLE.files, MAIN_CASTS), sources=(CMD_AD.name, "videos"), fetch=_fetch_listed
 )

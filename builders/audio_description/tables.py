@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.dataset.folder import Split
-from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.dataset.manifest import Manifest, Row, Shape
 from ...benchmark.errors import InputError
 from ...benchmark.files import read_text
 from ...benchmark.formats.objects import SIZE_LIMIT, read_rows
@@ -93,14 +93,16 @@ def read_clips(path: Path, columns: Sequence[str], clip: Callable[[Line], Row]) 
 
 def read_character_bank(path: Path, films: Collection[str]) -> dict[str, Cast]:
     """AutoAD's JSON files of casts, which also have many films without captions."""
+    return {film: cast for film, cast in read_json(path, dict[str, list[Credit]]).items() if film in films}
+
+
+def read_json(path: Path, shape: type[Shape]) -> Shape:
     advice = "Delete it, and fetch it again."
     try:
         stated = json.loads(read_text(path, SIZE_LIMIT))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not JSON: {error}. {advice}") from error
-    return {
-        film: cast for film, cast in as_shape(stated, dict[str, list[Credit]], path, advice).items() if film in films
-    }
+    return as_shape(stated, shape, path, advice)
 
 
 def table_builder(

@@ -47,6 +47,7 @@ def write_cmd_ad(raw, captions=CAPTIONS):
     write_table(raw / "descriptions.csv", ["imdbid", "videoid", "description"], [["tt09", "x" * 11, "No."], *described])
     # As in the published file, one film comes twice and one has no cast.
     write_table(raw / "casts.csv", ["imdbid", "cast"], [*CASTS.items(), ["tt02", CASTS["tt02"]], ["tt09", ""]])
+    (raw / "cast_list_for_eval.json").write_text(json.dumps({"tt01": ["Mara Voss", "Dr. Élan"], "tt02": ["Odo"]}))
     return raw
 
 

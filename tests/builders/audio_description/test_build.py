@@ -129,7 +129,7 @@ def test_features_are_those_of_each_span_and_each_video_is_decoded_once(built, r
 
 
 def test_files_that_a_spreadsheet_saved_give_the_same_rows(built, raw, tmp_path):
-    for path in raw.iterdir():
+    for path in raw.glob("*.csv"):
         header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
         rows = [[cell.replace(".", ",") if cell[-1:].isdigit() else cell for cell in row] for row in rows]
         with path.open("w", newline="", encoding="cp1252") as file:
@@ -138,7 +138,7 @@ def test_files_that_a_spreadsheet_saved_give_the_same_rows(built, raw, tmp_path)
 
 
 def test_no_break_spaces_and_a_true_minus_sign_give_the_same_rows(built, raw, tmp_path):
-    for path in raw.iterdir():
+    for path in raw.glob("*.csv"):
         text = path.read_text(encoding="utf-8").replace(" ", "\N{NO-BREAK SPACE}").replace(",-0", ",\N{MINUS SIGN}0")
         path.write_text(text, encoding="utf-8")
     assert manifest_of(build_cmd_ad(raw, tmp_path / "out"))["hash"] == manifest_of(built)["hash"]

@@ -7,7 +7,7 @@ from videos import numbers, write_video
 import ctxcap
 from ctxcap import InputError
 
-NAMES = ["cmdad_anno.csv", "descriptions.csv", "casts.csv"]
+NAMES = ["cmdad_anno.csv", "descriptions.csv", "casts.csv", "cast_list_for_eval.json"]
 PATHS = [f"/{file.folder}/{file.name}" for file in cmd_ad.BUILDER.files]
 
 
@@ -25,9 +25,9 @@ def test_a_fetch_that_failed_resumes_and_a_finished_one_asks_for_nothing(command
     site.pages[PATHS[1]] = [(404, {}, b""), (200, {}, site.pages[PATHS[1]])]
     with pytest.raises(InputError, match=r"descriptions\.csv could not be downloaded: HTTP 404"):
         command("fetch", "cmd-ad", raw, "--github-url", site.url)
-    assert "2 downloaded, 1 already there" in command("fetch", "cmd-ad", raw, "--github-url", f"{site.url}/")
+    assert "3 downloaded, 1 already there" in command("fetch", "cmd-ad", raw, "--github-url", f"{site.url}/")
     assert ctxcap.fetch_cmd_ad(raw, github_url=site.url).present == NAMES
-    assert asked(site) == [PATHS[0], PATHS[1], PATHS[1], PATHS[2]]
+    assert asked(site) == [PATHS[0], PATHS[1], *PATHS[1:]]
     assert all((raw / name).read_bytes() == (mirror / name).read_bytes() for name in NAMES)
 
 

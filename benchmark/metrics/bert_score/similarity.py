@@ -1,0 +1,92 @@
+"""BERTScore's F for pairs of texts, as the package bert-score gives it for English under transformers 4."""
+
+import struct
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...cache import Cache
+from ...output.progress import progress_bar
+from ...pretrained import PinnedModel
+from ..base import Corpus
+
+ROBERTA = PinnedModel(
+    repository="FacebookAI/roberta-large",
+    revision="722cf37b1afa9454edce342e7895e588b6ff1d59",
+    megabytes=1420,
+    variable="CTXCAP_BERT_SCORE_MODEL",
+    sha256={
+        "tokenizer.json": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
+        "model.safetensors": "047c85f0b96269cd62e6f732644f067004eebd95af5b5d35965ae2528f13bf38",
+    },
+)
+PACKAGES = ("torch", "tokenizers", "safetensors", "huggingface_hub")
+
+_CAPTIONS_AT_ONCE = 256
+_TOKENS_KEPT = 250_000  # a gigabyte, which holds the references and captions of any of the field's test sets
+_FLOAT = struct.Struct("<d")
+
+Pair = tuple[str, str]  # a caption and a reference
+
+
+@dataclass(frozen=True)
+class Encoded:
+    vectors: NDArray[np.float32]  # tokens x width, each of length 1
+    is_text: NDArray[np.bool_]  # the start and end tokens can be matched with, but need no match themselves
+
+
+def f_scores(corpus: Corpus, references: Mapping[str, Iterable[str]]) -> dict[Pair, float]:
+    """Not rescaled. `references` are those to compare each caption with."""
+    texts = corpus.once_for_whole_set(_encoded_texts)
+    cache = Cache(f"bert_score 1 {ROBERTA.revision}")
+    captions = list(references)
+    scores = {}
+    for start in progress_bar(range(0, len(captions), _CAPTIONS_AT_ONCE), "BERTScore", delay=2):
+        part = captions[start : start + _CAPTIONS_AT_ONCE]
+        pairs = {repr((caption, text)): (caption, text) for caption in part for text in references[caption]}
+        stored = cache.get(pairs)
+        missing = {key: pair for key, pair in pairs.items() if key not in stored}
+        encoded = texts.get({text for pair in missing.values() for text in pair})
+        found = {key: _FLOAT.pack(greedy_f(encoded[one], encoded[other])) for key, (one, other) in missing.items()}
+        cache.put(found)
+        scores |= {pairs[key]: _FLOAT.unpack(value)[0] for key, value in (stored | found).items()}
+    return scores
+
+
+def greedy_f(caption: Encoded, reference: Encoded) -> float:
+    """Each token is matched with the most similar one of the other text."""
+    if not (caption.is_text.any() and reference.is_text.any()):
+        return 0
+    cosines = caption.vectors @ reference.vectors.T
+    precision = float(cosines.max(axis=1)[caption.is_text].mean())
+    recall = float(cosines.max(axis=0)[reference.is_text].mean())
+    return 2 * precision * recall / (precision + recall)
+
+
+class _EncodedTexts:
+    """Keeps the latest, so that both metrics and all systems share one encoding of a text."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[str, Encoded] = OrderedDict()
+        self._tokens = 0
+
+    def get(self, texts: set[str]) -> dict[str, Encoded]:
+        if new := sorted(texts - self._kept.keys()):
+            from .network import encode
+
+            for text, encoded in zip(new, encode(new), strict=True):
+                self._kept[text] = encoded
+                self._tokens += len(encoded.vectors)
+        found = {text: self._kept[text] for text in texts}
+        for text in sorted(texts):
+            self._kept.move_to_end(text)
+        while self._tokens > _TOKENS_KEPT:
+            self._tokens -= len(self._kept.popitem(last=False)[1].vectors)
+        return found
+
+
+def _encoded_texts(corpus: Corpus) -> _EncodedTexts:
+    return _EncodedTexts()
