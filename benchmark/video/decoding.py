@@ -37,7 +37,7 @@ def _decode_needed(track: Track, wanted: set[int]) -> Decoded:
     needed = _needed_packets(track, wanted)
     last_needed = max(needed)
     can_skip = codec.name == "h264"  # in HEVC, a higher temporal layer may refer to such frames
-    for number, packet in enumerate(track.packets()):
+    for number, packet in enumerate(track.packets(min(needed)), start=min(needed)):
         if number not in needed:
             continue
         if can_skip:

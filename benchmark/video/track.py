@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,7 @@ class Track:
         self.path = path
         self.container = container
         self.stream = stream
+        self.index = stream.index
         self.tick = float(stream.time_base or 1)  # seconds
         rate = float(stream.average_rate or stream.guessed_rate or 25)
         self.step = round(1 / (self.tick * rate)) or 1  # the usual length of a frame
@@ -62,8 +65,9 @@ class Track:
         if not packet.is_discard:
             self._lengths[stamp] = packet.duration or self.step
         self._size += packet.size
-        if self._size <= _KEPT_BYTES:
-            self._kept.append(packet)
+        self._kept.append(packet)
+        if self.is_large:
+            self._kept.clear()
 
     def finish(self) -> None:
         """Once all are added, leave out the packets that refer to frames from before the recording began."""
@@ -80,16 +84,35 @@ class Track:
         start = min([start, *(float((each.start_time or 0) * (each.time_base or 0)) for each in sounds)])
         self.lead = self.shown[0] * self.tick - start if self.shown else 0
 
-    def packets(self) -> "Iterator[av.Packet[Any]]":
-        """One for each of `stamps`."""
-        return (packet for number, packet in enumerate(self._all_packets()) if number not in self._skipped)
+    def packets(self, start: int = 0) -> "Iterator[av.Packet[Any]]":
+        """One for each of `stamps`, from the keyframe at index `start`. Only formats with true stamps may give that."""
+        if self.is_large and start:
+            with open_container(self.path) as container:
+                stream = container.streams[self.index]
+                container.seek(self.stamps[start], stream=stream)
+                packets = (packet for packet in container.demux(stream) if packet.size)
+                yield from dropwhile(lambda packet: packet.pts != self.stamps[start], packets)
+        else:
+            used = (packet for number, packet in enumerate(self._all_packets()) if number not in self._skipped)
+            yield from islice(used, start, None)
 
     def _all_packets(self) -> "Iterator[av.Packet[Any]]":
-        if self._size <= _KEPT_BYTES:
+        if not self.is_large:
             yield from self._kept
             return
         with open_container(self.path) as container:
-            yield from (packet for packet in container.demux(container.streams[self.stream.index]) if packet.size)
+            yield from (packet for packet in container.demux(container.streams[self.index]) if packet.size)
+
+    @property
+    def is_large(self) -> bool:
+        return self._size > _KEPT_BYTES
+
+    def within(self, container: InputContainer) -> "Track":
+        """This large track in another opening of its file."""
+        twin = copy(self)
+        twin.container = container
+        twin.stream = next(each for each in container.streams.video if each.index == self.index)
+        return twin
 
     @cached_property
     def duration(self) -> float:
@@ -113,10 +136,18 @@ class Track:
         return [self.shown[bisect_right(self.shown, stamp) - 1] for stamp in stamps]
 
 
+_last_large: dict[object, Track] = {}  # so that a film is listed once, and not for each of its clips
+
+
 @contextmanager
 def open_track(path: Path) -> Iterator[Track]:
     """The picture track of a file that is whole. FFmpeg's errors within the block become a VideoError."""
+    status = path.stat()
+    key = (path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     with open_container(path) as container:
+        if listed := _last_large.get(key):
+            yield listed.within(container)
+            return
         tracks = {stream.index: Track(path, container, stream) for stream in video_streams(container, path)}
         file_end = 0.0
         is_cut = False
@@ -138,6 +169,9 @@ def open_track(path: Path) -> Iterator[Track]:
             raise VideoError(
                 "truncated", f"{path.name} breaks off at {file_end:.1f} s of {stated:.1f}. Get the file again."
             )
+        if track.is_large:
+            _last_large.clear()
+            _last_large[key] = track
         yield track
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from ctxcap.benchmark.video import track
 from PIL import Image, ImageCms
 from videos import numbers, picture, write_video
 
@@ -81,3 +82,19 @@ def test_a_video_of_pngs_with_a_colour_profile_does_not_kill_the_process(tmp_pat
             packet.pts = packet.dts = time
             file.mux(packet)
     assert numbers(ctxcap.frames(tmp_path / "a.mov")) == [7]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_a_film_is_listed_once_for_all_of_its_clips(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(track, "_KEPT_BYTES", 0)
+    listings = []
+    finish = track.Track.finish
+    monkeypatch.setattr(track.Track, "finish", lambda self: listings.append(finish(self)))
+    options = {"x264-params": "keyint=20:open-gop=1"}
+    film = write_video(tmp_path / name, range(250), options=options)
+    for start in (8, 0, 3.96, 6):
+        first = round(25 * start)
+        assert numbers(ctxcap.frames(film, start=start, end=start + 2)) == [first, first + 25]
+    assert len(listings) == 1
+    write_video(film, range(250), first=300, options=options)
+    assert numbers(ctxcap.frames(film, start=8, end=9)) == [500]
