@@ -1,7 +1,9 @@
 """The captions in a cell: within lists, objects or a model's whole reply, and not joined or missing."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ..errors import InputError
 from .cells import is_missing, structure_in_cell
@@ -58,7 +60,9 @@ def references_in(fields: Mapping[str, object], columns: Sequence[str], where: s
 def refuse_timed_sentences(fields: Mapping[str, object], sentences: int, where: str) -> None:
     """For a row with a time for each of its sentences, as in ActivityNet Captions."""
     for name in filter(_TIMES.fullmatch, fields):
-        times = structure_in_cell(fields[name], where)
+        times = fields[name]
+        with suppress(ValueError, RecursionError):
+            times = json.loads(times) if isinstance(times, str) else times
         if not (isinstance(times, list) and len(times) == sentences > 1):
             continue
         if isinstance(times[0], list) or name.startswith("start"):  # two bare numbers are the clip's own span

@@ -56,6 +56,11 @@ def is_caption_name(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in (_CAPTION, _PREDICTION, _REFERENCE))
 
 
+def is_reference_name(name: str) -> bool:
+    """Such as `text` or `gt_caption`. A `label` or a `target` may be a class."""
+    return is_caption_name(name) and not (_PREDICTION.fullmatch(name) or name.startswith(("label", "target")))
+
+
 @dataclass(frozen=True)
 class Table:
     """A file's rows. A form without named fields has the column `caption`, and `id` if it has ids."""
@@ -147,7 +152,7 @@ def reference_columns(table: Table, chosen: str | None, taken: Collection[str | 
         raise InputError(
             f"it has no 'captions' or 'caption', only {_listed(table.names)}. Name the column with {option}."
         )
-    if len({_without_number(name) for name in columns}) > 1:
+    if len({without_number(name) for name in columns}) > 1:
         raise InputError(f"the references could be those of {_either(columns)}. Name one or several with {option}.")
     named = [name for name in names if is_caption_name(name) and not _PREDICTION.fullmatch(name)]
     passed_over = [name for name in named if _holds_text(table, name, words=2)]
@@ -195,15 +200,12 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
         # Even if it only counts the rows, since it may count from 1 and the predictions may have it too.
         counters = [name for name in table.names if _counts_rows(name, table.ids(name))]
         return next(iter(choices + counters), None)
-    if "id" in choices and all(holds_several_clips(table, name) for name in choices if name != "id"):
+    if "id" in choices and all(_holds_several_clips(table, name) for name in choices if name != "id"):
         return "id"
     if "image_id" in choices and "id" in choices:
         choices.remove("id")
     distinct = {name: len(set(table.ids(name))) for name in choices}
-    has_lists = any(
-        isinstance(value, list) for name in filter(is_caption_name, table.names) for value in table.sample(name)
-    )
-    if min(distinct.values()) < len(table.rows) and not has_lists:
+    if min(distinct.values()) < len(table.rows) and not _has_lists(table):
         counters = [name for name in choices if distinct[name] == len(table.rows) and _holds_numbers(table, name)]
         choices = [name for name in choices if name not in counters or name in USUAL_IDS[1:]]
     if choices[0] != "id" and len({distinct[name] for name in choices}) > 1:
@@ -211,7 +213,22 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
     return choices[0]
 
 
-def holds_several_clips(table: Table, name: str) -> bool:
+def numbers_captions(table: Table, *, of: str) -> bool:
+    """Whether `id` tells apart the captions of the clips that another column names, as in COCO's annotations."""
+    if of not in USUAL_IDS[1:] or _holds_several_clips(table, of):
+        return False
+    if table.lists_clips:
+        return True
+    has_repeats = len(set(table.ids(of))) < len(set(table.ids("id"))) == len(table.rows)
+    return has_repeats and (of == "image_id" or (_holds_numbers(table, "id") and not _has_lists(table)))
+
+
+def _has_lists(table: Table) -> bool:
+    names = filter(is_caption_name, table.names)
+    return any(isinstance(value, list) for name in names for value in table.sample(name))
+
+
+def _holds_several_clips(table: Table, name: str) -> bool:
     """Whether rows that agree in this column differ in their times or contexts, and so are not one clip."""
     return any(table.varies(column, within=name) for column in _OF_A_CLIP if column in table.names)
 
@@ -263,8 +280,8 @@ def _prefer_texts(table: Table, names: list[str]) -> list[str]:
     if len(names) < 2:
         return names
     with_text = [name for name in names if _holds_text(table, name, words=2)]
-    stems = {_without_number(name) for name in with_text}
-    return [name for name in names if _without_number(name) in stems] or names
+    stems = {without_number(name) for name in with_text}
+    return [name for name in names if without_number(name) in stems] or names
 
 
 def _unknown_texts(table: Table, names: list[str]) -> list[str]:
@@ -278,7 +295,7 @@ def _unknown_texts(table: Table, names: list[str]) -> list[str]:
     ]
 
 
-def _without_number(name: str) -> str:
+def without_number(name: str) -> str:
     match = _REFERENCE.fullmatch(name) or _CAPTION.fullmatch(name)
     return match[1] if match else name
 
@@ -287,7 +304,7 @@ def _without_copies(table: Table, names: list[str]) -> list[str]:
     """Without a column that only repeats another, as `caption` may repeat the first of `captions`."""
     kept = list(names)
     for name in reversed(names):
-        others = [other for other in kept if _without_number(other) != _without_number(name)]
+        others = [other for other in kept if without_number(other) != without_number(name)]
         if any(_is_within(table, name, other) for other in others):
             kept.remove(name)
     return kept

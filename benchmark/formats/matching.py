@@ -132,7 +132,7 @@ class _Repeats:
         rows_by_choices = defaultdict(list)
         for row, found in enumerate(self._choices):
             rows_by_choices[found[0], len(found)].append(row)
-        pairs = []
+        pairs: list[tuple[int, int]] = []
         for rows in rows_by_choices.values():
             if len(self._choices[rows[0]]) > _FEW:
                 pairs += zip(rows, self._choices[rows[0]], strict=False)

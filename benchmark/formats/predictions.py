@@ -49,7 +49,10 @@ def load_predictions(
     file = None
     if isinstance(source, str | os.PathLike):
         file = read_prediction_file(Path(source), columns, [item.id for item in references.items])
-    records = _with_ids(file.records if file else python_records(source), file, references, ids_from, label)
+        records = file.records
+    else:
+        records = python_records(source)
+    records = _with_ids(records, file, references, ids_from, label)
     given = _captions(records, label)
 
     known = {item.id for item in references.items}

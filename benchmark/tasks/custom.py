@@ -28,8 +28,10 @@ CUSTOM = Task(
 )
 
 
-def usual_metrics(*, has_contexts: bool, has_names: bool) -> tuple[str, ...]:
+def usual_metrics(*, has_contexts: bool, has_names: bool, is_english: bool) -> tuple[str, ...]:
     """For a task that chooses none. Without contexts CIDEr ranks, as is usual in plain captioning."""
+    if not is_english:
+        return ("cider", "rouge_l", "bleu_4", *(["name_recovery"] if has_names else []))
     metrics = list(FACT_METRICS) if has_contexts else []
     metrics += ["cider", "meteor", "rouge_l", "bleu_4"]
     if has_names:

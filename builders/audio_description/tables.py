@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Manifest, Row, Shape
 from ...benchmark.errors import InputError
 from ...benchmark.files import read_text
+from ...benchmark.formats.numbers import number
 from ...benchmark.formats.objects import SIZE_LIMIT, read_rows
 from ...benchmark.formats.references import CAPTION_LIMIT
 from ...benchmark.formats.tables import column_name
@@ -60,14 +60,10 @@ class Line:
         return times
 
     def _seconds(self, column: str) -> float:
-        number = self.cells[column].replace(",", ".").replace("\N{MINUS SIGN}", "-")  # as spreadsheets may write it
         try:
-            seconds = float(number)
-        except ValueError:
-            seconds = math.nan
-        if not math.isfinite(seconds):
-            raise self.error(f"{column} is {self.cells[column]!r:.60}. Give a number of seconds.")
-        return seconds
+            return number(self.cells[column], decimal_comma=True)
+        except InputError as error:
+            raise self.error(f"{column} is {self.cells[column]!r:.60}. Give a number of seconds.") from error
 
 
 def read_lines(path: Path, *columns: str) -> Iterator[Line]:

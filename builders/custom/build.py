@@ -1,6 +1,7 @@
 """Raw folder to a custom dataset."""
 
 import logging
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath
 from ...benchmark.output.display import counted
 from ...benchmark.tasks.base import SPLITS, SplitName, Task
+from ...benchmark.text.languages import is_english
 from ..base import Build, Builder, Config
 from ..pipeline import BuildOptions, run_pipeline
 from ..writer.summary import warn_of_drops, warn_of_empty_splits
@@ -24,7 +26,7 @@ log = logging.getLogger(__name__)
 
 # The dataset's names for the table's fields.
 _RENAMED = {"video": "video_path", "start": "video_start", "end": "video_end"}
-_RULES_VERSION = 2  # in version 1, only the video's file or the exact spelling made clips one group
+_RULES_VERSION = 2  # version 1 read cells literally, and grouped clips only by their file or the exact spelling
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def build_custom(
     test_share: float = 0.1,
     **options: Unpack[BuildOptions],
 ) -> Path:
-    """Build the dataset folder `out` from the table of ids and captions in the folder `raw`, and return its path.
+    """Build the dataset folder `out` from the table or the subtitle tracks in the folder `raw`, and return its path.
 
     `task` is a Task, `module:name` or a TOML file; by default it is the raw folder's task.toml, if there is one.
     The shares apply if the table has no splits.
@@ -76,25 +78,28 @@ def _read_shares(manifest: Manifest) -> Shares:
 
 def _config(build: Build, task: Task, shares: Shares, replayed: Manifest | None = None) -> Config:
     listed = {row.id: row.split for row in replayed.rows} if replayed else None
+    build.details = replayed.as_shape(replayed.details, Details, "details") if replayed else Details(_RULES_VERSION)
+    has_first_rules = build.details == Details(1)
     own_columns = own_column_types(task)
     table = read_table(build.raw, own_columns)
-    found = read_clips(table, build.raw, own_columns)
+    found = read_clips(table, build.raw, own_columns, literally=has_first_rules)
     log.info("%s", _what_was_read(table, found.clips, found.extra_columns))
     is_split = has_own_splits(found.clips, table.path)
 
     clips = _usable_clips(found.clips, build, listed, config=task.name)
     context_files = read_context_files(clips, build.raw, table.path)
-    for name in (table.path.name, *context_files):
-        build.record(build.raw / name)
+    for path in (*table.files, *(build.raw / name for name in context_files)):
+        build.record(path)
     first_copy = first_copies({clip.values["video"] for clip in clips if "video" in clip.values}, build.raw)
     origins = find_origins(clips, first_copy)
     build.origin = lambda row: origins[row["id"]]
     build.origin_kind = "group or video"
-    build.details = replayed.as_shape(replayed.details, Details, "details") if replayed else Details(_RULES_VERSION)
-    groups = assign_groups(clips, first_copy, by_file_only=build.details == Details(1))
+    groups = assign_groups(clips, first_copy, by_file_only=has_first_rules)
 
     values = {clip.id: _values(clip, groups[clip.id], context_files) for clip in clips}
-    task = complete_task(task, {name for each in values.values() for name in each}, found.extra_columns)
+    filled = {name for each in values.values() for name in each}
+    in_english = is_english([caption for clip in clips for caption in clip.captions])
+    task = complete_task(task, filled, [] if replayed else found.extra_columns, is_english=in_english)
     splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
     for clip in clips:
         split = listed[clip.id] if listed else clip.values.get("split") or split_by_hash(origins[clip.id], shares)
@@ -118,6 +123,8 @@ def _usable_clips(clips: Sequence[Clip], build: Build, listed: Collection[str] |
             reasons[clip.id] = ("not listed", "The manifest that this build follows does not have it.")
         elif not clip.captions:
             reasons[clip.id] = ("no caption", f"The table gives it no caption in {clip.where}.")
+        elif clip.values.get("end", math.inf) < clip.values.get("start", 0):
+            reasons[clip.id] = ("ends before it starts", f"Its end is before its start in {clip.where}.")
     if any("video" in clip.values for clip in clips):
         errors = unusable_videos([clip for clip in clips if clip.id not in reasons], build.raw)
         reasons |= {clip_id: (error.reason, error.detail) for clip_id, error in errors.items()}

@@ -10,6 +10,8 @@ build_command = dataset_command(
 
     The table has the columns id and caption, and may have split, video, start, end, contexts, context_files, group
     and names. It may also be captions.tsv, .jsonl, .json or .parquet. Rows with one id are several references.
+    RAW may instead be an image folder with its metadata file, COCO's or MSR-VTT's JSON, or videos with their
+    descriptions as .vtt or .srt tracks.
     """,
     click.option("--task", metavar="FILE|MODULE:NAME", help="The task's declaration.  [default: RAW/task.toml]"),
     click.option("--validation-share", default=0.1, show_default=True, help="Of the groups, if there are no splits."),

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError, first_few
-from ...benchmark.files import MEGABYTE
-from ...benchmark.formats.objects import Row, read_rows, refuse_workbook
+from ...benchmark.formats import columns as shared
+from ...benchmark.formats.objects import Row
 from ...benchmark.tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
 from .cells import SPLIT_NAMES, is_blank
-
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
-
-_SIZE_LIMIT = 1000 * MEGABYTE
+from .layouts import FILE_COLUMNS, read_layout
 
 # A table has one column for each of these fields. The first spelling that it has is taken.
 _SPELLINGS = {
@@ -22,7 +19,7 @@ _SPELLINGS = {
     "split": ("split",),
     "group": ("group",),
     "names": ("names",),
-    "video": ("video", "video_path", "video_file", "image", "image_path", "image_file", "picture", "file_name"),
+    "video": FILE_COLUMNS,
     "video_url": ("video_url",),
     "start": ("start", "start_time", "video_start"),
     "end": ("end", "end_time", "video_end"),
@@ -34,7 +31,6 @@ _PATTERNS = {
     "contexts": re.compile(rf"contexts?{_NUMBER}"),
     "context_files": re.compile(rf"context_?files?{_NUMBER}"),
 }
-_HEADER_NAMES = ("id", "caption", "captions", "caption_1", "contexts", "context", "context_files")
 _USUAL_NAMES = {"caption": "captions", "context": "contexts"} | {name: name for name in (*_SPELLINGS, *_PATTERNS)}
 _LIKE_SPLIT = re.compile(r"(?:\w+_)?(?:set|subset|k?fold|partition|split)(?:_\w+|\d+)?|is_?(?:train|val|test)\w*")
 _ROW_COUNTER = re.compile(r"unnamed:_\d+|__index_level_\d__|")  # as pandas and R write them
@@ -43,7 +39,8 @@ _RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_
 
 @dataclass(frozen=True)
 class Table:
-    path: Path
+    path: Path  # for messages: the one file that was read, or else the raw folder
+    files: list[Path]
     rows: list[Row]
     columns: dict[str, list[str]]  # the table's own names, for each field that it has
     extra_columns: list[str]  # those that are no field of ours
@@ -51,14 +48,15 @@ class Table:
 
 def read_table(raw: Path, declared: Collection[str]) -> Table:
     """`declared` are the columns that the user's task adds."""
-    path = _find_table(raw)
-    header_names = {*_HEADER_NAMES, *(name for names in _SPELLINGS.values() for name in names)}
-    sentences = ("caption", "captions", "context", "contexts")
-    rows = list(read_rows(path, sorted(header_names), sentences=sentences, limit=_SIZE_LIMIT))
+    files, table = read_layout(raw)
+    path = files[0] if len(files) == 1 else raw
+    rows = table.rows
     if not rows:
         raise InputError(f"{path} has no rows. Give it one row for each caption.")
-    names = list({name: None for _, fields in rows for name in fields if not _ROW_COUNTER.fullmatch(name)})
-    columns = _field_columns([name for name in names if name not in declared])
+    names = [name for name in table.names if not _ROW_COUNTER.fullmatch(name)]
+    if "id" in names and any(shared.numbers_captions(table, of=name) for name in names if name not in declared):
+        names.remove("id")
+    columns = _field_columns([name for name in names if name not in declared], path)
     if "split" not in columns:
         unused = [name for name in names if name not in declared and not any(name in own for own in columns.values())]
         columns |= _split_column(unused, rows, path)
@@ -67,33 +65,23 @@ def read_table(raw: Path, declared: Collection[str]) -> Table:
     for name in extra_columns:
         if name not in declared:
             _check_extra_column(name, columns, path)
-    for field, name in (("id", "id"), ("captions", "caption")):
-        if field not in columns:
+    for fields, name in ((("id", "video"), "id"), (("captions",), "caption")):
+        if columns.keys().isdisjoint(fields):
             raise InputError(f"{path} has no column {name!r}, only {first_few(names, 10)}. Add or rename one.")
     for name in declared:
         if name not in names:
             raise InputError(f"{path} lacks the column {name!r}, which the task declares. Add it to the table.")
-    return Table(path, rows, columns, extra_columns)
+    return Table(path, files, rows, columns, extra_columns)
 
 
-def _find_table(raw: Path) -> Path:
-    if not raw.is_dir():
-        raise InputError(f"{raw} is not a folder. Give the folder that holds captions.csv and the videos.")
-    named = sorted(path for path in raw.iterdir() if path.stem.lower() == "captions" and path.is_file())
-    tables = [path for path in named if path.suffix.lower() in SUFFIXES]
-    if len(tables) > 1:
-        raise InputError(f"{raw} has {' and '.join(path.name for path in tables)}. Keep only the one to build from.")
-    if not tables:
-        for path in named:
-            refuse_workbook(path)
-        raise InputError(f"{raw} has no table of captions. Name it captions{', captions'.join(SUFFIXES)}.")
-    return tables[0]
-
-
-def _field_columns(names: Sequence[str]) -> dict[str, list[str]]:
+def _field_columns(names: Sequence[str], path: Path) -> dict[str, list[str]]:
     columns = {field: [name for name in spellings if name in names][:1] for field, spellings in _SPELLINGS.items()}
     for field, pattern in _PATTERNS.items():
         columns[field] = sorted(filter(pattern.fullmatch, names), key=_by_number)
+    if not columns["captions"]:  # such as `text` or `sentences`
+        columns["captions"] = sorted(filter(shared.is_reference_name, names), key=_by_number)
+        if len(set(map(shared.without_number, columns["captions"]))) > 1:
+            raise InputError(f"{path} could have its captions in {first_few(columns['captions'])}. Name one caption.")
     return {field: found for field, found in columns.items() if found}
 
 

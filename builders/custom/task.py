@@ -46,7 +46,7 @@ def own_column_types(task: Task) -> dict[str, ColumnType]:
     return {column.name: column.type for column in _own_columns(task)}
 
 
-def complete_task(task: Task, filled: Collection[str], extra_columns: Sequence[str]) -> Task:
+def complete_task(task: Task, filled: Collection[str], extra_columns: Sequence[str], *, is_english: bool) -> Task:
     """`filled` are the columns in which some row has a value. The table's undeclared columns become metadata."""
     optional = [column for column in custom.OPTIONAL_COLUMNS if column.name in filled]
     own = _own_columns(task)
@@ -55,7 +55,7 @@ def complete_task(task: Task, filled: Collection[str], extra_columns: Sequence[s
     has_contexts = "contexts" in filled
     metrics = task.metrics
     if metrics is custom.CUSTOM.metrics:  # the default itself, so the user has not chosen
-        metrics = custom.usual_metrics(has_contexts=has_contexts, has_names="names" in filled)
+        metrics = custom.usual_metrics(has_contexts=has_contexts, has_names="names" in filled, is_english=is_english)
     return replace(
         task,
         columns=(*custom.COLUMNS, *optional, *own, *metadata),

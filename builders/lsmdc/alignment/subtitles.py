@@ -44,7 +44,7 @@ def read_subtitles(path: Path) -> list[Cue]:
     origin = _clock_origin(blocks, path)
     lines_by_cue: dict[Cue, int] = {}  # in the file's order; a cue that is there twice counts once
     unreadable = []
-    for block, text in zip(blocks, _new_texts(blocks), strict=True):
+    for block, text in zip(blocks, cue_texts(blocks), strict=True):
         start, end = (round(time - origin, 3) for time in block.times or (-1, -1))
         if not 0 <= start <= end <= min(start + _LONGEST_CUE, LONGEST_FILM):
             unreadable.append(block.line)
@@ -100,7 +100,7 @@ def _clock_origin(blocks: Sequence[Block], path: Path) -> float:
     return _BROADCAST_START
 
 
-def _new_texts(blocks: Sequence[Block]) -> list[str]:
+def cue_texts(blocks: Sequence[Block]) -> list[str]:
     """Each cue's text. Captions that roll up, as YouTube's do, repeat the last line of the cue before."""
     texts = [[_MARKUP.sub("", _LINE_BREAK.sub("\n", line)).strip() for line in block.text] for block in blocks]
     repeats = [bool(lines) and lines[:1] == before[-1:] for before, lines in pairwise([[], *texts])]

@@ -66,14 +66,19 @@ def test_as_people_and_spreadsheets_save_it(tmp_path, name, text, encoding):
         ("id,caption,contxts\na,One.,Some text", "may be meant as 'contexts'"),
         ("id,caption,spilt\na,One.,1", "may be meant as 'split'"),
         ("id,caption,Start (ms)\na,One.,1500", "may be meant as 'start'"),
-        ("id,text\na,One.", "no column 'caption'"),
+        ("id,words\na,One.", "no column 'caption'"),
+        ("id,text,description\na,One.,Two.", "could have its captions in"),
+        ("video_id,caption\n#NAME?,One.", "line 2 has the id '#NAME.', a spreadsheet's error"),
+        ("id,caption\na,One dog. | Two dogs.\nb,A cat.\nc,A hen.", "line 2 seems to hold several references"),
+        ('id,caption\na,"One.\nb,Two.\nc,Three"', "line 2 has a quotation mark"),
+        ("id,caption\na,<start> One dog <end>", "special tokens"),
+        ("id,timestamps,sentences\na,\"[[0, 2], [2, 5]]\",\"['One.', 'Two.']\"", "successive events"),
         ("id,caption,features\na,One.,x", "writes itself"),
         ("id,caption\n,One.", "line 2 has no id"),
         ("id,split,caption\na,holdout,One.", "line 2, column 'split'.*not a split"),
         ("id,split,caption\na,train,One.\na,test,Two.", "line 3.*another split"),
         ('id,start,caption\na,"1,500",One.', "thousands or decimals"),
         ("id,start,caption\na,soon,One.", "not a time"),
-        ("id,start,end,caption\na,5,2,One.", "ends before it starts"),
         ("id,video,caption\na,../a.mp4,One.", "leaves"),
         ("id,video,caption\na,videos\\..\\..\\a.mp4,One.", "leaves"),
         ("id,video,caption\na,/etc/a.mp4,One.", "leaves"),
@@ -86,6 +91,31 @@ def test_as_people_and_spreadsheets_save_it(tmp_path, name, text, encoding):
 def test_a_refusal_names_the_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         clips_of(tmp_path, text)
+
+
+def test_a_word_for_a_missing_value_is_an_empty_cell(tmp_path):
+    clips = clips_of(tmp_path, "id,start,contexts,group,caption\n7.0,nan,NaN,NA,One.\n7,,,,None\n8,#N/A,,,nan")
+    assert clips == {"7": (["One."], {"group": "NA"}), "8": ([], {})}
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("id,image_id,caption\n500,p,One.\n501,p,Two.\n502,q,Three.", ["p", "q"]),
+        ("id,video_id,caption\n0,p,One.\n1,p,Two.\n2,q,Three.", ["p", "q"]),
+        ("id,video_id,start,caption\n0,p,1,One.\n1,p,5,Two.\n2,q,1,Three.", ["0", "1", "2"]),
+        ("id,image_id,context,caption\n0,p,Rain.,One.\n1,p,Snow.,Two.", ["0", "1"]),
+        ("video,start,text\na.mp4,1.5,One.\na.mp4,1.5,Two.\na.mp4,12,Three.", ["a.mp4_00001.500", "a.mp4_00012.000"]),
+    ],
+)
+def test_which_rows_are_one_clip(tmp_path, text, ids):
+    assert list(clips_of(tmp_path, text)) == ids
+
+
+def test_a_manifest_of_the_first_rules_reads_its_cells_literally(tmp_path):
+    (tmp_path / "captions.csv").write_text("id,caption\n7.0,nan\n#NAME?,One dog. | Two dogs.")
+    found = read_clips(read_table(tmp_path, {}), tmp_path, {}, literally=True)
+    assert {clip.id: clip.captions for clip in found.clips} == {"7.0": ["nan"], "#NAME?": ["One dog. | Two dogs."]}
 
 
 def test_a_decimal_comma_elsewhere_settles_one_with_three_digits(tmp_path):
@@ -138,4 +168,8 @@ def test_every_form_gives_the_clips_back(tmp_path_factory, clips, form):
         writer.writeheader()
         writer.writerows(rows)
         (folder / "captions.csv").write_bytes(text.getvalue().encode("utf-8-sig"))
-    assert clips_in(folder) == {key: (captions, {}) for key, captions in clips.items()}
+    try:
+        assert clips_in(folder) == {key: (captions, {}) for key, captions in clips.items()}
+    except InputError as error:
+        assert "joined in one text" in str(error)
+        assert 2 * sum(any(sign in row["caption"] for sign in "|;\n") for row in rows) > len(rows)
