@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from .words import plain_words, sentence_spans
+from .words import STOP_WORDS, plain_words, sentence_spans
 
 Words = tuple[str, ...]
 
@@ -16,7 +16,8 @@ class Quotations:
     """A text quotes one of `references` if it has four fifths of its 4-grams, and one of its own row's if it has half.
 
     Short phrases are shared by chance. So a reference of under six words counts only as a whole sentence, and one of
-    under four only as the whole text. For a row's own reference, four words and a whole sentence are enough.
+    under four only as the whole text. A row's own reference counts as a whole sentence, or from four words on, but
+    a part of it must have three words that are no stop words.
     """
 
     def __init__(self, references: Iterable[str]) -> None:
@@ -36,7 +37,8 @@ class Quotations:
         for words in (tuple(plain_words(reference)) for reference in own):
             grams = _grams(words)
             found = grams & read.sentences_by_gram.keys()
-            if found and len(found) >= max(len(grams) / 2, min(len(grams), _LONG - _GRAM + 1)):
+            is_distinctive = found == grams or len({word for gram in found for word in gram} - STOP_WORDS) >= 3
+            if found and 2 * len(found) >= len(grams) and is_distinctive:
                 quoting = quoting | read.sentences_with(found)
             if words:
                 quoting = quoting | read.sentences_by_words.get(words, set())

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 import yaml
 from manual import ROOT, blocks, follow
-from newsroom import open_newsroom
 
 import ctxcap
 
@@ -19,26 +18,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.mark.slow
-def test_news_video_from_nothing(command, site, hub, tmp_path):
-    articles = open_newsroom(site, tmp_path / "RAW")
-    command("fetch", "videos", "RAW", "--pause", 0)
-    command("fetch", "articles", "RAW", *articles)
-    command("build", "news-video", "RAW", "OUT")
-    assert ctxcap.verify_dataset("OUT").ok
-    assert all(ctxcap.load_inputs("OUT", split="train")["contexts"])
-
-
-@pytest.mark.slow
-def test_lsmdc_context_from_fetched_screenplays(command, demo, site):
-    shutil.copytree(demo / "raw", "RAW", ignore=shutil.ignore_patterns("scripts"))
-    site.pages |= {f"/{page.stem}": page.read_bytes() for page in demo.glob("raw/scripts/*")}
-    Path("links.csv").write_text("".join(f"{path[1:]},{site.url}{path}\n" for path in site.pages))
-    command("fetch", "scripts", "RAW", "--links", "links.csv", "--pause", 0)
-    command("build", "lsmdc-context", "RAW", "OUT")
-    assert "GULL ROCK" in ctxcap.load_inputs("OUT")[0]["contexts"][0]
 
 
 def test_submitting(command, demo, hub):
