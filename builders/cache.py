@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import shutil
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import Any
 from filelock import FileLock
 
 from .. import __version__
-from ..benchmark.dataset.manifest import MANIFEST
 from ..benchmark.errors import InputError
 from ..benchmark.files import cache_folder, file_hash, value_hash, write_text
 from ..benchmark.integrity import has_hash
@@ -49,13 +47,12 @@ def cached_dataset(name: str, raw: Path | None = None, **options: Any) -> Path:
         if _is_current(stamp, sources, out):  # another process built it while this one waited
             return out
         stamp.unlink(missing_ok=True)
-        if (out / MANIFEST).exists():  # or else an interrupted build goes on
-            shutil.rmtree(out)
         log.info("Building %s in %s.", name, out)
         # For a dataset with published files, a user's folder need hold the videos alone.
         has_text = raw is not None and (not builder.files or any((raw / file.name).exists() for file in builder.files))
         text = raw if raw and has_text else _published_files(builder, home / "raw")
         options["feature_store"] = options.get("feature_store") or cache_folder() / "features"
+        options["overwrite"] = True  # the folder is the cache's own
         run_pipeline(builder, text, out, choices, videos=raw, **options)
         files = {path.relative_to(out).as_posix(): file_hash(path) for path in _files(out)}
         write_text(stamp, json.dumps({"sources": sources, "files": files}))

@@ -16,6 +16,7 @@ from .clips import Clip
 
 # The kinds of mark that clips may share. The first that an origin has names it.
 _RANKS = _GROUP, _VIDEO, _FILE, _ID, _TEXT = range(5)
+_TELLING_WORDS = 7
 # Columns that say which video or picture a clip is from, besides the file itself.
 _VIDEO_COLUMNS = re.compile(r"(?:source_)?(?:(?:video|image|youtube|yt)_?(?:id|name|url|link)|vid|url)")
 
@@ -69,7 +70,9 @@ def _marks(clip: Clip, first_copy: Mapping[str, str]) -> Iterator[tuple[int, str
         yield _FILE, first_copy[clip.values["video"]]
     yield _ID, clip.id
     contexts = [*clip.values.get("contexts", []), *clip.values.get("context_files", [])]
-    if "video" not in clip.values and (contexts or len(set(clip.captions)) > 1):  # one caption alone may be common
+    # One caption alone may be common. So may a short one within a film, whose clips their videos tell apart.
+    is_telling = len(plain_words(" ".join(clip.captions))) >= _TELLING_WORDS or not (videos or "video" in clip.values)
+    if is_telling and (contexts or len(set(clip.captions)) > 1):
         yield _TEXT, repr([sorted(map(plain_words, texts)) for texts in (clip.captions, contexts)])
 
 

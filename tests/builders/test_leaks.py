@@ -64,6 +64,12 @@ def test_a_common_caption_links_no_clips(build):
     assert len(set(splits_of(build([{"caption": "She smiles."}] * 60)).values())) == 3
 
 
+@pytest.mark.parametrize(("caption", "splits"), [("She smiles.", 3), (FERRY, 1)])
+def test_two_videos_are_one_clip_if_their_text_is_telling(build, caption, splits):
+    rows = [{"caption": caption, "contexts": "The cast.", "video_id": f"v{n}"} for n in range(60)]
+    assert len(set(splits_of(build(rows)).values())) == splits
+
+
 def test_a_second_clip_of_a_video_moves_no_clip(build, tmp_path):
     pictures(tmp_path / "raw", 40)
     rows = [{"video": f"{n}.png"} for n in range(40)]
