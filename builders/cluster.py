@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
@@ -31,7 +32,7 @@ def cluster(engine: str, address: str | None = None) -> Iterator[Resources | Non
     if engine != "ray":
         yield None
         return
-    if find_spec("ray") is None:
+    if find_spec("ray") is None or (address and address.startswith("ray://") and find_spec("grpc") is None):
         raise InputError("The Ray engine is an extra. In ctxcap's folder, run: pip install '.[ray]'")
     environment = {"RAY_USAGE_STATS_ENABLED": "0"}  # Ray reads these on import
     if not address:
@@ -73,6 +74,29 @@ def ask_worker(question: Callable[[], Result]) -> Result:
     return answer
 
 
+def on_cluster(pipeline: Callable[[], Iterator[Result]]) -> Iterator[Result]:
+    """What a pipeline of Ray Data yields. Ray Data cannot run over a ray:// connection, so there an actor runs it."""
+    import ray
+
+    if not ray.util.client.ray.is_connected():
+        yield from pipeline()
+        return
+
+    class Driver:
+        def __init__(self) -> None:
+            self._results = pipeline()
+
+        def take(self) -> list[Result]:
+            return list(islice(self._results, 1))
+
+    driver = ray.remote(num_cpus=0)(Driver).remote()
+    try:
+        while results := ray.get(driver.take.remote()):
+            yield from results
+    finally:
+        ray.kill(driver)
+
+
 def map_on_ray(work: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
     """Like `map`, in any order. An actor lives on, so `work` may cache what it loads."""
     import ray
@@ -81,8 +105,11 @@ def map_on_ray(work: Callable[[Item], Result], items: list[Item]) -> Iterator[Re
         def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
             return {"result": pickle.dumps(work(pickle.loads(row["item"])))}
 
-    rows = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
-    return (pickle.loads(row["result"]) for row in rows.map(Worker, **actor_options()).iter_rows())
+    def pipeline() -> Iterator[Result]:
+        rows = ray.data.from_items([{"item": pickle.dumps(item)} for item in items], override_num_blocks=len(items))
+        return (pickle.loads(row["result"]) for row in rows.map(Worker, **actor_options()).iter_rows())
+
+    return on_cluster(pipeline)
 
 
 def _start(address: str | None, home: Path) -> None:
@@ -94,6 +121,8 @@ def _start(address: str | None, home: Path) -> None:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError) as error:
             raise InputError(f"There is no Ray cluster at {address}: {error} Check it with `ray status`.") from error
+        except RuntimeError as error:  # such as another version of Python or Ray there
+            raise InputError(f"The Ray cluster at {address} cannot be joined: {error} Mend that.") from error
     else:
         # Even with usage statistics off, Ray asks the clouds' metadata addresses where it runs, unless this file is
         # in the home folder. So it gets a home of its own, with the way back to the user's models and packages.

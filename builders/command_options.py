@@ -12,7 +12,7 @@ extraction_options = option_group(
     click.option("--precision", type=click.Choice(["auto", "float32"]), default="auto", show_default=True),
     click.option("--weights", type=PATH, help="A folder with the network's model.safetensors, in place of the Hub."),
     click.option("--engine", type=click.Choice(["local", "ray"]), default="local", show_default=True),
-    click.option("--ray-address", help="The Ray cluster to join; without it, one is started on this machine."),
+    click.option("--ray-address", help="The Ray cluster to join, such as ray://HOST:10001; by default one is started."),
 )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...benchmark.dataset.frames import Frames, Sampled, sample_spans
 from ...benchmark.hardware import usable_cores
+from ...benchmark.networks.precision import full_precision
 from ...benchmark.networks.threads import one_core_each
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
@@ -35,10 +36,9 @@ Finished = tuple[Job, dict[Span, Outcome]]
 
 def run_local(jobs: Iterable[Job], recipe: Recipe, network: Network, fps: float) -> Iterator[Finished]:
     cores = usable_cores()
-    on_gpu = network.device.type == "cuda"
-    runners = 2 if on_gpu else cores
+    runners = {"cuda": 2, "mps": 1}.get(network.device.type, cores)  # MPS is not safe for several threads
     decoders = cores  # so the slower step, whichever it is for this codec and network, can have every core
-    with ThreadPoolExecutor(decoders) as decoding, one_core_each(runners) as running:
+    with full_precision(), ThreadPoolExecutor(decoders) as decoding, one_core_each(runners) as running:
         decoded = _map_ahead(decoding, partial(decode, fps=fps, size=recipe.size), jobs, limit=decoders + 1)
         yield from infer(decoded, network.batch_size, partial(_map_ahead, running, network, limit=runners + 1))
 

@@ -18,7 +18,8 @@ from torch.nn.utils import fuse_conv_bn_eval
 
 from ...benchmark.dataset.frames import Frames
 from ...benchmark.errors import InputError
-from ...benchmark.hardware import has_bfloat16
+from ...benchmark.hardware import choose_device, has_bfloat16, in_parts_that_fit
+from ...benchmark.networks.precision import full_precision
 from .options import NAMED_SETS, SIGLIP, Layer, Precision
 
 Features = NDArray[np.float16]  # frames x dims, or frames x places x dims
@@ -49,6 +50,7 @@ class Recipe:
             ) from error
         return int(config.input_size[-1]) if config and config.fixed_input_size else _SIZE
 
+    @full_precision()
     def load(self) -> "Network":
         try:
             model = self._pretrained()
@@ -72,14 +74,14 @@ def choose_dtype(precision: Precision) -> str:
     """For the hardware that this process can use."""
     if precision == "float32":
         return "float32"
-    if torch.cuda.is_available():
+    if choose_device().type != "cpu":
         return "float16"
     return "bfloat16" if has_bfloat16("cpu") else "float32"
 
 
 class Network:
     def __init__(self, model: Any, recipe: Recipe) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = choose_device()
         self.batch_size = 128 if self.device.type == "cuda" else 8
         self._recipe = recipe
         self._dtype = getattr(torch, recipe.dtype)
@@ -100,7 +102,8 @@ class Network:
         """At most `batch_size` frames. The batch is always filled, since its size would show in the last bits."""
         filled = np.zeros((self.batch_size, *frames.shape[1:]), np.uint8)
         filled[: len(frames)] = frames
-        outputs = [output[: len(frames)] for output in self._run(filled)]
+        parts = in_parts_that_fit(self._run, filled)
+        outputs = [np.concatenate(layer)[: len(frames)] for layer in zip(*parts, strict=True)]
         if not all(np.isfinite(output).all() for output in outputs):
             raise InputError(f"{self._recipe.model} gives values that float16 cannot hold. Choose another model.")
         return outputs
@@ -110,6 +113,8 @@ class Network:
         pixels = torch.from_numpy(frames)
         if self.device.type == "cuda":
             pixels = pixels.pin_memory().to(self.device, non_blocking=True)
+        else:
+            pixels = pixels.to(self.device)
         images = ((pixels - self._mean) / self._std).to(self._dtype).permute(0, 3, 1, 2)  # so, channels last
         return [output.half().cpu().numpy() for output in self._layers(images, self._recipe.layers)]
 

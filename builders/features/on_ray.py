@@ -10,7 +10,9 @@ import pyarrow
 import ray
 import torch
 
-from ..cluster import actor_options
+from ...benchmark.errors import InputError
+from ...benchmark.networks.precision import full_precision
+from ..cluster import actor_options, on_cluster
 from .local import Finished, Job, decode, infer
 from .network import Recipe
 
@@ -25,6 +27,11 @@ def run_on_ray(jobs: Sequence[Job], recipe: Recipe, fps: float) -> Iterator[Fini
     items = [
         {"number": number, "job": pickle.dumps(Job(job.video.resolve(), job.spans))} for number, job in enumerate(jobs)
     ]
+    for row in on_cluster(partial(_pipeline, items, recipe, fps)):
+        yield jobs[row["number"]], pickle.loads(row["outcomes"])
+
+
+def _pipeline(items: list[Row], recipe: Recipe, fps: float) -> Iterator[Row]:
     rows = ray.data.from_items(items, override_num_blocks=math.ceil(len(items) / _JOBS_PER_BATCH))
     rows = rows.map(_decode, fn_args=[fps, recipe.size])
     rows = rows.map_batches(
@@ -34,12 +41,15 @@ def run_on_ray(jobs: Sequence[Job], recipe: Recipe, fps: float) -> Iterator[Fini
         batch_format="pyarrow",
         **actor_options(),
     )
-    for row in rows.iter_rows():
-        yield jobs[row["number"]], pickle.loads(row["outcomes"])
+    yield from rows.iter_rows()
 
 
 def _decode(row: Row, fps: float, size: int) -> Row:
-    decoded = decode(pickle.loads(row["job"]), fps, size)
+    job = pickle.loads(row["job"])
+    # The driver has read it, so this is no fault of the video's, and its row must not be dropped.
+    if not job.video.is_file():
+        raise InputError(f"A worker of the Ray cluster cannot see {job.video}. Mount it on every node at that path.")
+    decoded = decode(job, fps, size)
     return {"number": row["number"], "decoded": pickle.dumps(decoded)}
 
 
@@ -50,5 +60,6 @@ class _Runner:
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         decoded = (pickle.loads(value.as_py()) for value in batch["decoded"])
-        finished = infer(decoded, self._network.batch_size, partial(map, self._network))
+        with full_precision():
+            finished = list(infer(decoded, self._network.batch_size, partial(map, self._network)))
         return pyarrow.table({"number": batch["number"], "outcomes": [pickle.dumps(found) for _, found in finished]})

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -193,6 +194,64 @@ def test_ray_gives_equal_results_though_a_worker_is_killed(videos, weights, tmp_
     done = subprocess.run(command, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
     assert int(done.stdout.split("killed after")[1].split()[0]) < len(videos)
+    ctxcap.extract_features(videos, MODEL, tmp_path / "local", weights=weights, fps=3)
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+
+
+def test_a_batch_that_the_gpu_cannot_hold_is_halved(videos, weights, tmp_path, monkeypatch):
+    options = {"weights": weights, "fps": 3, "precision": "float32"}
+    whole = ctxcap.extract_features(videos[0], MODEL, tmp_path / "whole", **options)
+    run = Network._run
+
+    def with_little_memory(network, frames):
+        if len(frames) > 2:
+            raise torch.OutOfMemoryError
+        return run(network, frames)
+
+    monkeypatch.setattr(Network, "_run", with_little_memory)
+    halved = ctxcap.extract_features(videos[0], MODEL, tmp_path / "halved", **options)
+    (first,), (second,) = (found.files[MODEL].values() for found in (whole, halved))
+    assert np.allclose(np.load(first), np.load(second), atol=1e-3, rtol=1e-2)
+
+
+ON_TWO_NODES = """
+import socket, subprocess, sys
+from ray.cluster_utils import Cluster
+
+with socket.create_server(("127.0.0.1", 0)) as free:
+    port = free.getsockname()[1]
+nodes = Cluster()
+try:
+    # The head has no CPU, so the work can only be done by the other node.
+    nodes.add_node(num_cpus=0, include_dashboard=False, ray_client_server_port=port, object_store_memory=200_000_000)
+    nodes.add_node(num_cpus=2, object_store_memory=200_000_000)
+    assert nodes.address.startswith("127.0.0.1:")
+    sys.exit(subprocess.run([sys.executable, "-c", *sys.argv[1:], f"ray://127.0.0.1:{port}"]).returncode)
+finally:
+    nodes.shutdown()
+"""
+OVER_RAYS_CLIENT = """
+import sys
+import ctxcap
+from ctxcap.builders.cluster import cluster, map_on_ray
+
+videos, model, weights, out, address = sys.argv[1:]
+with cluster("ray", address):
+    import ray
+    assert len(ray.nodes()) == 2
+    ctxcap.extract_features(videos, model, out, weights=weights, fps=3, engine="ray", ray_address=address)
+    assert sorted(map_on_ray(sum, [[1, 2], [3, 4]])) == [3, 7]
+"""
+
+
+@pytest.mark.slow
+def test_a_cluster_of_two_nodes_gives_equal_results_over_a_ray_address(videos, weights, tmp_path):
+    # As in `cluster`: these keep Ray on loopback, and from asking the clouds' metadata addresses where it runs.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    private = {"HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    command = [sys.executable, "-c", ON_TWO_NODES, OVER_RAYS_CLIENT, videos[0].parent, MODEL, weights, tmp_path / "ray"]
+    done = subprocess.run(command, env=os.environ | private, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
     ctxcap.extract_features(videos, MODEL, tmp_path / "local", weights=weights, fps=3)
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
 
