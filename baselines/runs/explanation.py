@@ -30,8 +30,9 @@ def write_explanation(page: Path, job: Job, captions: Mapping[str, Caption], *, 
         dataset=job.dataset.resolve().name,
         split=split,
         shuffled=job.shuffled,
-        words=len(words),
-        copied=len([word for word in words if _is_copied(word)]),
+        points_at_names="context_entities" in job.inputs,
+        words=sum(map(_length, words)),
+        copied=sum(_length(word) for word in words if _is_copied(word)),
         threshold=_COPIED,
         items=[_item_for_script(row, captions[row["id"]]) for row in rows],
     )
@@ -42,10 +43,17 @@ def _is_copied(word: Word) -> bool:
     return word.source is not None and word.copy_share >= _COPIED
 
 
+def _length(word: Word) -> int:
+    """KaVD writes a name of several words in one step."""
+    return len(word.text.split())
+
+
 def _item_for_script(row: Row, caption: Caption) -> dict[str, Any]:
+    most = max((attention for _, attention in caption.coverage), default=0) or 1
     words = [
         {
             "text": word.text,
+            "length": _length(word),
             "share": round(word.copy_share, 2),
             "pGen": round(word.p_gen, 3),
             "source": word.source if _is_copied(word) else None,
@@ -57,5 +65,5 @@ def _item_for_script(row: Row, caption: Caption) -> dict[str, Any]:
         "references": captions_of(row) if "caption" in row else [],
         "words": words,
         "context": [token for token, _ in caption.coverage],
-        "attention": [round(attention, 2) for _, attention in caption.coverage],
+        "attention": [round(attention / most, 2) for _, attention in caption.coverage],
     }

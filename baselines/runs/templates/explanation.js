@@ -3,10 +3,11 @@
 const items = JSON.parse(byId("data").textContent);
 
 // An entity pointer's context is a list of names, which would run together without a frame round each.
-const hasEntities = items.some((item) => item.context.some((token) => token.includes(" ")));
+const hasEntities = byId("names") !== null;
 
 const copiedWords = (item) => item.words.filter((word) => word.source !== null);
-const copiedShare = (item) => copiedWords(item).length / (item.words.length || 1);
+const lengthOf = (words) => words.reduce((sum, word) => sum + word.length, 0);
+const copiedShare = (item) => lengthOf(copiedWords(item)) / (lengthOf(item.words) || 1);
 
 function selectItems() {
   const matches = matcher(byId("search").value);
@@ -20,9 +21,9 @@ function selectItems() {
 }
 
 function drawToken(text, attention, number) {
-  if (number) return element("span", { class: "source" }, text, element("sup", {}, String(number)));
-  if (!attention) return element("span", {}, text);
-  return element("span", { class: "attention", style: `--attention: ${Math.min(attention, 1)}` }, text);
+  if (!attention && !number) return element("span", {}, text);
+  const shading = { class: number ? "attention source" : "attention", style: `--attention: ${attention}` };
+  return element("span", shading, text, number && element("sup", {}, String(number)));
 }
 
 function pointAt(source) {

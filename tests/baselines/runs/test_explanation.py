@@ -56,6 +56,29 @@ def test_a_copied_word_stands_out_and_leads_to_its_source_by_keyboard(open_page,
     assert frame["y"] < box["y"] < frame["y"] + frame["height"]
 
 
+def test_shading_grows_with_attention_and_is_darkest_on_the_most_attended_word_though_it_is_a_source(
+    open_page, written, any_width
+):
+    page = open_page(written)
+    page.emulate_media(color_scheme="light")
+    tokens = page.locator("article").first.locator(".context .attention")
+    assert tokens.evaluate_all("all => all.map(token => token.firstChild.data)") == ["odile", "odile", "soup", HOSTILE]
+    colours = tokens.evaluate_all("all => all.map(token => getComputedStyle(token).backgroundColor)")
+    reds = [float(colour.split()[1]) for colour in colours]  # as in "color(srgb 0.8 0.9 1)"
+    assert reds[1] < reds[3] < reds[2] < reds[0]
+    assert colours[1] == page.locator("#reading .attention").evaluate("key => getComputedStyle(key).backgroundColor")
+
+
+def test_kavds_totals_are_those_of_the_words_shown(command, open_page, tmp_path, any_width):
+    command("predict", DATA / "run-format-3", NEWS, "--out", tmp_path / "p.jsonl", "--explain")
+    page = open_page(tmp_path / "p.html")
+    assert len(shown_ids(page)) == len(ROWS)
+    copied, shown = (page.locator(f".caption {kind} .spelling").all_inner_texts() for kind in (".copied", ".word"))
+    assert any(" " in name for name in copied)
+    totals = f"{len(' '.join(copied).split())} of the captions' {len(' '.join(shown).split())} words"
+    assert page.locator("#origin dd").last.inner_text() == totals
+
+
 def test_captions_are_found_and_ordered_by_the_address(open_page, written):
     page = open_page(written)
     page.select_option("#order", "most")
