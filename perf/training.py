@@ -25,7 +25,7 @@ def textbook(model, batch):
     previous = torch.full((len(batch["target"]),), START)
     losses = []
     for number, target in enumerate(batch["target"].T):
-        choices, state = model.choices(previous, number, memory, state)
+        choices, state = model.next_word(previous, number, memory, state)
         losses.append(-choices.probabilities.gather(1, target[:, None])[target != PAD].log())
         previous = target
     return torch.cat(losses).mean()

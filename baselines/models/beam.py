@@ -14,7 +14,7 @@ NOT_IN_SOURCE = -1
 _IMPOSSIBLE = -1e30
 
 
-class Choices(NamedTuple):
+class Distribution(NamedTuple):
     probabilities: Tensor  # B x (vocabulary and its extension)
     p_gen: Tensor  # B x 1
     attention: Tensor  # B x I
@@ -28,7 +28,7 @@ class Hypothesis(NamedTuple):
 
 
 def beam_search(
-    choose: Callable[[Tensor, int, Tensors, Tensors], tuple[Choices, Tensors]],
+    next_word: Callable[[Tensor, int, Tensors, Tensors], tuple[Distribution, Tensors]],
     memory: Tensors,
     state: Tensors,
     settings: Settings,
@@ -49,8 +49,8 @@ def beam_search(
     ended = torch.zeros_like(totals, dtype=torch.bool)
 
     for number in range(settings.caption_words):
-        choices, state = choose(ids[:, -1], number, memory, state)
-        probabilities = _allowed(choices.probabilities, ids, ended, settings.repetition_penalty)
+        distribution, state = next_word(ids[:, -1], number, memory, state)
+        probabilities = _allowed(distribution.probabilities, ids, ended, settings.repetition_penalty)
         best, words = probabilities.topk(min(beam, probabilities.shape[1]))
         words = words.masked_fill(best == 0, END)  # the beam can be wider than the words that are possible
         lengths = torch.where(ended, lengths, lengths + 1)
@@ -63,8 +63,8 @@ def beam_search(
         totals = candidates.flatten()[picked]
         lengths = lengths[parents]
         ids = torch.cat([ids[parents], words[:, None]], 1)
-        trace = torch.cat([trace[parents], _trace(choices, source, parents, words)[:, None]], 1)
-        coverage = (coverage + choices.attention.masked_fill(ended[:, None], 0))[parents]
+        trace = torch.cat([trace[parents], _trace(distribution, source, parents, words)[:, None]], 1)
+        coverage = (coverage + distribution.attention.masked_fill(ended[:, None], 0))[parents]
         state = {name: value[parents] for name, value in state.items()}
         ended = (words == END) | (words == PAD)
         if ended.all():
@@ -93,12 +93,12 @@ def _allowed(probabilities: Tensor, ids: Tensor, ended: Tensor, repetition_penal
     return allowed
 
 
-def _trace(choices: Choices, source: Tensor, parents: Tensor, words: Tensor) -> Tensor:
+def _trace(distribution: Distribution, source: Tensor, parents: Tensor, words: Tensor) -> Tensor:
     """B x 3, as in `Hypothesis.trace`, for the words that were chosen."""
     is_mention = source[parents] == words[:, None]
-    attention = choices.attention[parents]
-    p_gen = choices.p_gen[parents, 0]
+    attention = distribution.attention[parents]
+    p_gen = distribution.p_gen[parents, 0]
     copied = (1 - p_gen) * attention.masked_fill(~is_mention, 0).sum(1)
-    copy_share = copied / choices.probabilities[parents, words].clamp(min=1e-30)
+    copy_share = copied / distribution.probabilities[parents, words].clamp(min=1e-30)
     position = attention.masked_fill(~is_mention, -1).argmax(1).masked_fill(~is_mention.any(1), NOT_IN_SOURCE)
     return torch.stack([p_gen, copy_share.clamp(max=1), position.float()], 1)

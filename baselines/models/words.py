@@ -20,7 +20,7 @@ from ..data.vocabulary import END, PAD, SPECIAL, START, UNKNOWN, Vocabulary, bui
 from ..data.word2vec import Vector, read_vectors
 from ..settings import Settings
 from .base import WEIGHTS, Caption, Captioner, Sample, Tensors, Word
-from .beam import NOT_IN_SOURCE, Choices, Hypothesis, beam_search
+from .beam import NOT_IN_SOURCE, Distribution, Hypothesis, beam_search
 
 log = logging.getLogger(__name__)
 
@@ -138,19 +138,21 @@ class WordModel(Captioner):
             loss = loss + coverage_weight * attention.minimum(attention.cumsum(1) - attention).sum(-1)[real]
         return loss.mean()
 
-    def choices(self, previous: Tensor, number: int, memory: Tensors, state: Tensors) -> tuple[Choices, Tensors]:
+    def next_word(self, previous: Tensor, number: int, memory: Tensors, state: Tensors) -> tuple[Distribution, Tensors]:
         """Whitehead's equation 14 and Rimle's 13: P(w) = p_gen P_vocab(w) + (1 - p_gen) (attention on w)."""
         step, state = self.step(self.embed(previous[:, None], memory)[:, 0], number, memory, state)
         source = memory["source"]
         generated = self.output(step.readout).float().softmax(-1)
         if step.attention is None or step.switch is None:
-            return Choices(generated, torch.ones_like(generated[:, :1]), torch.zeros_like(source).float()), state
+            return Distribution(generated, torch.ones_like(generated[:, :1]), torch.zeros_like(source).float()), state
         p_gen = _p_gen(step.switch, source)
         extended = functional.pad(p_gen * generated, (0, source.shape[1]))
-        return Choices(extended.scatter_add_(1, source, (1 - p_gen) * step.attention), p_gen, step.attention), state
+        return Distribution(
+            extended.scatter_add_(1, source, (1 - p_gen) * step.attention), p_gen, step.attention
+        ), state
 
     def decode(self, samples: Sequence[Sample], batch: Tensors) -> list[Caption]:
-        found = beam_search(self.choices, *self.encode(batch), self.settings)
+        found = beam_search(self.next_word, *self.encode(batch), self.settings)
         return [self._caption(sample, hypothesis) for sample, hypothesis in zip(samples, found, strict=True)]
 
     def _caption(self, sample: Sample, hypothesis: Hypothesis) -> Caption:

@@ -37,7 +37,7 @@ class _Context:
 
 
 class Selection(Predictor):
-    """A logistic regression gives each word of the context its chance of being in the caption.
+    """A logistic regression gives each word of the context the probability that it is in the caption.
 
     The caption is the clause near the clip's place whose words have the highest expected F-score.
     """
@@ -70,12 +70,12 @@ class Selection(Predictor):
         by_word = self._features(context)
         if not by_word:
             return ""
-        chances = dict(zip(by_word, _sigmoid(np.array(list(by_word.values())) @ self._weights), strict=True))
-        likeliest_name = max(context.names, key=lambda name: chances.get(fold(name), 0), default=None)
+        probabilities = dict(zip(by_word, _sigmoid(np.array(list(by_word.values())) @ self._weights), strict=True))
+        likeliest_name = max(context.names, key=lambda name: probabilities.get(fold(name), 0), default=None)
 
         def expected_f_score(clause: str) -> float:
             words = plain_words(clause)
-            return sum(chances.get(word, 0) for word in dict.fromkeys(words)) / (len(words) + self._usual_length)
+            return sum(probabilities.get(word, 0) for word in dict.fromkeys(words)) / (len(words) + self._usual_length)
 
         return max(_clauses(context, likeliest_name), key=expected_f_score, default="")
 
@@ -124,13 +124,13 @@ def _logistic_regression(features: Array, labels: Array) -> Array:
     """By Newton's method, with a unit penalty on the weights' squares."""
     weights = np.zeros(features.shape[1])
     for _ in range(_NEWTON_STEPS):
-        chances = _sigmoid(features @ weights)
-        gradient = features.T @ (chances - labels) + weights
-        hessian = (features.T * (chances * (1 - chances))) @ features + np.eye(len(weights))
+        probabilities = _sigmoid(features @ weights)
+        gradient = features.T @ (probabilities - labels) + weights
+        hessian = (features.T * (probabilities * (1 - probabilities))) @ features + np.eye(len(weights))
         weights -= np.linalg.solve(hessian, gradient)
     return weights
 
 
 def _sigmoid(values: Array) -> Array:
-    chances: Array = 1 / (1 + np.exp(-values))
-    return chances
+    probabilities: Array = 1 / (1 + np.exp(-values))
+    return probabilities

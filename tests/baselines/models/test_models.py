@@ -66,7 +66,7 @@ def forced(model, samples):
     memory, state = model.encode(batch)
     previous = torch.full((len(samples),), START)
     for number, target in enumerate(batch["target"].T):
-        choices, state = model.choices(previous, number, memory, state)
+        choices, state = model.next_word(previous, number, memory, state)
         yield choices, state
         previous = target
 
@@ -117,7 +117,7 @@ def test_a_beam_of_one_is_greedy(name, penalty):
     for sample, caption in zip(samples, decoded(model, samples), strict=True):
         (memory, state), ids = model.encode(model.collate([sample])), [START]
         while ids[-1] != END and len(ids) <= model.settings.caption_words:
-            choices, state = model.choices(torch.tensor(ids[-1:]), len(ids) - 1, memory, state)
+            choices, state = model.next_word(torch.tensor(ids[-1:]), len(ids) - 1, memory, state)
             chances = {word: p * penalty ** (word in ids) for word, p in enumerate(choices.probabilities[0].tolist())}
             allowed = chances.keys() - {PAD, UNKNOWN, START, END if len(ids) == 1 else PAD}
             ids.append(max(allowed, key=chances.get))
