@@ -10,11 +10,13 @@ from itertools import dropwhile, groupby
 import numpy as np
 
 from ..formats.references import Reference
-from ..text.words import TITLES, plain_words
+from ..text.tokenizer import tokenize
+from ..text.words import TITLES, letter_runs, plain_words
 from .base import Array, Corpus, Details, Finding, Metric, ratio
 from .dictionary import is_used_as_name, name_like
 
 Name = tuple[str, ...]
+Splitter = Callable[[str], list[str]]
 
 _BETWEEN_NAMES = re.compile(r"[,;:.!?()&/]")
 
@@ -31,7 +33,8 @@ class _Verdict:
 class _Cast:
     """The names in the references of one film."""
 
-    def __init__(self) -> None:
+    def __init__(self, split: Splitter) -> None:
+        self.split = split
         self._by_first_word: dict[str, set[Name]] = defaultdict(set)
 
     def add(self, names: Iterable[Name]) -> None:
@@ -40,7 +43,7 @@ class _Cast:
 
     def mentions(self, text: str) -> list[list[Name]]:
         """For each word of the text, the names that start there."""
-        words = tuple(plain_words(text))
+        words = tuple(self.split(text))
         return [
             [name for name in self._by_first_word.get(word, ()) if words[at : at + len(name)] == name]
             for at, word in enumerate(words)
@@ -53,7 +56,7 @@ def _by_cast(corpus: Corpus) -> list[_Verdict]:
     verdicts = []
     for caption, item in zip(corpus.captions, corpus.references, strict=True):
         cast = casts[item.group]
-        wanted = _names_of(item)
+        wanted = _names_of(item, cast.split)
         mentions = cast.mentions(caption)
         # A word that the reference has too is no mistake, even if elsewhere it is a name: Jeep, and a jeep.
         excused = {name for text in item.captions for found in cast.mentions(text) for name in found}
@@ -66,11 +69,11 @@ def _by_cast(corpus: Corpus) -> list[_Verdict]:
 def _by_cast_and_dictionary(corpus: Corpus) -> list[_Verdict]:
     """Version 2: so is a name that the film's cast does not have at all."""
     casts = corpus.once_for_whole_set(_casts)
-    used = {word for caption in corpus.captions for word in plain_words(caption)}
+    used = {word for caption in corpus.captions for word in letter_runs(caption)}
     name_words = name_like(used - corpus.once_for_whole_set(_ordinary_words))
     verdicts = []
     for caption, item, verdict in zip(corpus.captions, corpus.references, corpus.once(_by_cast), strict=True):
-        of_references = {word for text in (*item.captions, *(item.names or ())) for word in plain_words(text)}
+        of_references = {word for text in (*item.captions, *(item.names or ())) for word in letter_runs(text)}
         invented = {
             name
             for clause in _BETWEEN_NAMES.split(caption)
@@ -83,7 +86,7 @@ def _by_cast_and_dictionary(corpus: Corpus) -> list[_Verdict]:
 
 def _strangers(clause: str, cast: _Cast, name_words: Collection[str]) -> Iterator[Name]:
     """The names that are not the cast's. Two name words in a row are one person: a given name and a surname."""
-    words = plain_words(clause)
+    words = cast.split(clause)
     of_cast: set[int] = set()
     for at, found in enumerate(cast.mentions(clause)):
         of_cast.update(range(at, at + max(map(len, found), default=0)))
@@ -100,24 +103,30 @@ def _strangers(clause: str, cast: _Cast, name_words: Collection[str]) -> Iterato
 
 
 def _casts(corpus: Corpus) -> dict[str | None, _Cast]:
-    casts: dict[str | None, _Cast] = defaultdict(_Cast)
+    split = _splitter(corpus)
+    casts: dict[str | None, _Cast] = defaultdict(partial(_Cast, split))
     for item in corpus.references:
-        casts[item.group].add(_names_of(item))
+        casts[item.group].add(_names_of(item, split))
     return casts
 
 
 def _ordinary_words(corpus: Corpus) -> set[str]:
     """The words that references use, and never as a character's name. A dictionary lacks some, such as "orc"."""
-    used = {word for item in corpus.references for text in item.captions for word in plain_words(text)}
-    return used - {word for item in corpus.references for name in _names_of(item) for word in name}
+    used = {word for item in corpus.references for text in item.captions for word in letter_runs(text)}
+    return used - {word for item in corpus.references for name in _names_of(item, _splitter(corpus)) for word in name}
 
 
-def _names_of(item: Reference) -> dict[Name, str]:
-    return {name: text for text in item.names or () if (name := _name(text))}
+def _splitter(corpus: Corpus) -> Splitter:
+    """A board that is pinned to the first tokenizer keeps its numbers."""
+    return letter_runs if corpus.tokenize is tokenize else plain_words
 
 
-def _name(text: str) -> Name:
-    words = tuple(plain_words(text))
+def _names_of(item: Reference, split: Splitter) -> dict[Name, str]:
+    return {name: text for text in item.names or () if (name := _name(text, split))}
+
+
+def _name(text: str, split: Splitter) -> Name:
+    words = tuple(split(text))
     return tuple(dropwhile(TITLES.__contains__, words)) or words
 
 

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 COPIED_RUN = 4  # words in a row that a context must have too, for them to count as copied
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0eff]+")  # \w lacks the vowel signs of Indic scripts
 _EXTREME_LENGTH = 2  # times the references', or that many times shorter
 _EXTREME_DISTINCT = 0.25  # of the references' share
 _EXTREME_COPIED = 0.8

@@ -89,9 +89,11 @@ TOKENIZERS = {"ptb-1": tokenize, "ptb-2": tokenize_any_script}
 
 
 def tokenizer_for(references: Iterable[str]) -> str:
-    """The version that gives pycocoevalcap's numbers, unless it would misread these references."""
-    is_misread = any(not text.isascii() and tokenize(text) != tokenize_any_script(text) for text in references)
-    return "ptb-2" if is_misread else "ptb-1"
+    """The version with pycocoevalcap's numbers, unless the references have marks, or stops of other scripts."""
+    for text in references:
+        if not text.isascii() and (_marked_word().search(text) or tokenize(text) != tokenize_any_script(text)):
+            return "ptb-2"
+    return "ptb-1"
 
 
 @cache

@@ -28,6 +28,8 @@ _NOT_SENTENCE_ENDS = frozenset(
 )
 _SENTENCE_GAP = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+ +(?=[\"'“‘(\[]*+[^\W_])")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
+# From Devanagari to Lao, Burmese and Khmer, without their stops.
+_INDIC = re.compile("([\u0900-\u0963\u0966-\u0eff\u1000-\u1049\u1780-\u17d3\u200c\u200d]{2,})")
 _POSSESSIVE = re.compile(r"(?<=\w) ?['’`]s\b")
 
 
@@ -39,7 +41,15 @@ def fold(text: str) -> str:
 
 
 def plain_words(text: str) -> list[str]:
-    """Runs of letters and digits, without case, accents or possessives."""
+    """The words, without case, accents or possessives. The vowel signs of Indic scripts are no accents, and stay."""
+    if text.isascii() or not _INDIC.search(text):
+        return letter_runs(text)
+    parts = _INDIC.split(unicodedata.normalize("NFC", text))
+    return [word for place, part in enumerate(parts) for word in ([part] if place % 2 else letter_runs(part))]
+
+
+def letter_runs(text: str) -> list[str]:
+    """Like `plain_words`, but cut at every vowel sign, as the tokenizer ptb-1 cuts most of them."""
     return re.findall(r"[^\W_]+", _POSSESSIVE.sub("", fold(text)))
 
 

@@ -1,8 +1,13 @@
+import json
 import unicodedata
+from dataclasses import replace
 
 import pytest
+from ctxcap.benchmark.formats.references import load_references
+from ctxcap.benchmark.scoring.scorer import Scorer
 from ctxcap.benchmark.text.languages import is_english, lacks_spaces
 from ctxcap.benchmark.text.tokenizer import tokenize, tokenize_any_script, tokenizer_for
+from ctxcap.benchmark.text.words import plain_words
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,6 +30,20 @@ def test_unrelated_indic_captions_score_nothing(texts):
     scores = score(texts[::-1], texts, metrics="rouge_l,cider")
     assert scores.scores == {"rouge_l": 0, "cider": 0}
     assert "tok:ptb-2" in scores.signature
+    assert [len(plain_words(text)) for text in texts] == [len(text.split()) for text in texts]
+
+
+def test_an_indic_name_is_not_found_in_other_words(tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps([{"id": 0, "caption": "राम घर जाता है", "names": ["राम"]}]))
+    assert score(["रोम बड़ा है"], tmp_path / "r.json", metrics="name_recovery")["name_recovery"] == 0
+    assert score(["राम सोता है"], tmp_path / "r.json", metrics="name_recovery")["name_recovery"] == 100
+
+
+def test_a_pinned_board_keeps_the_first_tokenizer_and_its_metrics():
+    references = replace(load_references(TAMIL, None, None, "test"), pinned_tokenizer="ptb-1")
+    scores = Scorer(references, "meteor,rouge_l", None).score(TAMIL[::-1])
+    assert "tok:ptb-1" in scores.signature
+    assert scores["rouge_l"] > 0
 
 
 @settings(derandomize=True)
