@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass, field
 
-from ...benchmark.output.display import markdown_table, markdown_text
+from ...benchmark.output.display import counted, markdown_table, markdown_text
 from ...benchmark.tasks.base import PublishedResults
 
 
@@ -48,7 +48,7 @@ class Experiment:
         for result in self.results:
             system = markdown_text(result.system)
             if result.missing:
-                parts.append(f"{system}: {result.missing:,} items lack a caption, and score as empty.")
+                parts.append(f"{system} has no caption for {counted(result.missing, 'item')}, scored as empty.")
             own = (leak for leak in result.leaks if leak not in self.leaks)
             parts += [f"**Leak in {system}:** {markdown_text(leak)}" for leak in own]
         for table in self.published:

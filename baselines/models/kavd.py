@@ -1,10 +1,9 @@
 """KaVD and its ablations. The equations are those of Whitehead et al. 2018, section 2.2."""
 
 import json
-import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -20,8 +19,6 @@ from .base import Sample, Tensors
 from .entities import HINTS, MAX_WORDS, entity_hints, with_entities
 from .layers import Attention, BiLSTM, Cell
 from .words import Step, WordModel
-
-log = logging.getLogger(__name__)
 
 _ENTITY_WORDS = "entity-words.json"
 _COMMONEST_WORDS = 50_000  # of word2vec, which a run keeps for the entities of other datasets
@@ -67,15 +64,6 @@ class KaVD(WordModel):
         required = tuple(name for name, is_read in columns.items() if is_read)
         # The contexts' text only adds to the vocabulary.
         return Reads(required, optional=("contexts", "context_position") if settings.pointer else ())
-
-    @classmethod
-    def create(cls, settings: Settings, inputs: Inputs, data: TrainingData) -> Self:
-        if settings.pointer and not settings.entity_hints and not data.word2vec:
-            log.warning(
-                "Without word vectors, all names outside the vocabulary look alike to the entity pointer. "
-                "Give --word2vec, as the paper does, or --set entity_hints=true."
-            )
-        return super().create(settings, inputs, data)
 
     def start_from_word2vec(self, path: Path, data: TrainingData) -> None:
         """Section 4.1: word2vec also gives the entities' embeddings, whether or not the vocabulary has their words."""

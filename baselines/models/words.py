@@ -47,7 +47,10 @@ class WordModel(Captioner):
     def create(cls, settings: Settings, inputs: Inputs, data: TrainingData) -> Self:
         vocabulary = build_vocabulary(data.examples, data.summaries, settings, inputs.normalisation)
         if len(vocabulary) == len(SPECIAL):
-            log.warning("No word is in %d captions, so the vocabulary is empty. Lower min_count.", settings.min_count)
+            problem = f"No word is in {settings.min_count} captions, so the vocabulary is empty. Lower min_count."
+            if not settings.pointer:
+                raise InputError(problem)
+            log.warning("%s Until then the model can only copy.", problem)
         model = cls(settings, inputs, vocabulary)
         if data.word2vec:
             model.start_from_word2vec(data.word2vec, data)

@@ -1,6 +1,17 @@
 """The register of trainable models: a file for each family, with its class, its models and their settings.
 
-A file's later tables override earlier ones: `paper`, the task's genre, `small`, the genre's `small`, the model's own.
+A file's later tables override earlier ones: `paper`, the task's genre, `small`, the genre's `small`,
+`without_word2vec` if no word vectors are given, and the model's own.
+
+Where the papers are silent, all families are alike in this:
+- News is read as its scorer normalises it. Other text is in lower case, and keeps . , ! and ?.
+- The vocabulary has the training captions' words first, then those of the training contexts and summaries.
+- Attention is additive, with one hidden layer. A BiLSTM has the stated size in each direction.
+- A long video keeps evenly spaced frames. A short one is masked, and not padded to a fixed length.
+- Limits count the words between spaces and keep whole sentences, from an article's top or around a clip's place.
+- Without a context, a pointer model generates every word.
+- Decoding never gives the unknown word, and gives an empty caption only if no word is possible. Beams, and Rimle's
+  "most confident" article, are ranked by mean log probability.
 """
 
 import tomllib
@@ -23,7 +34,12 @@ def trainable_models() -> dict[str, str]:
 
 
 def settings_for(
-    model: str, preset: str = "paper", changes: Mapping[str, object] | None = None, *, genre: str = ""
+    model: str,
+    preset: str = "paper",
+    changes: Mapping[str, object] | None = None,
+    *,
+    genre: str = "",
+    has_word2vec: bool = True,
 ) -> Settings:
     models = trainable_models()
     if model not in models:
@@ -40,6 +56,8 @@ def settings_for(
     values = {"family": models[model]} | recipe["paper"] | of_genre
     if preset == "small":
         values |= recipe["small"] | small_of_genre
+    if not has_word2vec:
+        values |= recipe.get("without_word2vec", {})
     return checked_settings(values | recipe["models"][model] | changed)
 
 

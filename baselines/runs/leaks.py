@@ -1,7 +1,7 @@
 """Knowing a run's training rows again in any dataset, by what they hold. Ids change, and unrelated rows share them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...benchmark.dataset.folder import Split
@@ -38,6 +38,11 @@ def content_hashes(split: Split, ids: Collection[str]) -> set[str]:
     kinds = (_contents(split, has_references=shown) for shown in (True, False))
     rows = (row for contents in kinds for key, row in contents.items() if key in ids)
     return {each for row in rows for each in (*row.proofs, row.hint) if each}
+
+
+def reference_hashes(references: Iterable[Sequence[str]]) -> set[str]:
+    """Of texts that it learnt to write outside any dataset, such as summaries."""
+    return {value_hash(_folded(captions)) for captions in references}
 
 
 def find_leaks(model: str, trained: TrainedRows, split: Split, *, is_same_build: bool) -> list[str]:
@@ -92,7 +97,7 @@ def _contents(split: Split, *, has_references: bool) -> dict[str, _Content]:
         place = [row.get(name) for name in ("video_path", "video_start", "video_end")]
         has_own_context = bool(row["contexts"]) and rows_with[context] == 1
         if has_references:
-            captions = sorted({" ".join(plain_words(caption)) for caption in captions_of(row)})
+            captions = _folded(captions_of(row))
             words = sum(len(caption.split()) for caption in captions)
             if words >= _UNIQUE:
                 proofs.append(captions)
@@ -107,3 +112,7 @@ def _contents(split: Split, *, has_references: bool) -> dict[str, _Content]:
             hint = context if has_own_context else None
         contents[row["id"]] = _Content(row["group"], [value_hash(proof) for proof in proofs], hint)
     return contents
+
+
+def _folded(captions: Sequence[str]) -> list[str]:
+    return sorted({" ".join(plain_words(caption)) for caption in captions})

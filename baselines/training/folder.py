@@ -14,16 +14,19 @@ from .checkpoint import check_tensors, read_header
 
 _LOCK = ".ctxcap-run"
 _CURVES = ("history.jsonl", "curves.svg")  # these can come before the first checkpoint
-# Their defaults have changed since version 1 of the run folder. Such a run keeps its own, so its command still resumes.
-_REVISED_SETTINGS = (
-    "standardise",
-    "entity_hints",
-    "entity_type_hints",
-    "articles",
-    "min_count",
-    "max_samples",
-    "repetition_penalty",
-)
+# By a run's format version, the settings whose defaults have changed since. It keeps its own, so its command resumes.
+_REVISED_SETTINGS = {
+    1: (
+        "standardise",
+        "entity_hints",
+        "entity_type_hints",
+        "articles",
+        "min_count",
+        "max_samples",
+        "repetition_penalty",
+    ),
+    2: ("entity_hints",),
+}
 
 
 @contextmanager
@@ -90,9 +93,9 @@ def _listed_files(folder: Path) -> list[Path] | None:
 
 
 def _matched(folder: Path, stored: Description, wanted: Description, typed: Sequence[str]) -> Description:
-    if stored.format_version == 1:
-        kept = {name: getattr(stored.settings, name) for name in _REVISED_SETTINGS if name not in typed}
-        wanted = replace(wanted, settings=replace(wanted.settings, **kept))
+    revised = _REVISED_SETTINGS.get(stored.format_version, ())
+    kept = {name: getattr(stored.settings, name) for name in revised if name not in typed}
+    wanted = replace(wanted, settings=replace(wanted.settings, **kept))
     theirs = _flattened(stored)
     for name, value in _flattened(wanted).items():
         if theirs[name] != value:

@@ -23,7 +23,7 @@ from ..data.word2vec import find_vectors
 from ..models.base import Captioner
 from ..recipes import model_class, settings_for
 from ..runs.description import CHECKPOINT, Description
-from ..runs.leaks import TrainedRows, content_hashes
+from ..runs.leaks import TrainedRows, content_hashes, reference_hashes
 from ..runs.run import save_run
 from ..settings import Preset, Settings, setting_name
 from .checkpoint import Checkpoint
@@ -55,7 +55,7 @@ def train(
     """
     folder = Path(out)
     split = training_split(dataset, config)
-    chosen = settings_for(model, preset, settings, genre=split.task.genre)
+    chosen = settings_for(model, preset, settings, genre=split.task.genre, has_word2vec=bool(word2vec))
     family = model_class(chosen)
     inputs = fitting_inputs(model, chosen, split, config_is_named=config is not None)
     if word2vec and not family.takes_word2vec:
@@ -143,5 +143,7 @@ def _trained_rows(split: Split, inputs: Inputs, stages: Sequence[Stage]) -> Trai
     for stage in stages:
         if task := tasks.get(stage.plan.data):
             ids[task].update(example.id for example in stage.training)
-    hashes = (content_hashes(split_of(split.folder, split.manifest, task, "train"), ids[task]) for task in ids)
+    hashes = [content_hashes(split_of(split.folder, split.manifest, task, "train"), ids[task]) for task in ids]
+    summaries = (example for stage in stages if stage.plan.data == "summaries" for example in stage.training)
+    hashes.append(reference_hashes(example.captions for example in summaries))
     return TrainedRows(sorted(set().union(*ids.values())), sorted(set().union(*hashes)), split.manifest.leaks)

@@ -32,7 +32,8 @@ def clips(tmp_path_factory):
         for caption in (f"a {animal} {action}", f"the {animal} {action} outside"):
             rows.append({"id": f"clip{number}", "split": split, "caption": caption})
     (raw / "captions.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return build_custom(raw, raw / "dataset", features="invented")
+    # With so few words, every split has the same references.
+    return build_custom(raw, raw / "dataset", features="invented", allow_leaks=True)
 
 
 @pytest.fixture(scope="session")

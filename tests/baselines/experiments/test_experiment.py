@@ -9,7 +9,7 @@ import pytest
 from ctxcap.benchmark.dataset.folder import open_split
 from locations import DATA
 
-from ctxcap import InputError, describe_dataset, predict, run_experiment, score
+from ctxcap import InputError, NoCaption, Predictor, describe_dataset, predict, run_experiment, score, train
 
 FILMS = DATA / "format-1"
 NEWS = DATA / "news-format-1"
@@ -130,3 +130,23 @@ def test_an_edited_table_and_another_datasets_experiment_need_overwrite(tmp_path
     assert experiment.results[0].scores == {
         "rouge_l": [score(predict("lead", NEWS), dataset=NEWS, metrics="rouge_l")["rouge_l"]]
     }
+
+
+def test_a_public_datasets_name_stands_for_its_folder(command, mirror, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "captions to lead.jsonl" in command("predict", "lead", "cmd-ad", "--out", "lead.jsonl")
+    assert "| cmd-ad | films |" in command("describe", "cmd-ad")
+    table = command("experiment", "lead.jsonl", "--dataset", "cmd-ad", "--out", "out", "--metrics", "rouge_l")
+    assert "| names (control) |" in table
+    with pytest.raises(InputError, match="no training split"):
+        train("article-only", "cmd-ad", "run")
+
+
+def test_a_row_that_got_no_caption_scores_as_empty_and_is_counted(tmp_path):
+    class Partial(Predictor):
+        def predict(self, rows):
+            return [NoCaption("no video"), *["A man."] * (len(rows) - 1)]
+
+    predict(Partial(), NEWS, out=tmp_path / "p.jsonl")
+    experiment = run_experiment(str(tmp_path / "p.jsonl"), NEWS, tmp_path / "out", metrics="rouge_l", controls=False)
+    assert "no caption for 1 item," in str(experiment)

@@ -90,6 +90,15 @@ def test_a_model_is_trained_and_explained_on_a_folder_with_hidden_test_reference
     assert "a4 b4" not in (tmp_path / "page.html").read_text()
 
 
+def test_a_reference_among_the_summaries_is_a_leak(tmp_path):
+    caption = f"{row(5)['caption']} {row(6)['caption']}"
+    (tmp_path / "pairs.jsonl").write_text(f"{json.dumps({'article': 'A storm.', 'summary': caption})}\n" * 2)
+    dataset = build(tmp_path / "raw", [row(1, "train"), row(2, "validation"), row(3, caption=caption), row(4)])
+    options = {"preset": "small", "settings": TINY, "summaries": tmp_path / "pairs.jsonl"}
+    with pytest.raises(InputError, match=r"1 of these 2 test rows \(c3\)"):
+        predict(train("article-only", dataset, tmp_path / "run", **options), dataset)
+
+
 def test_the_leaks_of_both_datasets_are_passed_on(tmp_path):
     training = edit_manifest(build(tmp_path / "a", [row(1, "train"), row(2, "validation")]), leaks=["One leaks."])
     other = edit_manifest(build(tmp_path / "b", [row(3)]), leaks=["Two leaks."])

@@ -183,6 +183,16 @@ def test_a_batch_that_the_gpu_cannot_hold_goes_through_in_parts_with_the_same_gr
     torch.testing.assert_close(*(load_file(run / "model.safetensors") for run in (whole, in_parts)))
 
 
+def test_kavd_without_word_vectors_gets_hints_that_tell_names_apart(tmp_path):
+    run = train("kavd-no-video", NEWS, tmp_path / "run", settings=TINY)
+    assert "hints.weight" in load_file(run / "model.safetensors")
+
+
+def test_a_model_that_could_write_no_word_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Lower min_count"):
+        tiny("vd", NEWS, tmp_path / "run", min_count=999)
+
+
 def test_a_stage_ends_with_the_epoch_in_which_it_has_seen_enough(films, tmp_path):
     run = tiny("article-only", films, tmp_path / "run", epochs=5, max_samples=13)  # there are 12 in an epoch
     assert [entry["epoch"] for entry in history(run)] == [1, 2]

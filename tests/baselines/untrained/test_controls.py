@@ -74,7 +74,8 @@ def test_a_dataset_gets_the_controls_whose_inputs_it_has():
 def test_text_predictors_import_nothing_heavy():
     program = (
         "import ctxcap, sys\n"
+        "from ctxcap.benchmark.install import HEAVY_PACKAGES\n"
         f"for name in 'lead constant template names context title'.split(): ctxcap.predict(name, {str(NEWS)!r})\n"
-        "assert not {'torch', 'datasets', 'av'} & set(sys.modules)"
+        "assert not HEAVY_PACKAGES.keys() & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
