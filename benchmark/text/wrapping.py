@@ -59,7 +59,7 @@ _NUMBERED = re.compile(r"^ *\d{1,2}[.)] +", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*`\\/])((?:\\?\*){1,3}|__|`)(?![\s*`_])([^*`\n]{1,2000}?)(?<![\s\\_])\1(?![\w*`])")
 _AROUND_ALL = re.compile(r"\A(?:\*\*(\w[^*]*)|_([^\W_][^_]*)_)\Z")  # bold that was cut off, or italics
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\(https?://[^\s()]{1,500}\)")
-_HTML = re.compile(r"<(b|i|u|p|em|strong|span|div)>([^<>]*)</\1>")
+_HTML = re.compile(r"<(b|i|u|p|em|strong|span|div)>((?:[^<]|<(?![a-z/]))*+)</\1>")
 
 _NAME = r"(?:caption|description|summary|narration|sentence|answer|response|output|alt[- ]text|AD)"
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright)[!,.]\s+"
@@ -68,6 +68,7 @@ _INTRODUCTION = re.compile(
     rf"[^:\n]{{0,100}}?\b(?:{_NAME}|option)s?\b(?:[^:\n]{{0,150}}:|[^:\n]{{0,150}}\n)"
     rf"|{_ASSENT}(?:here(?:['’]s| is| it is| you go)|I(?: can| will|['’]ll|['’]d))\b[^:\n]{{0,150}}[:\n]"
     r"|(?:sure|certainly|of course|absolutely)!\s"
+    rf"|the (?:final )?{_NAME} (?:is|would be):"
     rf"|(?:an?|the|one) (?:possible|suitable|good|fitting|concise) {_NAME}\b[^:\n]{{0,80}}:",
     re.IGNORECASE,
 )
@@ -75,6 +76,14 @@ _LABEL = re.compile(
     rf"(?:(?:audio|video|image|final|short|suggested|generated|one-sentence) ){{0,2}}{_NAME} ?:(?=\s*\S)", re.IGNORECASE
 )
 _FINAL_ANSWER = re.compile(r"(?:^|(?<=[.!?] ))final (?:answer|caption) ?:", re.IGNORECASE | re.MULTILINE)
+_UNMARKED_NOTES = re.compile(
+    r"(?:reasoning|thoughts?|thinking|analysis):"
+    r"|(?:okay|alright|hmm|so), (?:so )?(?:the user|let me|let['’]s (?:see|think)|I need to)\b"
+    r"|the user (?:wants|asks for|is asking for) (?:me|a (?:\S+ )?(?:caption|description))\b"
+    r"|let me (?:think|analy[sz]e)\b",
+    re.IGNORECASE,
+)
+_LATER_LABEL = re.compile(rf"(?:^|(?<=[.!?] )){_LABEL.pattern}", re.IGNORECASE | re.MULTILINE)
 _SIGN_OFF = re.compile(
     r"(?:(?<=[.!?\"”] )|(?<=\n))(?:(?:Please l|L)et me know if|(?:I h|H)ope (?:this|that) helps|Would you like (?:me|a)"
     r"|Do you want me to|Feel free to|Is there anything else)\b"
@@ -83,7 +92,9 @@ _SIGN_OFF = re.compile(
 _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”')
 
 _ERROR = re.compile(
-    r"\W{0,2}(?:failed to (?:get|obtain|generate|load|process|fetch|connect|read|decode|open|parse|call)\b"
+    r"\W{0,2}(?:failed to (?:get|obtain|generate|load|process|fetch|connect|read|decode|open|parse|call)\b(?![^:]*, )"
+    r"|(?:unable to|could not) (?:generate|process|load|caption|describe)\b(?![^:]*, )|(?:video|image|file) not found"
+    r"|no (?:response|caption|answer|output)(?: (?:was )?(?:generated|available|returned))?\W*$|(?-i:[A-Z]+_ERROR)\b"
     r"|(?:(?:api|http|server|connection|request|generation|inference) )?(?:error|exception)"
     r"(?: ?[:\]>]| code\b| \d{3}\b| (?:occurred|processing|generating|during|while|calling|loading)\b|\W*$)"
     r"|(?:(?:api|request|generation|inference|api call) )?(?:failed|timed out|timeout)(?::|\W*$)|an error occurred"
@@ -114,7 +125,8 @@ def unwrap(answer: str) -> Unwrapped:
     """The caption in a model's answer. Unwrapping that caption again changes nothing."""
     text = answer.strip()
     found: dict[str, None] = {}
-    for _ in range(0 if _BARE_SENTENCE.fullmatch(text) else _DEPTH):
+    is_bare = _BARE_SENTENCE.fullmatch(text) and not _UNMARKED_NOTES.match(text)
+    for _ in range(0 if is_bare else _DEPTH):
         before = text
         for kind, step in _STEPS:
             if (bare := step(text).strip()) != text:
@@ -148,6 +160,14 @@ def _without_notes(text: str) -> str:
     if closed and not _TOKEN.sub("", answer).strip() and (start := _NOTES_START.search(closed[0])):
         return closed[0][: start.start()]  # the notes follow the caption
     return answer
+
+
+def _without_unmarked_notes(text: str) -> str:
+    """Only a label such as "Caption:" shows where they end."""
+    if not _UNMARKED_NOTES.match(text):
+        return text
+    _, *labelled = _LATER_LABEL.split(text)
+    return labelled[-1] if labelled else ""
 
 
 def _between_answer_marks(text: str) -> str:
@@ -202,6 +222,7 @@ _STEPS: tuple[tuple[str, Callable[[str], str]], ...] = (
     ("Markdown", _without_markdown),
     ("HTML", partial(_HTML.sub, r"\2")),
     ("JSON", _without_json),
+    ("reasoning", _without_unmarked_notes),
     ("remarks to the user", _without_remarks),
 )
 _DEPTH = 20  # layers of one kind; real answers have two or three

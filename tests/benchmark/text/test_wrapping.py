@@ -23,6 +23,8 @@ NOTES = [
     "It is grey and has long legs. Final answer: {}",
 ]
 REMARKS = [
+    "Reasoning: it is a bird.\n**Caption:** {}",
+    "The caption is: {}",
     "Here is the caption: {}",
     'Sure! Here’s a one-sentence audio description for the clip:\n\n"{}"',
     "**Caption:** {}",
@@ -49,6 +51,8 @@ PLAIN = [
     "Here is a man with a dog.",
     "A caption reads: Six years later.",
     "Error messages fill the screen.",
+    "Unable to load the boat, he sits down.",
+    "The user wants a bigger screen.",
     "Failed talks end in a strike.",
     "Sorry for himself, he sits down.",
     "1. FC Köln wins the cup.",
@@ -90,6 +94,8 @@ def test_a_plain_caption_stays_as_it_is(caption):
         ("<think>People.</think>I cannot identify people in pictures.", "a refusal"),
         ("As an AI, I have no eyes.", "a refusal"),
         ("<think>First I should look at", "reasoning without a caption"),
+        ("Okay, the user wants a caption, so I should", "reasoning without a caption"),
+        ("No caption generated.", "an error message"),
         ("<think>A bird.</think>", "reasoning without a caption"),
         ("<pad></s>", "special tokens without a caption"),
     ],
