@@ -52,19 +52,14 @@ def match_by_reference(file: CaptionFile, references: References, label: str) ->
     return [replace(record, id=references.items[chosen[row]].id) for row, record in enumerate(file.records)]
 
 
-def refuse_other_references(records: Sequence[Record], references: References, label: str) -> None:
-    """For rows that were matched by id or by order: the references that they repeat show whether that was right."""
+def misplaced_rows(records: Sequence[Record], references: References) -> list[Record]:
+    """Of rows that were matched by id or by order, those that repeat another item's reference."""
     if not any(record.reference for record in records):
-        return
+        return []
     own = {item.id: set(map(_words, item.captions)) for item in references.items}
     every = set().union(*own.values())
     quoted = [(record, words) for record in records if record.id in own and (words := _words(record.reference))]
-    if wrong := [record for record, words in quoted if words in every and words not in own[str(record.id)]]:
-        raise InputError(
-            f"{label}, {first_few([record.where for record in wrong])}: the row would be scored as the item "
-            f"{wrong[0].id} of {references.source}, but it has another item's reference, {wrong[0].reference!r:.100}. "
-            "Take out any --id-column and the file's own ids, so that its rows are matched by their references."
-        )
+    return [record for record, words in quoted if words in every and words not in own[str(record.id)]]
 
 
 def _words(text: str) -> str:

@@ -17,7 +17,7 @@ from ..text.languages import lacks_spaces, unspaced
 from .columns import USUAL_IDS
 from .ids import refuse_shifted_ids, respellings
 from .lsmdc_files import read_annotation_file
-from .matching import match_by_reference, refuse_other_references
+from .matching import match_by_reference, misplaced_rows
 from .options import Columns, Wrapping
 from .records import CaptionFile, Record, read_prediction_file
 from .references import CAPTION_LIMIT, References, python_records
@@ -89,9 +89,18 @@ def _with_ids(
         return match_by_reference(file, references, label)
     if all(record.id is None for record in records):
         records = _by_order(records, references, label, is_file=file is not None)
-    refuse_other_references(records, references, label)
     respelled = respellings((record.id or "" for record in records), {item.id for item in references.items})
-    return [replace(record, id=respelled[record.id]) if record.id in respelled else record for record in records]
+    records = [replace(record, id=respelled[record.id]) if record.id in respelled else record for record in records]
+    if not (wrong := misplaced_rows(records, references)):
+        return records
+    if file is not None and file.id_column not in (None, *USUAL_IDS):
+        log.info("%s: %r numbers the rows of another table, so they go by their references.", label, file.id_column)
+        return match_by_reference(file, references, label)
+    raise InputError(
+        f"{label}, {first_few([record.where for record in wrong])}: the row would be scored as the item {wrong[0].id} "
+        f"of {references.source}, but it has another item's reference, {wrong[0].reference!r:.100}. Take out any "
+        "--id-column and the file's own ids, so that its rows are matched by their references."
+    )
 
 
 def _checked(

@@ -140,10 +140,10 @@ def _references(path: Path, table: Table, columns: Columns, *, has_predictions: 
     system = prediction_column(table, columns.caption, None) if has_predictions else system_column(table)
     id_column = reference_id_column(table, columns.reference_id or (columns.id if has_predictions else None))
     groups = [name for name in GROUP_COLUMNS if name in table.names]
-    if id_column in FILM_COLUMNS and system and columns.reference_id is None and table.varies(system, within=id_column):
-        # An item has one prediction, so this column names the film, and each row is an item.
-        groups.append(id_column)
-        id_column = None
+    if id_column and system and columns.reference_id is None and _names_films(table, id_column, system):
+        id_column = None  # each row is an item
+    if system:
+        groups += [name for name in FILM_COLUMNS if name in table.names and name != id_column]
     if columns.group is not None:
         groups = [table.named(columns.group, "--group-column")]
     taken = (id_column, system if has_predictions else None)
@@ -159,6 +159,15 @@ def _references(path: Path, table: Table, columns: Columns, *, has_predictions: 
         )
     records = _records(table, id_column, caption_columns, None)
     return CaptionFile(records, table, id_column, caption_columns, group_column=next(iter(groups), None))
+
+
+def _names_films(table: Table, column: str, system: str) -> bool:
+    """Whether rows that agree in a column are the clips of a film, and not one clip's references.
+
+    A clip has one prediction. A control may write one for a whole film, so audio description's files go by their names.
+    """
+    has_repeats = len(set(table.ids(column))) < len(table.rows)
+    return column in FILM_COLUMNS and has_repeats and (system == "text_gen" or table.varies(system, within=column))
 
 
 def _records(table: Table, id_column: str | None, columns: list[str], known: Sequence[str] | None) -> list[Record]:

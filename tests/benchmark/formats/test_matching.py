@@ -106,9 +106,17 @@ def test_a_file_with_both_columns_is_scored_alone(references, tmp_path, header, 
 
 
 def test_files_with_both_columns_are_compared_alone(tmp_path):
-    files = [write(tmp_path / "a.csv", AUTOAD_III), write(tmp_path / "b.csv", SHOT_BY_SHOT, [4, 5, 2, 0, 1, 3])]
+    files = [write(tmp_path / "a.csv", AUTOAD_ZERO, [4, 5, 2, 0, 1, 3]), write(tmp_path / "b.csv", SHOT_BY_SHOT)]
     [result] = compare(files, metrics="rouge_l")
     assert (result.n, result.metrics["rouge_l"].difference) == (6, 0)
+
+
+@pytest.mark.parametrize("rows", [ROWS, ROWS[:4]], ids=["two films", "one film"])
+def test_one_caption_for_a_whole_film_leaves_each_row_an_item(tmp_path, rows):
+    table = [[film, reference, f"Someone in {film} waves."] for film, reference, _ in rows]
+    published.write_table(tmp_path / "p.csv", AUTOAD_III.split(","), table)
+    items = score(tmp_path / "p.csv", metrics="rouge_l").references.items
+    assert [(item.group, *item.captions) for item in items] == [row[:2] for row in rows]
 
 
 def test_a_row_for_each_reference_repeats_the_prediction(tmp_path):
