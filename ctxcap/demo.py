@@ -1,9 +1,9 @@
 """The whole chain on two invented samples: raw files, dataset, training, predictions, scores and sites."""
 
 import logging
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from .baselines.predict import predict
@@ -18,6 +18,7 @@ from .builders.news.build import build_news_video
 from .builders.news.report import summary as news_summary
 from .builders.sample import films, news
 from .controls import add_controls
+from .leaderboard.board import SITE
 from .leaderboard.build import build_leaderboard
 from .leaderboard.entering import add_entry
 from .leaderboard.keeping import init_leaderboard
@@ -87,9 +88,6 @@ def _report(folder: Path, offline: bool) -> Iterator[str]:
         predictions=folder / "news-predictions",
         board=folder / "news-board",
     )
-    for sample in (film_sample, news_sample):
-        shutil.rmtree(sample.runs, ignore_errors=True)
-        shutil.rmtree(sample.predictions, ignore_errors=True)
     yield from _films(film_sample, offline)
     yield from _news(news_sample, offline)
 
@@ -97,21 +95,18 @@ def _report(folder: Path, offline: bool) -> Iterator[str]:
 def _films(sample: _Sample, offline: bool) -> Iterator[str]:
     # The films are too short for their clocks to be estimated, and are known to need no correction.
     clocks = dict.fromkeys(films.write_film_sample(sample.raw), (1, 0))
+    # A window would hold the whole of so short a screenplay, and every clip would have the same context.
+    build = partial(build_lsmdc_context, sample.raw, sample.dataset, clocks=clocks, context="scene")
 
     # The first table needs no model, so that there is something to read while the models download.
-    build_lsmdc_context(sample.raw, sample.dataset, clocks=clocks)
+    build()
     yield sample.notice
     yield film_summary(read_manifest(sample.dataset))
-    _predict(sample, ["lead", "nearest"])
-    yield _rank(sample, metrics=[*TEXT_METRICS, "name_recovery", "name_f1"])
-    if offline:
-        return
-
-    yield "Next, the same films get frame features, a trained model, and the metrics that need a model."
-    build_lsmdc_context(sample.raw, sample.dataset, clocks=clocks, features=_FEATURES)
-    _predict(sample, ["lead", "nearest"])  # again, or the board would warn that they come from another build
-    _train_and_predict(sample, ["s2vt-pointer"])
-    yield _rank(sample, metrics=None)
+    yield _rank(sample, ["lead", "nearest"], [], metrics=[*TEXT_METRICS, "name_recovery", "name_f1"])
+    if not offline:
+        yield "Next, the same films get frame features, a trained model, and the metrics that need a model."
+        build(features=_FEATURES)
+        yield _rank(sample, ["lead", "nearest"], ["s2vt-pointer"], metrics=None)
 
 
 def _news(sample: _Sample, offline: bool) -> Iterator[str]:
@@ -122,40 +117,44 @@ def _news(sample: _Sample, offline: bool) -> Iterator[str]:
         build_news_video(sample.raw, sample.dataset, features=_FEATURES)
     yield sample.notice
     yield news_summary(read_manifest(sample.dataset))
-    _predict(sample, ["lead"])
-    if not offline:
-        yield (
-            "Next, six small models are trained. The sample's captions follow a few patterns, so a model may learn to "
-            "write them word for word. ctxcap then warns, because on real data that would be a sign of a leak."
-        )
-        _train_and_predict(sample, _NEWS_MODELS)
-    yield _rank(sample, metrics=TEXT_METRICS if offline else None)
+    if offline:
+        yield _rank(sample, ["lead"], [], metrics=TEXT_METRICS)
+    else:
+        yield "Next, six small models are trained. Only the video shows what happens, and only the article says who."
+        yield _rank(sample, ["lead"], _NEWS_MODELS, metrics=None)
 
 
-def _predict(sample: _Sample, models: Sequence[str]) -> None:
-    for model in models:
-        predict(model, sample.dataset, out=sample.predictions / f"{model}.jsonl")
+def _rank(sample: _Sample, untrained: Sequence[str], trained: Sequence[str], *, metrics: Sequence[str] | None) -> str:
+    """Put these models and the task's controls on the board. Without `metrics`, it has the task's.
 
-
-def _train_and_predict(sample: _Sample, models: Sequence[str]) -> None:
-    from .baselines.training.train import train
-
-    for model in models:
-        log.info("Training %s on %s.", model, sample.dataset.name)
-        run = train(model, sample.dataset, sample.runs / model, preset="small", settings=_SETTINGS)
-        page = run / "explanation.html" if settings_for(model).pointer else None
-        predict(run, sample.dataset, out=sample.predictions / f"{model}.jsonl", explain=page)
-
-
-def _rank(sample: _Sample, *, metrics: Sequence[str] | None) -> str:
-    """Put the predictions and the task's controls on a new board. Without `metrics`, it has the task's."""
-    shutil.rmtree(sample.board, ignore_errors=True)
+    Only the demo's own files are replaced, so an entry or a run that the user added stays.
+    """
     init_leaderboard(
-        sample.board, sample.dataset, metrics=metrics, title=sample.title, notice=sample.notice, is_open=True
+        sample.board,
+        sample.dataset,
+        metrics=metrics,
+        title=sample.title,
+        notice=sample.notice,
+        is_open=True,
+        overwrite=True,
     )
-    for path in sorted(sample.predictions.glob("*.jsonl")):
-        add_entry(sample.board, path, dataset=sample.dataset, model=path.stem, authors="ctxcap", saw="none")
+    for model in (*untrained, *trained):
+        path = sample.predictions / f"{model}.jsonl"
+        if model in trained:
+            run = _train(sample, model)
+            page = run / "explanation.html" if settings_for(model).pointer else None
+            predict(run, sample.dataset, out=path, explain=page, overwrite=True)
+        else:
+            predict(model, sample.dataset, out=path, overwrite=True)
+        add_entry(sample.board, path, dataset=sample.dataset, model=model, authors="ctxcap", saw="none", replace=True)
     add_controls(sample.board, sample.dataset)
     ranked = build_leaderboard(sample.board)
-    site = sample.board / "site"
-    return f"{ranked}\n\nDataset:     {sample.dataset}\nPredictions: {sample.predictions}\nSite:        {site / PAGE}"
+    site = sample.board / SITE / PAGE
+    return f"{ranked}\n\nDataset:     {sample.dataset}\nPredictions: {sample.predictions}\nSite:        {site}"
+
+
+def _train(sample: _Sample, model: str) -> Path:
+    from .baselines.training.train import train
+
+    log.info("Training %s on %s.", model, sample.dataset.name)
+    return train(model, sample.dataset, sample.runs / model, preset="small", settings=_SETTINGS, overwrite=True)

@@ -1,3 +1,4 @@
+import logging
 import os
 import socket
 import subprocess
@@ -100,7 +101,14 @@ def whole_demo(tmp_path_factory, hub):
     from ctxcap import run_demo
 
     folder = tmp_path_factory.mktemp("whole-demo")
-    run_demo(folder)
+    handler = logging.FileHandler(tmp_path_factory.getbasetemp() / "whole-demo-warnings.txt")
+    handler.setLevel(logging.WARNING)
+    logging.getLogger("ctxcap").addHandler(handler)
+    try:
+        run_demo(folder)
+    finally:
+        logging.getLogger("ctxcap").removeHandler(handler)
+        handler.close()
     return folder
 
 

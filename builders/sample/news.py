@@ -23,13 +23,32 @@ NOTICE = (
 )
 
 _SIZES = {"train": 150, "validation": 18, "test": 36}
+# Nothing tells a model the wording or the number, so none can write the captions word for word.
 _CAPTIONS = {
-    "protest": "Crowds protest against {person} in the streets of {town}.",
-    "flood": "Rescuers evacuate {person} as floods cover {town}.",
-    "fire": "A fire at night injures {person} and burns homes in {town}.",
-    "meeting": "{person} meets local leaders for talks in {town}.",
-    "arrest": "Police arrest {person} outside a court in {town}.",
-    "arrival": "{person} arrives by plane for a visit to {town}.",
+    "protest": (
+        "Crowds protest against {person} in the streets of {town}, and {number} shops close.",
+        "Crowds protest against {person} as {number} banners fill {town}.",
+    ),
+    "flood": (
+        "Rescuers evacuate {person} as floods cover {number} farms near {town}.",
+        "Rescuers evacuate {person} and {number} others when floods reach {town}.",
+    ),
+    "fire": (
+        "A fire at night injures {person} and burns {number} homes in {town}.",
+        "A fire injures {person} and leaves {number} families of {town} homeless.",
+    ),
+    "meeting": (
+        "{person} meets {number} local leaders for talks in {town}.",
+        "{person} meets leaders of {town} for talks that last {number} minutes.",
+    ),
+    "arrest": (
+        "Police arrest {person} outside a court in {town} after {number} days.",
+        "Police arrest {person} on {number} charges in {town}.",
+    ),
+    "arrival": (
+        "{person} arrives by plane with {number} guests for a visit to {town}.",
+        "{person} arrives in {town} by plane, {number} minutes late.",
+    ),
 }
 _OPENINGS = (
     "All eyes in {town} were on {person} on {weekday}, residents said.",
@@ -57,7 +76,7 @@ def write_news_sample(raw: Path) -> None:
         kind, day = chance.choice(list(_CAPTIONS)), date(2016, 1, 1) + timedelta(number // 2)
         person, other = (f"{chance.choice(_GIVEN)} {next(families)}" for _ in range(2))
         names = {"person": person, "other": other, "town": next(towns), "elsewhere": next(towns)}
-        caption = _CAPTIONS[kind].format(**names)
+        caption = chance.choice(_CAPTIONS[kind]).format(**names, number=chance.randint(2, 99))
         _write_video(raw, key, f"{kind.title()} in {names['town']}", caption, names["town"], day)
         render(raw / "videos" / f"vid.{key}.mp4", kind, chance)
         lines = [chance.choice(_OPENINGS), *chance.sample(_BACKGROUND, 4)]
@@ -65,9 +84,6 @@ def write_news_sample(raw: Path) -> None:
         _write_page(raw, key, f"{names['town']} talks of {person}", body, day)
         if number % 50 == 0:  # a page that prints the description, which the builder must pass over
             _write_page(raw, f"{key}-wire", f"From the wires: {names['town']}", [caption, *body[1:]], day)
-    # Two for the builder to drop.
-    _write_video(raw, "fiction-long", "The year in review", "A look back at the year.", "review", day, duration=900)
-    _write_video(raw, "fiction-graphic", "Floods", "Videographic on how floods form.", "floods", day)
     write_text(raw / "NOTICE.txt", textwrap.fill(NOTICE, 100) + "\n")
 
 
@@ -88,7 +104,7 @@ def _names(endings: tuple[str, ...], chance: random.Random) -> Iterator[str]:
     return iter(chance.sample(names, len(names)))
 
 
-def _write_video(raw: Path, key: str, title: str, caption: str, tag: str, day: date, duration: int = 3) -> None:
+def _write_video(raw: Path, key: str, title: str, caption: str, tag: str, day: date) -> None:
     info = {
         "id": key,
         "title": title,
@@ -96,7 +112,7 @@ def _write_video(raw: Path, key: str, title: str, caption: str, tag: str, day: d
         "tags": ["NEWS", "Fiction Wire", tag],
         "uploader": "Fiction Wire",
         "upload_date": f"{day:%Y%m%d}",
-        "duration": duration,
+        "duration": 3,
         "webpage_url": f"https://wire.example/videos/{key}",
     }
     write_text(raw / "videos" / f"vid.{key}.info.json", json.dumps(info, indent=1))

@@ -48,3 +48,10 @@ def test_a_run_holds_no_pickle_and_no_word_of_the_test_split(whole_demo, news):
 def test_the_films_predictions_are_all_of_the_build_that_is_ranked(whole_demo):
     builds = [read_provenance(path).dataset_hash for path in (whole_demo / "predictions").glob("*.jsonl")]
     assert builds == [read_manifest(whole_demo / "lsmdc-context").hash] * 3
+
+
+def test_the_demo_warns_of_nothing_and_its_board_tells_the_systems_apart(whole_demo):
+    assert (whole_demo.parent / "whole-demo-warnings.txt").read_text() == ""
+    standings = json.loads((whole_demo / "news-board/site/leaderboard.json").read_text())["standings"]
+    assert {row["system"] for row in standings[:2]} == {"kavd", "s2vt-pointer"}
+    assert standings[0]["scores"]["fact_score"] < 90 and standings[-1]["rank"] > 2

@@ -1,4 +1,5 @@
 import ast
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -60,7 +61,9 @@ def test_help_and_text_metrics_import_nothing_heavy(demo, command):
 @pytest.mark.slow
 def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     (tmp_path / "benchmark.py").write_text("raise SystemExit('shadowed')")
-    printed = cli("demo", "--offline", cwd=tmp_path).stdout
+    done = cli("demo", "--offline", cwd=tmp_path)
+    printed = done.stdout
+    assert "Warning" not in done.stderr
     assert "invented" in printed
     assert printed.index("nearest") < printed.index("lead")
     assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
@@ -82,6 +85,8 @@ def test_the_demo_shows_a_table_before_it_needs_a_model(tmp_path):
 
 @pytest.mark.slow
 def test_demo_runs_again_but_not_over_other_files(tmp_path):
-    assert ctxcap.run_demo(tmp_path / "demo", offline=True) == ctxcap.run_demo(tmp_path / "demo", offline=True)
+    ctxcap.run_demo(tmp_path / "demo", offline=True)
+    mine = shutil.copytree(tmp_path / "demo/board/entries/lead", tmp_path / "demo/board/entries/mine")
+    assert "mine" in ctxcap.run_demo(tmp_path / "demo", offline=True) and mine.exists()
     with pytest.raises(ctxcap.InputError, match="other files"):
         ctxcap.run_demo(tmp_path)
