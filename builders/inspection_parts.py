@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..benchmark.dataset.manifest import Row
+from ..benchmark.dataset.manifest import Dropped, Row
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,7 @@ class ContextSource:
     note: str = ""  # such as its date and its retrieval score
     url: str | None = None
     place: int | None = None  # the offset in the text of the sentence at the clip's place
+    join: int | None = None  # the offset at which the text goes on from a separate place in its source
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,4 @@ class Inspection:
     confidence_name: str | None = None  # if the notes give one
     terms: Mapping[str, str] = field(default_factory=dict)  # what each of its figures means, and what is usual
     gallery: Gallery | None = None
+    dropped_groups: Sequence[Dropped] = ()  # such as films, each of which was left out whole

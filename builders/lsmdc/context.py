@@ -36,6 +36,7 @@ class Sentence:
 class Context:
     text: str
     offset: int  # of the sentence at the clip's place
+    join: int | None = None  # the offset at which a second, separate piece of the screenplay begins
 
 
 class Narration:
@@ -93,7 +94,8 @@ class Narration:
             goes_on = chosen[number - 1] == index - 1 and not self.sentences[index].starts_line
             parts.append((" " if goes_on else "\n") + self.sentences[index].text)
         at = bisect_left(chosen, place, hi=len(chosen) - 1)
-        return Context("".join(parts)[1:], sum(map(len, parts[:at])))
+        gap = next((number for number in range(1, len(chosen)) if chosen[number] > chosen[number - 1] + 1), None)
+        return Context("".join(parts)[1:], sum(map(len, parts[:at])), gap and sum(map(len, parts[:gap])))
 
     def _window(self, place: int, limit: int) -> range:
         """Grow by whole sentences, on the side that has fewer tokens so far."""

@@ -75,6 +75,7 @@ def process_film(job: FilmJob) -> dict[str, Any]:
         "doubtful": _doubtful(timeline.support.stretches, placed),
         "without_context": sum(placement.place == NOWHERE for _, placement in placed),
         "second_places": {clip.id: at.second_place for clip, at in placed if at.second_place is not None},
+        "joins": maker.joins({clip.id: at for clip, at in placed}),
     }
     return {"rows": rows, "figures": figures, "screenplay": maker.screenplay_key}
 

@@ -1,18 +1,21 @@
 """LSMDC-Context's part of the page that `inspect` writes: each film's alignment, and each clip's place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...benchmark.dataset.folder import Split
-from ...benchmark.dataset.manifest import Manifest, Row
+from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.text.clock import clock_time
 from ..inspection_parts import ContextSource, Gallery, Inspection, Plot, Point, RowNotes, Stretch
 from .alignment.support import DOUBTFUL
 from .manifest_parts import Doubt, Film, read_details
-from .rows import NOWHERE
+from .rows import NOWHERE, STAR
 
 _WEAK = 0.5  # confidence
+_CLIP_TIMES = re.compile(r"_[\d.]+-[\d.]+\Z")  # the end of a clip's id
 
 _EXPLANATION = (
     "The build places each clip in the screenplay by matching the subtitles with the screenplay's dialogue. A dot is "
@@ -33,6 +36,10 @@ _TERMS = {
         "and 0.2 two minutes from it. Most clips of a well aligned film are over 0.5, and long scenes without "
         "speech are lower. It is not a probability."
     ),
+    "Joined context": (
+        "Where the film jumps in the screenplay close to a clip, the clip may belong on either side. Its context then "
+        "has a piece from each. The page marks the join, which the text that a model reads does not."
+    ),
     "Doubtful stretch": (
         f"A part of a film in which the confidence is under {DOUBTFUL}. Its clips' places are estimates. Where no "
         "estimate is possible, the confidence is 0, and the clips have no context and no dot."
@@ -43,6 +50,7 @@ _TERMS = {
 def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
     films = read_details(manifest).films
     clips = _clips_by_film(splits)
+    dropped = _dropped_films(manifest)
     gallery = Gallery(
         title="Alignment",
         explanation=_EXPLANATION,
@@ -52,28 +60,50 @@ def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
         weak_label=f"confidence under {_WEAK}",
         plots=[_plot(film, clips[film.film]) for film in films],
     )
-    doubts = {film.film: film.doubtful or [] for film in films}
     return Inspection(
         group_name="Film",
-        notes=partial(_notes, doubts),
+        notes=partial(_notes, {film.film: film for film in films}),
         confidence_name="alignment confidence",
         terms=_TERMS,
         gallery=gallery,
+        dropped_groups=dropped,
     )
 
 
-def _notes(doubts: dict[str, list[Doubt]], row: Row) -> RowNotes:
+def _dropped_films(manifest: Manifest) -> list[Dropped]:
+    """Those that have no row with a context, whether they were left out at once or clip by clip."""
+    kept = {_film_of(row.id) for row in manifest.rows if row.config != STAR}
+    films: dict[str, Dropped] = {}
+    for each in manifest.dropped:
+        film = _film_of(each.item)
+        if each.config != STAR and film not in kept:
+            first = films.get(film, replace(each, item=film, rows=0))
+            films[film] = replace(first, rows=first.rows + each.rows)
+    return list(films.values())
+
+
+def _film_of(item: str) -> str:
+    return _CLIP_TIMES.sub("", item)
+
+
+def _notes(films: dict[str, Film], row: Row) -> RowNotes:
     facts = {"Time in the film": f"{clock_time(row['start'])} to {clock_time(row['end'])}"}
     if "alignment_confidence" not in row:
         return RowNotes(group=row["film"], facts=facts)
     facts["Alignment confidence"] = f"{row['alignment_confidence']:.2f}"
+    film = films.get(row["film"])
+    join = (film.joins or {}).get(row["id"]) if film else None
+    if join:
+        facts["Context"] = "joined from two places"
+    elif film and film.joins is None and row["id"] in film.second_places:
+        facts["Context"] = "joined from two places; build the dataset again to see where"
     return RowNotes(
         group=row["film"],
-        sources=[ContextSource("Screenplay", row["scene_heading"], place=row["context_position"])],
+        sources=[ContextSource("Screenplay", row["scene_heading"], place=row["context_position"], join=join)],
         facts=facts,
         warnings=[
             f"The clip is in the doubtful stretch from {_times(doubt)}. {doubt.reason}"
-            for doubt in doubts.get(row["film"], [])
+            for doubt in (film and film.doubtful) or []
             if _holds(doubt, row)
         ],
         confidence=row["alignment_confidence"],
@@ -92,7 +122,7 @@ def _clips_by_film(splits: Sequence[Split]) -> dict[str, list[Row]]:
 
 
 def _plot(film: Film, clips: Sequence[Row]) -> Plot:
-    note = f"In the {film.split} split." if film.kept else "Left out, so its dots are grey and lead to no rows."
+    note = f"In the {film.split} split." if film.kept else "Its dots are grey, and lead to no rows."
     note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
     if film.doubtful is None:
         note += " This build did not look for doubtful stretches; build it again to see them."

@@ -68,6 +68,7 @@ class Film:
     doubtful: list[Doubt] | None = None  # version 0.1.0 did not look for any
     without_context: int = 0
     second_places: dict[str, int] = field(default_factory=dict)  # by clip id
+    joins: dict[str, int] | None = None  # by clip id, where its context's second piece begins; not kept before 0.3.0
     alignment: SomeClips | None = None  # of a film that was left out, and so has no rows
 
 

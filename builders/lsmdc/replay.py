@@ -41,6 +41,7 @@ class _Replay:
             key: place for film in self._listed.details.films for key, place in film.second_places.items()
         }
         self.screenplays: dict[str, str] = {}
+        self._joins: dict[str, dict[str, int]] = {}
         self.kept: KeptFilms = {AD: {}, SCRIPT: {}, STAR: {}}
         paths = self._folder.annotation_files()
         for path in paths:
@@ -59,7 +60,7 @@ class _Replay:
                 step = self._build.work.step(rows, rows.copy)  # on disk, so that one film at a time is in memory
                 self.kept[config][film] = partial(read_step, step)
         films = [
-            replace(each, clips=len(wanted[each.config, each.film]))
+            replace(each, clips=len(wanted[each.config, each.film]), joins=self._joins[each.film])
             for each in self._listed.details.films
             if each.film in self.kept.get(each.config, {})
         ]
@@ -96,6 +97,7 @@ class _Replay:
         placements = _moved(maker, [self._placement(clip) for clip in clips], [clip.contexts for clip in clips])
         if placements is None:
             return drop("another screenplay", f"{name} is not the draft that the manifest's places are in. Get that.")
+        self._joins[film] = maker.joins({clip.id: at for clip, at in zip(clips, placements, strict=True)})
         rows = []
         for listed, placement in zip(clips, placements, strict=True):
             clip = self._clips[listed.id]

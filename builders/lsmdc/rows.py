@@ -81,6 +81,11 @@ class RowMaker:
         kind: ContextKind = "window" if placement.is_doubtful else self._kind
         return self.narration.context(placement.place, kind, self._tokens, placement.second_place)
 
+    def joins(self, placements: Mapping[str, Placement]) -> dict[str, int]:
+        """By clip id, for the contexts that are two separate pieces."""
+        found = {key: self.context(at).join for key, at in placements.items() if at.second_place is not None}
+        return {key: join for key, join in found.items() if join}
+
     def row(self, clip: Clip, caption: str, placement: Placement) -> Row:
         context = None if placement.place == NOWHERE else self.context(placement)
         heading = ""

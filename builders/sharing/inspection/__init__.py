@@ -35,7 +35,7 @@ def inspect_dataset(
     if out is not None:
         raw_folder = None if raw is None else Path(raw)
         with output_file(out, "inspect", inputs=[dataset, raw], overwrite=overwrite).writing() as path:
-            write_text(path, inspection_page(Path(dataset), manifest, raw_folder, rows_with_frames))
+            write_text(path, inspection_page(Path(dataset), manifest, raw_folder, rows_with_frames, Path(out)))
     return "\n\n".join(
         [
             f"{title_of(manifest)}, whose rows have the hash {manifest.hash}",

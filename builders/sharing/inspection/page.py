@@ -15,7 +15,7 @@ from ...registry import builder_of
 from ...writer.card import title_of
 from ...writer.summary import group_drops, statistics_table
 from .rows import JudgedRow, judge_rows, rows_for_script
-from .videos import videos_for_script
+from .videos import raw_address, videos_for_script
 
 _MOST_LISTED_GROUPS = 1000  # in the filter; the search finds any group
 
@@ -26,7 +26,7 @@ _OVERLAP = (
 )
 
 
-def inspection_page(folder: Path, manifest: Manifest, raw: Path | None, rows_with_frames: int) -> str:
+def inspection_page(folder: Path, manifest: Manifest, raw: Path | None, rows_with_frames: int, page: Path) -> str:
     configs = [] if manifest.without_text else manifest.text_configs
     splits = [
         split_of(folder, manifest, config, name)
@@ -53,6 +53,7 @@ def inspection_page(folder: Path, manifest: Manifest, raw: Path | None, rows_wit
         splits=list(dict.fromkeys(split.name for split in splits)),
         groups=sorted(groups) if len(groups) <= _MOST_LISTED_GROUPS and len(groups) < len(rows) else [],
         has_raw=raw is not None,
+        raw_address=raw and raw_address(raw, page),
         data=rows_for_script(rows, videos),
         axis_for=axis_for,
     )

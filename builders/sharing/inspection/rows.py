@@ -150,6 +150,7 @@ def _context_for_script(judged: JudgedRow, index: int, lines: _Lines) -> dict[st
         "link": web_link(source.url),
         "lines": lines.of(text),
         "place": None if source.place is None else _sentence_at(text, source.place),
+        "join": source.join,
         "names": ", ".join(names),
         "events": "; ".join(events),
     }

@@ -3,15 +3,18 @@
 import base64
 import io
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from ....benchmark.dataset.manifest import Row
 from ....benchmark.errors import InputError
-from ....benchmark.output.pages import web_link
+from ....benchmark.output.pages import video_link
 from ....benchmark.video.files import Clip, VideoFiles
 from .rows import JudgedRow
 
@@ -21,47 +24,54 @@ _FRAMES = 3
 _STRIP_SIZE = (660, 220)  # pixels that a row's frames fit within, side by side
 
 
-def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_frames: int) -> list[dict[str, str]]:
-    """For each row, whichever it has of `url`, `path`, `file`, `frames` and `error`."""
+def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_frames: int) -> list[dict[str, Any]]:
+    """For each row, whichever it has of `url`, `path`, `file`, `start`, `frames` and `error`.
+
+    A page is passed on, so nothing here says where the raw folder is.
+    """
     videos = [_published(judged.row) for judged in rows]
     if raw is None:
         return videos
-    files = VideoFiles(raw)
+    folder = raw.resolve()
+    files = VideoFiles(folder)
+    found = []
     for judged, video in zip(rows, videos, strict=True):
-        video |= _file(judged.row, files)
-    found = [(judged.row, video) for judged, video in zip(rows, videos, strict=True) if "file" in video]
+        if "path" in video:
+            with _noting_errors(video, folder):
+                clip = files.find(judged.row)
+                video |= {"file": clip.path.relative_to(folder).as_posix(), "start": int(clip.span.start or 0)}
+                found.append((clip, video))
     if rows and not found:
         log.warning("%s has none of the rows' videos, so the page has no frames. Check that it is the raw folder.", raw)
-    for row, video in tqdm(found[:rows_with_frames], "Frames", unit="row", disable=None, leave=False):
-        try:
-            video["frames"] = _strip(files.find(row))
-        except InputError as error:
-            video["error"] = str(error)
+    for clip, video in tqdm(found[:rows_with_frames], "Frames", unit="row", disable=None, leave=False):
+        with _noting_errors(video, folder):
+            video["frames"] = _strip(clip)
     return videos
 
 
-def _published(row: Row) -> dict[str, str]:
-    links = {}
-    if url := web_link(row.get("video_url")):
-        links["url"] = url.partition("#")[0] + _start(row.get("video_start"))
-    if row.get("video_path"):
-        links["path"] = row["video_path"]
-    return links
-
-
-def _file(row: Row, files: VideoFiles) -> dict[str, str]:
-    if not row.get("video_path"):
-        return {}
+def raw_address(raw: Path, page: Path) -> str:
+    """The way from the page to the raw folder, or "" if that would name the user's other folders."""
+    start = page.resolve().parent
     try:
-        clip = files.find(row)
+        way = Path(os.path.relpath(raw.resolve(), start))
+    except ValueError:  # they are on two drives
+        return ""
+    names = [part for part in way.parts if part != ".."]
+    is_in_a_project = ".." not in way.parts and start not in Path.home().parents
+    return way.as_posix() if len(names) <= 1 or is_in_a_project else ""
+
+
+@contextmanager
+def _noting_errors(video: dict[str, Any], raw: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        return {"error": str(error)}
-    return {"file": clip.path.absolute().as_uri() + _start(clip.span.start)}
+        video["error"] = str(error).replace(str(raw), "RAW")
 
 
-def _start(seconds: float | None) -> str:
-    """The end of an address that makes YouTube, or a browser's own player, start at the clip."""
-    return f"#t={int(seconds)}" if seconds else ""
+def _published(row: Row) -> dict[str, Any]:
+    links = {"url": video_link(row.get("video_url"), row.get("video_start")), "path": row.get("video_path")}
+    return {key: value for key, value in links.items() if value}
 
 
 def _strip(clip: Clip) -> str:

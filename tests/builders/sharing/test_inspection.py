@@ -166,7 +166,64 @@ def test_every_dropped_item_is_listed_with_its_detail_and_printed(open_page, fil
     assert page.locator("figure", has_text=LOW).locator("circle").count() > 50
 
     page.fill("#search", LOW)
-    assert f"{LOW} was left out. Mean caption/context overlap" in page.inner_text("#items")
+    assert f"{LOW} was left out. Mean caption/context overlap" in page.inner_text("#rows")
+
+
+@pytest.mark.usefixtures("any_width")
+def test_dropped_films_are_named_at_the_top_on_their_plots_and_in_the_filter(open_page, film_page):
+    page = open_page(film_page)
+    assert f"26 films were left out: {LOW} (low overlap)" in page.inner_text("#dropped-groups")
+    assert page.locator("figure", has_text=LOW).locator(".tag").inner_text() == "left out: low overlap"
+    page.click("#dropped-groups a")
+    assert page.locator("#whole-groups tbody th").all_inner_texts() == [LOW, *WITHOUT_SCREENPLAY]
+    page.select_option("#group", WITHOUT_SCREENPLAY[3])
+    assert f"{WITHOUT_SCREENPLAY[3]} was left out." in page.inner_text("#rows")
+    page.select_option("#group", "")
+    page.fill("#search", "180")
+    assert shown_ids(page) and f"{LOW} was left out." in page.inner_text("#rows")
+
+
+@pytest.mark.usefixtures("any_width")
+def test_a_search_for_a_film_and_a_word_finds_that_film_s_rows_with_it(open_page, film_page, rows):
+    page = open_page(film_page)
+    page.fill("#search", "suvi other")
+    wanted = {row["id"] for row in clips_of(rows, OTHER) if "Suvi" in row["caption"]}
+    assert page.inner_text("#place").endswith(f"of {len(wanted)} rows") and wanted.issuperset(shown_ids(page))
+
+
+@pytest.mark.usefixtures("any_width")
+def test_a_context_from_two_places_shows_its_join(open_page, tmp_path):
+    film = invent(KEPT, scenes=30, order=[*range(8), *range(20, 30)])
+    raw = write_raw(tmp_path / "raw", film)
+    dataset = ctxcap.build_lsmdc_context(raw, tmp_path / "out", min_overlap=0)
+    replayed = ctxcap.build_from_manifest(dataset, raw, tmp_path / "again")
+    inspect_dataset(replayed, tmp_path / "page.html")
+    narration = " ".join(
+        text for scene in film.scenes for name, text in [(None, scene.heading), *scene.beats] if name is None
+    )
+    joined = {key for key, row in load(dataset).items() if " ".join(row["contexts"][0].split()) not in narration}
+    assert joined and joined == read_manifest(dataset).details["films"][0]["joins"].keys()
+
+    page = open_page(tmp_path / "page.html", "#q=joined+from")
+    assert page.inner_text("#place").endswith(f"of {len(joined)} rows")
+    for context in page.locator("article .context").all():
+        assert context.locator(".join").is_visible()
+        pieces = context.evaluate("box => (box.querySelector('.join').textContent = '|', box.textContent)").split("|")
+        assert all(" ".join(piece.split()) in narration for piece in pieces)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_on_a_dense_screen_every_click_on_a_crowded_plot_opens_its_row(browser, tmp_path, width):
+    dataset = ctxcap.build_lsmdc_context(write_raw(tmp_path / "raw", invent(KEPT, scenes=120)), tmp_path / "out")
+    inspect_dataset(dataset, tmp_path / "page.html")
+    page = browser.new_page(viewport={"width": width, "height": 800}, device_scale_factor=2, offline=True)
+    page.goto((tmp_path / "page.html").as_uri())
+    for dot in page.locator("[data-row]").all()[::40]:
+        dot.scroll_into_view_if_needed()
+        box = dot.evaluate("dot => dot.getBoundingClientRect().toJSON()")
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        assert shown_ids(page)[0] == dot.get_attribute("data-row")
+    page.close()
 
 
 def test_text_stays_text(open_page, film_page):
@@ -187,8 +244,25 @@ def test_news_rows_show_their_retrieval_scores_and_frames(open_page, demo, tmp_p
 
     page.select_option("#order", "")
     assert page.eval_on_selector_all("article img", "all => all.map(image => image.naturalWidth > 0)") == [True] * 2
-    third = page.locator("article").nth(2).get_by_role("link", name="Open its file")
-    assert third.get_attribute("href").startswith((demo / "news-raw").as_uri())
+
+
+@pytest.mark.usefixtures("any_width")
+def test_a_page_names_none_of_the_user_s_folders_and_still_opens_the_files(open_page, tmp_path):
+    raw = tmp_path / "secret project/my raw #1"
+    write_video(raw / "a clip.mp4", range(25))
+    (raw / "broken.mp4").write_bytes(b"no video")
+    (raw / "captions.csv").write_text("id,video,caption\na,a clip.mp4,A gull flies.\nb,broken.mp4,A ferry leaves.\n")
+    dataset = ctxcap.build_custom(raw, tmp_path / "out")
+    beside, elsewhere = raw.parent / "page.html", tmp_path / "shared/page.html"
+    for path in (beside, elsewhere):
+        inspect_dataset(dataset, path, raw=raw)
+        assert "secret" not in path.read_text() and tmp_path.name not in path.read_text()
+        page = open_page(path, "#q=gull")
+        if path == elsewhere:
+            assert "Its file is a clip.mp4." in page.inner_text("article")
+            page.fill("#raw", str(raw))
+        link = page.get_by_role("link", name="Open its file").evaluate("link => link.href")
+        assert link == (raw / "a clip.mp4").as_uri()
 
 
 def test_a_released_dataset_shows_its_names_and_events(open_page, tmp_path):
@@ -231,10 +305,11 @@ def test_a_custom_dataset_shows_all_captions_and_warns_of_a_leak(open_page, tmp_
     write_video(tmp_path / "raw/clip.mp4", range(25))
     lines = [json.dumps(row | {"video": "clip.mp4", "split": "test"}) for row in table]
     (tmp_path / "raw/captions.jsonl").write_text("\n".join(lines))
-    dataset = ctxcap.build_custom(tmp_path / "raw", tmp_path / "out")
+    dataset = ctxcap.build_custom(tmp_path / "raw", tmp_path / "out", allow_leaks=True)
     inspect_dataset(dataset, tmp_path / "page.html", raw=tmp_path / "raw")
     page = open_page(tmp_path / "page.html")
     assert shown_ids(page) == ["leaky", "plain"]
     assert "word for word" in page.inner_text("article .notice")
+    assert "Leak: " in page.inner_text("header")
     assert page.locator("article").last.locator(".caption").count() == 5
     assert page.locator("article img").count() == 2

@@ -20,7 +20,8 @@ function connectPlot(plot) {
     const corner = plot.getBoundingClientRect();
     const x = event.clientX - corner.left;
     const y = event.clientY - corner.top;
-    const distances = points.map((point) => Math.hypot(point.cx.baseVal.value - x, point.cy.baseVal.value - y));
+    const along = (length, whole) => (whole * length.baseVal.valueInSpecifiedUnits) / 100;
+    const distances = points.map(({ cx, cy }) => Math.hypot(along(cx, corner.width) - x, along(cy, corner.height) - y));
     choose(distances.indexOf(Math.min(...distances)));
   }
 
@@ -31,10 +32,9 @@ function connectPlot(plot) {
 
   plot.addEventListener("focus", () => choose(chosen));
   plot.addEventListener("pointermove", chooseNearest);
-  plot.addEventListener("click", (event) => {
-    chooseNearest(event);
-    open();
-  });
+  // A click has its place in whole pixels, and several dots may share one. A pointer's place is exact.
+  plot.addEventListener("pointerdown", chooseNearest);
+  plot.addEventListener("click", open);
   plot.addEventListener("keydown", (event) => {
     if (event.key === "Enter") open();
     if (event.key in KEY_STEPS && !event.altKey) {

@@ -5,14 +5,15 @@ const { rows, lines } = JSON.parse(byId("data").textContent);
 let foldedLines; // made by the first search of the contexts
 
 function selectRows() {
-  const matches = matcher(byId("search").value);
+  const matches = itemMatcher(byId("search").value);
   const inContexts = byId("in-contexts").checked;
   if (inContexts) foldedLines ??= lines.map(fold);
 
   function isFound(row) {
-    row.folded ??= [row.id, row.group, ...row.captions, ...row.facts.map(([, text]) => text)].map(fold);
-    if (row.folded.some(matches)) return true;
-    return inContexts && row.contexts.some((context) => context.lines.some((line) => matches(foldedLines[line])));
+    row.place ??= fold(`${row.id} ${row.group}`);
+    row.folded ??= [...row.captions, ...row.facts.map(([, text]) => text)].map(fold);
+    if (row.folded.some((text) => matches(row.place, text))) return true;
+    return inContexts && row.contexts.some((context) => context.lines.some((line) => matches(row.place, foldedLines[line])));
   }
 
   const filters = { config: byId("config").value, split: byId("split").value, group: address.get("group") };
@@ -26,13 +27,22 @@ function selectRows() {
   return chosen;
 }
 
-// A search for a row that is not there is most often for one that was left out.
-function explainNone() {
+const MOST_FINDS = 3;
+const leftOut = [...document.querySelectorAll("#left-out tbody tr")].map((line) => ({
+  item: line.cells[0].textContent,
+  folded: fold(line.cells[0].textContent),
+  why: line.cells[2].textContent,
+  isGroup: Boolean(line.closest("#whole-groups")),
+}));
+
+// What is looked for and is not there has most often been left out. A whole film is named even beside other finds.
+function showLeftOut(hasRows) {
   const search = byId("search").value.trim();
   const matches = matcher(search);
-  const dropped = [...document.querySelectorAll("#left-out tbody tr")].find((line) => matches(fold(line.cells[0].textContent)));
-  if (search && dropped) return note(`${dropped.cells[0].textContent} was left out. ${dropped.cells[2].textContent}`);
-  return note("No row fits both the search and the choices above.");
+  const isWanted = ({ item, folded }) => item === address.get("group") || (search && matches(folded));
+  const finds = leftOut.filter((each) => (each.isGroup || !hasRows) && isWanted(each)).slice(0, MOST_FINDS);
+  const notices = finds.map(({ item, why }) => element("p", { class: "notice" }, `${item} was left out. ${why}`));
+  byId("left-out-finds").replaceChildren(...notices);
 }
 
 function withSharedWords(text, row) {
@@ -50,8 +60,16 @@ function drawFacts(facts) {
   return element("dl", { class: "facts" }, pairs);
 }
 
-function drawVideo({ frames, url, file, path, error }) {
-  const links = [url && outsideLink(url, "Watch the video"), url && file && " · ", file && outsideLink(file, "Open its file")];
+// The reader may give a path from the page's own folder, or a whole one in Windows' or anyone else's spelling.
+function drawFile(file, start) {
+  const folder = byId("raw").value.trim().replaceAll("\\", "/");
+  if (!folder) return `Its file is ${file}.`;
+  const path = `${folder}/${file}`.split("/").map(encodeURIComponent).join("/").replace(/^(\w)%3A/, "/$1:");
+  return outsideLink(`${path.startsWith("/") ? "file://" : ""}${path}${start ? `#t=${start}` : ""}`, "Open its file");
+}
+
+function drawVideo({ frames, url, file, start, path, error }) {
+  const links = [url && outsideLink(url, "Watch the video"), url && file && " · ", file && drawFile(file, start)];
   let missing = error;
   if (!url && !file && !error) {
     missing = path ? "To see its frames, run ctxcap inspect with --raw." : "The row has no video.";
@@ -66,7 +84,12 @@ function drawVideo({ frames, url, file, path, error }) {
 function drawContext(context, index, row) {
   // Python counts code points, where JavaScript's strings count halves of some.
   const characters = [...context.lines.map((line) => lines[line]).join("\n")];
-  const part = (start, end) => withSharedWords(characters.slice(start, end).join(""), row);
+  const words = (start, end) => withSharedWords(characters.slice(start, end).join(""), row);
+  const join = element("span", { class: "join", role: "separator", "aria-label": "A jump in the source" });
+  function part(start, end = characters.length) {
+    const hasJoin = start < context.join && context.join <= end;
+    return hasJoin ? [words(start, context.join), join, words(context.join, end)] : words(start, end);
+  }
   let text = part(0);
   if (context.place) {
     const [start, end] = context.place;
@@ -97,9 +120,12 @@ function drawRow(row) {
   ];
 }
 
-showItems({ select: selectRows, draw: drawRow, noun: "row", explainNone });
+showItems({ select: selectRows, draw: drawRow, noun: "row", explainNone: () => note("No row fits both the search and the choices above.") });
+
+byId("raw")?.addEventListener("input", () => address.show());
 
 address.watch(() => {
+  showLeftOut(Boolean(document.querySelector("#items article")));
   for (const place of document.querySelectorAll(".place")) {
     const context = place.parentElement;
     context.scrollTop = place.offsetTop - context.clientHeight / 2;
