@@ -69,7 +69,7 @@ def pinned_scorer(
     if scorer.signature != board.signature:
         raise InputError(
             f"{folder} is pinned to {board.signature}, but this would score as {scorer.signature}. "
-            "Use the --extractor and the ctxcap that the board was made with."
+            "Use the extractor, the judge and the ctxcap that the board was made with."
         )
     return scorer
 

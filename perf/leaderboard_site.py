@@ -1,4 +1,4 @@
-"""The leaderboard's site with 30 systems, at 1,000 items and at 10,000. It needs Chromium and Playwright.
+"""An open leaderboard's site with 30 systems, at 1,000 items and at 10,000. It needs Chromium and Playwright.
 
 Usage: python perf/leaderboard_site.py DATASET    (a folder whose test split has names, such as CMD-AD's)
 
@@ -52,7 +52,9 @@ def write_files(dataset: Path, size: int, folder: Path) -> None:
 
 def seconds_to_build(folder: Path, out: Path | None) -> float:
     start = time.process_time()
-    ctxcap.build_leaderboard(folder / "systems", folder / "references.jsonl", metrics=["name_f1@1"], out=out)
+    ctxcap.build_leaderboard(
+        folder / "systems", folder / "references.jsonl", metrics=["name_f1@1"], out=out, show_references=True
+    )
     return time.process_time() - start
 
 

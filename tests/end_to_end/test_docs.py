@@ -20,15 +20,17 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_submitting(command, demo, hub):
-    model, enter, keep = blocks("docs/submitting.md")
-    Path("OUT").symlink_to(demo / "news-video")
-    Path("RAW").symlink_to(demo / "news-raw")
-    init, controls, build = (arguments for _, *arguments in keep.commands)
-    command(*init)
-    command(*controls)
-    follow([model, enter], command)
-    assert re.search(r"my-model .* 100\.0%\n\nControls", command(*build))
+def test_submitting(command, mirror):
+    steps = blocks("docs/submitting.md")
+    printed = follow(steps, command)
+    assert re.sub(r"[\d.]+", "#", " ".join(steps[1].code.split())) in re.sub(r"[\d.]+", "#", " ".join(printed.split()))
+    ranked, scored = re.findall("Signature: .*", printed)
+    assert ranked == scored
+
+
+def test_reports(command, mirror):
+    inspect, printed = blocks("docs/pages.md")
+    assert printed.code in follow([inspect], command)
 
 
 def test_scoring(command, demo, capsys):

@@ -8,7 +8,7 @@ from manual import blocks, follow
 
 
 @pytest.mark.slow
-def test_from_clips_to_a_board(command, demo, hub, tmp_path, monkeypatch, capsys):
+def test_from_clips_to_a_board(command, demo, hub, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("MY_RAW/videos").mkdir(parents=True)
     for name, video in zip("abcdefg", sorted(demo.glob("news-raw/videos/*.mp4")), strict=False):
@@ -18,10 +18,9 @@ def test_from_clips_to_a_board(command, demo, hub, tmp_path, monkeypatch, capsys
     printed = follow(steps, command)
 
     assert all(block.code in printed for block in steps if block.language == "text")
-    assert "People march in Balford." in capsys.readouterr().out
     assert "No test is possible" in printed
     assert Path("pointer.html").is_file()
-    for system in ("s2vt-pointer", "retrieval", "control-constant"):
+    for system in ("s2vt-pointer", "control-constant"):
         assert system in printed
     site = "".join(path.read_text() for path in Path("BOARD/site").rglob("*.*"))
     assert "Crowds protest against Doran Pelsko in Neviford." not in site

@@ -7,9 +7,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from quay import GUESSES, commit_all, enter, git
+from quay import GUESSES, METRICS, commit_all, enter, git, public_text
 
-from ctxcap import add_controls, build_leaderboard, init_leaderboard
+from ctxcap import (
+    InputError,
+    add_controls,
+    build_leaderboard,
+    init_leaderboard,
+    predict,
+    publish_dataset,
+    score,
+    score_entry,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -56,3 +65,27 @@ def test_the_repository_is_by_default_the_board_s_origin(open_page, quay, quay_b
     build_leaderboard(quay_board)
     steps = open_page(quay_board / "site/index.html").locator("#submit pre").all_inner_texts()
     assert steps[0] == "git clone https://lab.example/us/board.git board"
+
+
+def test_they_take_a_challenge_from_hidden_references_to_the_keeper_s_scores(open_page, quay, local_hub, tmp_path):
+    board = tmp_path / "board"
+    init_leaderboard(board, quay, metrics=METRICS, repository=str(board), install_from=SOURCE)
+    add_controls(board, quay)
+    build_leaderboard(board)
+    commit_all(board)
+    publish_dataset(quay, "lab/quay", hide_test=True)
+    lab = tmp_path / "lab"
+    hidden = local_hub.download("lab/quay", lab / "DATASET")
+
+    paste(open_page(board / "site/index.html").locator("#submit pre").all_inner_texts(), lab)
+    with pytest.raises(InputError, match="without the references"):
+        score_entry(lab / "board", "my-model", dataset=hidden)
+    git(board, "pull", "-q", lab / "board", "my-model")
+    predict("lead", hidden, out=lab / "lead.jsonl")
+    enter(board, hidden, lab / "lead.jsonl", model="lead")
+
+    rows = {row.system: row for row in build_leaderboard(board).standings}
+    assert {row.made_on for row in rows.values()} == {"same inputs"}
+    assert rows["lead"].scores == score(lab / "lead.jsonl", dataset=quay, metrics=METRICS).scores
+    assert rows["my-model"].coverage == 1
+    assert "secretly" not in public_text(board)
