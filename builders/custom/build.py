@@ -65,19 +65,22 @@ def _read(build: Build, choices: CustomOptions) -> list[Config]:
 
 def _replay(build: Build, manifest: Manifest) -> list[Config]:
     """The manifest's clips, under its declaration and with its splits."""
-    return [
-        _config(
-            build, declared_task(manifest.task(manifest.default_config), build.raw), _read_shares(manifest), manifest
-        )
-    ]
+    task = declared_task(manifest.task(manifest.default_config), build.raw)
+    return [_config(build, task, _read_shares(manifest), manifest)]
 
 
 def _read_shares(manifest: Manifest) -> Shares:
     return manifest.as_shape(manifest.options, Shares, "options")
 
 
+def _listed_splits(manifest: Manifest) -> dict[str, SplitName | None]:
+    """By id. The clips that leaked helped to form the groups, so they are read, and left out again."""
+    leaking = (each.item for each in manifest.dropped if each.reason == "leak")
+    return {**dict.fromkeys(leaking), **{row.id: row.split for row in manifest.rows}}
+
+
 def _config(build: Build, task: Task, shares: Shares, replayed: Manifest | None = None) -> Config:
-    listed = {row.id: row.split for row in replayed.rows} if replayed else None
+    listed = _listed_splits(replayed) if replayed else None
     build.details = replayed.as_shape(replayed.details, Details, "details") if replayed else Details(_RULES_VERSION)
     has_first_rules = build.details == Details(1)
     own_columns = own_column_types(task)
@@ -102,7 +105,7 @@ def _config(build: Build, task: Task, shares: Shares, replayed: Manifest | None 
     task = complete_task(task, filled, [] if replayed else found.extra_columns, is_english=in_english)
     splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
     for clip in clips:
-        split = listed[clip.id] if listed else clip.values.get("split") or split_by_hash(origins[clip.id], shares)
+        split = (listed or {}).get(clip.id) or clip.values.get("split") or split_by_hash(origins[clip.id], shares)
         splits[split].append(_row(values[clip.id], task))
     if not is_split:
         warn_of_empty_splits(task.name, [split for split, rows in splits.items() if rows], "groups")

@@ -83,4 +83,4 @@ def _columns(tasks: Iterable[Task]) -> str:
     columns = dict.fromkeys(column for task in tasks for column in task.columns)
     rows = [(column.name, column.role, column.description) for column in columns]
     table = markdown_table(("Column", "Role", "Meaning"), rows)
-    return f"A model may see the inputs only; `ctxcap.load_inputs` gives just those.\n\n{table}"
+    return f"A model may see the inputs only; `ctxcap.load_inputs` gives those, and a timed clip's duration.\n\n{table}"

@@ -149,7 +149,9 @@ def test_a_declared_input_is_cut_too(build, tmp_path):
 
 @pytest.mark.parametrize("allow", [False, True])
 def test_a_replay_gives_the_rows_and_the_leaks_of_its_manifest(build, tmp_path, allow):
-    manifest = build([*QUOTING, {"split": "train", "group": "a"}, {"split": "test", "group": "a"}], allow_leaks=allow)
+    manifest = build(
+        [*QUOTING, {"split": "train", "video_id": "a"}, {"split": "test", "video_id": "a"}], allow_leaks=allow
+    )
     again = read_manifest(ctxcap.build_from_manifest(tmp_path / "out", tmp_path / "raw", tmp_path / "again"))
     assert (again.hash, again.leaks) == (manifest.hash, manifest.leaks)
     assert len(manifest.leaks) == 2 * allow
