@@ -7,7 +7,8 @@ from pathlib import Path
 from ..benchmark.errors import InputError
 
 _WITH_PASSWORD = re.compile(r"https?://[^/]*@", re.IGNORECASE)
-_ORIGIN = re.compile(r"(?:https://(?:[^/]*@)?|git@)([\w.-]+)[/:]([A-Za-z][\w./-]*)")
+_HTTPS_ORIGIN = re.compile(r"https://(?:[^/]*@)?([\w.:-]+)/([\w./-]+)")
+_SSH_ORIGIN = re.compile(r"git@([\w.-]+):([\w./-]+)")
 
 
 def check_address(address: str, option: str) -> str:
@@ -26,5 +27,5 @@ def git_origin(board: Path) -> str:
         address = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout
     except OSError:  # git is not installed
         return ""
-    found = _ORIGIN.fullmatch(address.strip())
+    found = _HTTPS_ORIGIN.fullmatch(address.strip()) or _SSH_ORIGIN.fullmatch(address.strip())
     return f"https://{found[1]}/{found[2]}" if found else ""

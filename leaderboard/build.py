@@ -23,6 +23,7 @@ from .board import (
     KEPT_REFERENCES,
     PRIVATE_SITE,
     SITE,
+    WORKFLOW,
     Board,
     private_folder,
     read_board,
@@ -148,6 +149,12 @@ def _check_public_files(folder: Path, board: Board) -> None:
         log.warning(
             "%s has a hash of each reference, which confirms a guess. `ctxcap leaderboard update` takes them out.",
             folder / BOARD,
+        )
+    if (folder / WORKFLOW).is_file() and b"on: pull_request" in (folder / WORKFLOW).read_bytes().splitlines():
+        log.warning(
+            "A pull request can turn off the check in %s. Renew it with `ctxcap leaderboard update` and the options "
+            "--install-from git+URL --overwrite.",
+            folder / WORKFLOW,
         )
 
 

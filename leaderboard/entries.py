@@ -91,7 +91,7 @@ def entries_and_controls(folder: Path, board: Board) -> list[Entry]:
 
 def entry_folders(board: Path, *places: str) -> dict[str, Path]:
     """By name. A later place wins."""
-    found = {}
+    found: dict[str, Path] = {}
     for place in places:
         for replaced in (board / place).glob(f".*{_REPLACED}"):
             original = replaced.with_name(replaced.name[1:].removesuffix(_REPLACED))

@@ -57,13 +57,13 @@ def _shortened(caption: str) -> str:
 
 def _marks(caption: str, item: Reference, findings: Sequence[Finding]) -> Marks:
     """Each is its kind's number, and then its start and end, or a text to list under the caption."""
-    written: Marks = []
+    marks: Marks = []
     for mark in mark_caption(caption, item.captions, findings):
         kind = MARK_KINDS.index(mark.kind)
         if mark.span and mark.span[1] <= LONGEST_CAPTION:
-            written.append([kind, *mark.span])
+            marks.append([kind, *mark.span])
         if mark.label:
-            written.append([kind, f"{mark.text} ({', '.join(mark.label)})"])
+            marks.append([kind, f"{mark.text} ({', '.join(mark.label)})"])
         elif mark.span is None:
-            written.append([kind, mark.text])
-    return written
+            marks.append([kind, mark.text])
+    return marks

@@ -26,7 +26,7 @@ def assert_as_stored(board, version):
             assert before == {name: after[name] for name in before}
 
 
-@pytest.mark.parametrize("version", [2])
+@pytest.mark.parametrize("version", [2, 3])
 def test_a_board_and_its_entries_give_their_leaderboard(version, tmp_path):
     assert_as_stored(copy_of(version, tmp_path), version)
 
