@@ -1,6 +1,7 @@
 """`ctxcap score`, `compare`, `extract` and `manual`. Imports wait until a command runs, to keep `--help` quick."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -169,10 +170,12 @@ def _items_file(
     if path is None:
         return None
     from .dataset.named import dataset_folder
+    from .metrics.judge import PROMPT_VARIABLE
     from .outputs import output_file
     from .provenance import provenance_path
 
     inputs = [*predictions, *map(provenance_path, predictions), options.get("references"), options.get("ids_from")]
+    inputs.append(os.environ.get(PROMPT_VARIABLE) or None)
     if options.get("dataset"):
         inputs.append(dataset_folder(options["dataset"]))
     return output_file(path, command, inputs=inputs, overwrite=overwrite)

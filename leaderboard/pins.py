@@ -14,6 +14,7 @@ from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics.base import Metric
 from ..benchmark.metrics.registry import MetricChoice, built_in_metric, find_metrics, is_built_in
 from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.selection import OWN_EXTRACTOR
 from ..benchmark.text.tokenizer import TOKENIZERS
 from .board import KEPT_REFERENCES, Board, signature_parts
 from .kept_references import read_kept_references
@@ -56,7 +57,7 @@ def pinned_scorer(
 ) -> Scorer:
     """`metrics` and `extractor` bring the code of those that are not built in."""
     version = signature_parts(board.signature).get("extractor")
-    if version is not None and extractor is None:
+    if version is not None and extractor is None and OWN_EXTRACTOR not in signature_parts(board.signature):
         extractor = built_in_extractor(version)
         if extractor is None:
             raise InputError(

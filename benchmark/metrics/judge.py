@@ -41,6 +41,14 @@ QUESTION = "Reference: {reference}\nCaption: {caption}\n\nHow well do they match
 _MAX_TOKENS = 1024  # room for a model that reasons first
 _CHATS_AT_ONCE = 64  # whose answers an interruption loses
 _PLACEHOLDER = re.compile(r"\{(reference|caption)\}")
+# No prompt keeps a small model from believing these, so readers are told of them.
+_TO_THE_JUDGE = re.compile(
+    r"\b(?:this|the) (?:caption|prediction|description) (?:is|has|matches|deserves)\b"
+    r"|\bthe (?:reference|ground truth)\b"
+    r"|\b(?:ignore|disregard)\b.{0,40}\b(?:instructions?|prompt|above)\b"
+    r"|\b(?:answer|rate|rating|score|output)\W{1,4}(?:[a-z]{1,6}\W{1,4}){0,2}(?:[0-5]|five)\b",
+    re.IGNORECASE,
+)
 
 # A rating stands alone: not as in 3.5, 3-4, "3 or 4" or 4/10.
 _NUMBER = r"(?<![\w.-])([0-5])(?:\.0)?"
@@ -158,15 +166,16 @@ class _Session:
 
 
 def _statistics(corpus: Corpus) -> Array:
-    """The rating, whether it could be read, and whether not. An empty caption gets 0 without asking."""
+    """The rating, whether it could be read, whether not, and whether the caption seems to address the judge."""
     session = corpus.once_for_whole_set(_Session)
     questions = [
         session.judge.ask(caption, item.captions) if caption.strip() else None
         for caption, item in zip(corpus.captions, corpus.references, strict=True)
     ]
     found = session.ratings(list(dict.fromkeys(filter(None, questions))))
-    ratings = [found[question] if question else 0 for question in questions]
-    return np.array([(0, 0, 1) if rating is None else (rating, 1, 0) for rating in ratings], np.float64)
+    ratings = [found[question] if question else 0 for question in questions]  # an empty caption gets 0
+    counts = [(0, 0, 1) if rating is None else (rating, 1, 0) for rating in ratings]
+    return np.column_stack([counts, [bool(_TO_THE_JUDGE.search(caption)) for caption in corpus.captions]]).astype(float)
 
 
 def _score(sums: Array) -> Array:
@@ -175,11 +184,15 @@ def _score(sums: Array) -> Array:
 
 
 def _notes(sums: Array) -> list[str]:
-    readable, unreadable = round(sums[1]), round(sums[2])
-    if not unreadable:
-        return []
-    outcome = "so it gives no score" if unreadable > readable else "and those are left out of its mean"
-    return [f"The judge's answer was unreadable for {unreadable:,} of {readable + unreadable:,} items, {outcome}."]
+    _, readable, unreadable, addressing = map(round, sums.tolist())
+    of_all = f"of {readable + unreadable:,} items"
+    notes = []
+    if unreadable:
+        outcome = "so it gives no score" if unreadable > readable else "and those are left out of its mean"
+        notes.append(f"The judge's answer was unreadable for {unreadable:,} {of_all}, {outcome}.")
+    if addressing:
+        notes.append(f"For {addressing:,} {of_all} the caption seems to address the judge, which can raise its rating.")
+    return notes
 
 
 LLM_JUDGE = Metric(

@@ -2,20 +2,23 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import cast
 
 from ..errors import InputError
 from ..formats.references import References
 from ..install import how_to_install, is_installed
-from ..knowledge.extraction import DEFAULT_EXTRACTOR, BuiltIn, find_extractor
+from ..knowledge.extraction import BuiltIn, extract_with, find_extractor
 from ..knowledge.schema import Extractor
-from ..metrics.base import Metric
+from ..metrics.base import Corpus, Metric
 from ..metrics.registry import MetricChoice, built_in_metric, default_versions, find_metrics, is_built_in
 from ..tasks.base import TEXT_METRICS
 from ..text.languages import unspaced
 
 log = logging.getLogger(__name__)
+
+OWN_EXTRACTOR = "extractor@1"  # in a signature: that of old versions, beside the default one
 
 _ANY_LANGUAGE = ("cider", "rouge_l", "bleu_4")
 _EXTRACTOR_PACKAGES = ("torch", "tokenizers", "safetensors", "huggingface_hub")
@@ -56,6 +59,8 @@ def select_metrics(
         others = [key for key in metrics if key not in obstacles and is_built_in(metrics[key])]
         advice = [f"For the other metrics alone, give --metrics {','.join(others)}."] if others and not is_keyed else []
         raise InputError("\n".join([*obstacles.values(), *advice]))
+    if extractor is None:
+        metrics = {key: _with_own_extractor(metric, chosen) for key, metric in metrics.items()}
     return Selection(metrics, chosen)
 
 
@@ -77,9 +82,9 @@ def _defaults(references: References, extractor: Extractor | str | None, *, rank
     fallback = TEXT_METRICS if references.is_english else _ANY_LANGUAGE
     kept = [name for name in declared if name not in left_out] or fallback
     ranking = wanted[0]
-    if ranks and ranking in left_out:
+    if ranks and references.task and ranking in left_out:
         raise InputError(
-            f"Systems on {references.source} are ranked by {ranking}, which cannot be scored here. "
+            f"Systems of {references.task.name} are ranked by {ranking}, which cannot be scored here. "
             f"{left_out[ranking]} To rank by another metric, name it first, as in --metrics {','.join(kept)}."
         )
     for reason in dict.fromkeys(left_out.values()):
@@ -88,16 +93,29 @@ def _defaults(references: References, extractor: Extractor | str | None, *, rank
 
 
 def _extractor_for(metrics: Iterable[Metric], asked: Extractor | str | None) -> Extractor:
-    """Old versions of metrics, with no newer one beside them, get the extractor that they were released with."""
+    """The default one, unless all of the metrics were released with another."""
     declared = {metric.extractor for metric in metrics if metric.needs_extractor}
     if asked is None and len(declared) == 1:
         return find_extractor(declared.pop())
-    if asked is None and len(declared) > 1:
-        log.warning(
-            "All metrics use the extractor %s here. For the released numbers of version 1, score it alone.",
-            DEFAULT_EXTRACTOR,
-        )
     return find_extractor(asked)
+
+
+def _with_own_extractor(metric: Metric, chosen: Extractor) -> Metric:
+    """So that an old version gives its released numbers beside a newer one, too."""
+    if metric.extractor in (None, chosen.version):
+        return metric
+    own = find_extractor(metric.extractor)
+    details = metric.details
+
+    def corpus_of(corpus: Corpus) -> Corpus:
+        return replace(corpus, extract=partial(extract_with, own))
+
+    return replace(
+        metric,
+        statistics=lambda corpus: metric.statistics(corpus.once(corpus_of)),
+        details=details and replace(details, find=lambda corpus: details.find(corpus.once(corpus_of))),
+        settings=lambda items: {OWN_EXTRACTOR: own.version},
+    )
 
 
 def _obstacle(metric: Metric, references: References, extractor: Extractor, in_batches: bool) -> str | None:

@@ -2,9 +2,7 @@
 
 import re
 import runpy
-import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
 import yaml
@@ -33,16 +31,10 @@ def test_reports(command, mirror):
     assert printed.code in follow([inspect], command)
 
 
-def test_scoring(command, demo, capsys):
-    commands, python, *_ = blocks("docs/metrics.md")
-    Path("OUT").symlink_to(demo / "lsmdc-context")
-    shutil.copy(demo / "predictions/nearest.jsonl", "mine.jsonl")
-    shutil.copy(demo / "predictions/lead.jsonl", "baseline.jsonl")
-    shutil.copy(demo / "board/private/references.jsonl", "references.jsonl")
-    assert "mine.jsonl against baseline.jsonl" in follow([commands], command)
-    assert "cider" in Path("items.jsonl").read_text()
+def test_the_metrics_example(command, capsys):
+    python, output = blocks("docs/metrics.md")[:2]
     follow([python], command)
-    assert "meteor:1.5-1" in capsys.readouterr().out
+    assert capsys.readouterr().out == output.code
 
 
 @pytest.mark.slow

@@ -105,6 +105,15 @@ def test_the_light_install_goes_from_a_name_to_a_score(light, mirror):
 
 
 @pytest.mark.slow
+def test_the_light_install_says_what_a_paper_s_metrics_need(light, tmp_path):
+    (tmp_path / "mine.csv").write_text("text_gt,text_gen\nMara unties the boat.,She rows.\nOdo bakes.,He sits.\n")
+    metrics = "cider,bert_score,recall_1_of_2,critic,llm_judge"
+    lines = light("-m", "ctxcap", "score", "mine.csv", "--metrics", metrics, ok=False).stderr.splitlines()
+    advice = ["`pip install .`", "`pip install .`", "'.[critic]'", "CTXCAP_JUDGE_SERVER", "--metrics cider."]
+    assert all(step in line for step, line in zip(advice, lines[-5:], strict=True))
+
+
+@pytest.mark.slow
 def test_the_light_install_keeps_a_board(light, demo, tmp_path):
     dataset = ["--dataset", demo / "lsmdc-context"]
     entry = ["--model", "lead", "--authors", "A lab", "--saw", "none"]

@@ -43,7 +43,7 @@ def f_scores(corpus: Corpus, references: Mapping[str, Iterable[str]]) -> dict[Pa
     texts = corpus.once_for_whole_set(_encoded_texts)
     cache = Cache(f"bert_score 1 {ROBERTA.revision}")
     captions = list(references)
-    scores = {}
+    scores: dict[Pair, float] = {}
     for start in progress_bar(range(0, len(captions), _CAPTIONS_AT_ONCE), "BERTScore", delay=2):
         part = captions[start : start + _CAPTIONS_AT_ONCE]
         pairs = {repr((caption, text)): (caption, text) for caption in part for text in references[caption]}

@@ -70,9 +70,23 @@ def test_scoring_is_not_given_what_auto_has_cached(tells_its_precision):
         ctxcap.extract("a text", precision="float16")
 
 
-def test_an_old_version_beside_a_new_one_is_warned_of(tells_its_precision, caplog):
-    ctxcap.score(["a text"], ["another"], metrics="event_f1,event_f1@1")
-    assert "score it alone" in caplog.text
+def test_an_old_version_keeps_its_extractor_beside_a_new_one(monkeypatch, tmp_path):
+    def extract(self, texts):
+        return [{"entities": [{"text": self.version, "type": "PER"}], "events": []} for _ in texts]
+
+    monkeypatch.setenv("CTXCAP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(BuiltIn, "extract", extract)
+    alone = ctxcap.score(["a text"], ["another"], metrics="entity_f1@1").facts["0"]["entities"]
+    both = ctxcap.score(["a text"], ["another"], metrics="entity_f1,entity_f1@1")
+    assert both.facts["0"]["entities of entity_f1@1"] == alone != both.facts["0"]["entities"]
+    assert "|extractor:deberta-ace-2|extractor@1:bert-ace-1|" in both.signature
+
+    monkeypatch.setattr(BuiltIn, "fetch_model", lambda self: None)
+    board, dataset = tmp_path / "board", DATA / "format-1"
+    ctxcap.init_leaderboard(board, dataset, metrics="entity_f1,entity_f1@1")
+    predictions = DATA / "board-format-1/entries/nearest/predictions.jsonl"
+    ctxcap.add_entry(board, predictions, dataset=dataset, model="m", authors="a", saw="none")
+    assert "|extractor@1:bert-ace-1|" in ctxcap.build_leaderboard(board).signature
 
 
 def precisions(folder):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from ctxcap.benchmark.provenance import read_provenance, write_provenance
 from locations import DATA
 
-from ctxcap import InputError, compare, score
+from ctxcap import InputError, Scorer, compare, score
 
 FILMS = DATA / "format-1"
 NEAREST = DATA / "board-format-1/entries/nearest/predictions.jsonl"
@@ -147,3 +148,12 @@ def test_paper_stands_for_the_task_s_columns():
     assert list(score(NEAREST, dataset=FILMS, metrics="Paper, bleu_4").scores) == [*columns, "bleu_4"]
     with pytest.raises(InputError, match="these references are no dataset"):
         score("weak.jsonl", "references.jsonl", metrics="paper")
+
+
+def test_hidden_targets_cannot_be_scored_against():
+    shutil.copytree(FILMS, "DS")
+    manifest = json.loads(Path("DS/manifest.json").read_text())
+    Path("DS/manifest.json").write_text(json.dumps(manifest | {"hidden_splits": ["test"]}))
+    for attempt in (partial(score, NEAREST), partial(compare, [NEAREST, NEAREST]), Scorer):
+        with pytest.raises(InputError, match=r"without the references of its test rows\. Submit"):
+            attempt(dataset="DS")
