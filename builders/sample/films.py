@@ -1,4 +1,4 @@
-"""Three invented films, written out as the raw files that a real build reads.
+"""Five invented films, written out as the raw files that a real build reads.
 
 A story in `stories/` has one beat a line: a heading, `NAME: dialogue`, or `action | caption with {Names}`.
 """

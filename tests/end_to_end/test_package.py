@@ -1,4 +1,5 @@
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -65,7 +66,7 @@ def test_demo_runs_from_any_folder_and_says_that_it_is_invented(cli, tmp_path):
     printed = done.stdout
     assert "Warning" not in done.stderr
     assert "invented" in printed
-    assert printed.index("nearest") < printed.index("lead")
+    assert re.search(r"\n +1 +nearest .*\n +2 +lead ", printed)
     assert "invented" in (tmp_path / "ctxcap-demo/lsmdc-context/README.md").read_text()
 
 

@@ -37,15 +37,16 @@ def test_ties_share_a_rank_and_missing_items_score_as_empty(demo, tmp_path):
     dataset, entries = demo / "lsmdc-context", shutil.copytree(demo / "predictions", tmp_path / "entries")
     shutil.copy(entries / "nearest.jsonl", entries / "twin.jsonl")
     truth = [(key, row["caption"]) for key, row in load(dataset).items() if row["split"] == "test"]
-    (entries / "half.json").write_text(json.dumps(dict(truth[:18])))
-    board = build_leaderboard(entries, dict(truth), metrics=["cider"])  # without groups, since one film allows no test
+    half = dict(truth[: len(truth) // 2])
+    (entries / "half.json").write_text(json.dumps(half))
+    board = build_leaderboard(entries, dict(truth), metrics=["cider"])
     assert [(row.rank, row.system, row.coverage) for row in board.standings] == [
-        (1, "half", 0.5),
+        (1, "half", len(half) / len(truth)),
         (2, "nearest", 1),
         (2, "twin", 1),
         (4, "lead", 1),
     ]
-    assert board.standings[0].scores["cider"] == score(dict(truth[:18]), dataset=dataset, allow_missing=True)["cider"]
+    assert board.standings[0].scores["cider"] == score(half, dataset=dataset, allow_missing=True)["cider"]
 
 
 def test_two_systems_need_two_names(demo, tmp_path):
