@@ -14,7 +14,7 @@ from ..output.display import counted
 from ..tasks.base import Task
 from ..text.languages import is_english, lacks_spaces
 from .captions import refuse_events
-from .casts import PLACE_COLUMNS, characters_in, place_in_film
+from .casts import PLACE_COLUMNS, characters_in, listed_cast, place_in_film
 from .cells import as_id, is_missing, list_in_cell, structure_in_cell
 from .forms import ITEM_LIMIT
 from .options import Columns
@@ -135,12 +135,12 @@ def _from_dataset(dataset: StrPath, config: str | None, split: str) -> Reference
 
     def reference(row: Mapping[str, Any]) -> Reference:
         names = tuple(row["names"]) if "names" in row else None
-        cast = characters_in(row["contexts"][-1]) if row.get("contexts") else tuple(row.get("cast") or ())
+        cast = characters_in(row["contexts"][-1]) if row.get("contexts") else listed_cast(row.get("cast"), row["id"])
         video, start = place_in_film(row, row["id"])
         main_cast = main_casts.get(row["group"], ())
         return Reference(row["id"], tuple(captions_of(row)), names, row["group"], cast, video, start, main_cast)
 
-    items = tuple(map(reference, found.rows("id", "caption", "group", *optional)))
+    items = _sharing_casts(map(reference, found.rows("id", "caption", "group", *optional)))
 
     def other_splits() -> dict[str, tuple[str, str]]:
         rows = sorted(found.manifest.rows, key=lambda row: row.config == found.config)
@@ -225,13 +225,17 @@ def _from_records(records: Sequence[Record], source: str, group_column: str | No
         raise InputError(f"In {source}, ids are repeated: {first_few(repeated)}. Give each id one list of captions.")
     if len({record.id is None for record in records}) != 1:
         raise InputError(f"In {source}, {'only some items have ids' if records else 'there are no items'}. Add them.")
-    items = (_reference(key, captions[key], record, source, group_column) for key, record in first_records.items())
+    has_cast = any(not is_missing(record.fields.get("cast")) for record in first_records.values())
+    items = _sharing_casts(
+        _reference(key, captions[key], record, source, group_column, has_cast=has_cast)
+        for key, record in first_records.items()
+    )
 
     def read_column(name: str) -> dict[str, object]:
         return {key: record.fields.get(name) for key, record in first_records.items()}
 
     columns = dict.fromkeys(name for record in first_records.values() for name in record.fields)
-    return References(tuple(items), source, columns=tuple(columns), read_column=read_column)
+    return References(items, source, columns=tuple(columns), read_column=read_column)
 
 
 def _other_time(record: Record, first: Record) -> str | None:
@@ -242,13 +246,24 @@ def _other_time(record: Record, first: Record) -> str | None:
     return None
 
 
-def _reference(key: str, captions: list[str], record: Record, source: str, group_column: str | None) -> Reference:
+def _reference(
+    key: str, captions: list[str], record: Record, source: str, group_column: str | None, *, has_cast: bool
+) -> Reference:
     where = f"{source}, {record.where}"
     names = _listed(record, "names", where)
-    cast = _listed(record, "cast", where) or ()
-    video, start = place_in_film(record.fields, where) if cast else (None, None)
+    cast = listed_cast(record.fields.get("cast"), where)
+    video, start = place_in_film(record.fields, where) if has_cast else (None, None)
     group = _group(record.fields.get(group_column or "group"), where)
     return Reference(key, tuple(captions), names, group, cast, video, start, _listed(record, "main_cast", where) or ())
+
+
+def _sharing_casts(items: Iterable[Reference]) -> tuple[Reference, ...]:
+    """A film's cast need stand in only one of its rows."""
+    listed = list(items)
+    casts = dict(sorted({(item.group, item.cast) for item in listed if item.group is not None and item.cast}))
+    return tuple(
+        replace(item, cast=casts[item.group]) if not item.cast and item.group in casts else item for item in listed
+    )
 
 
 def _listed(record: Record, column: str, where: str) -> tuple[str, ...] | None:

@@ -78,7 +78,7 @@ class Metric:
     factor: float = 100  # scores are multiplied by this, as the papers do
     bounds: tuple[float, float] = (0, 100)  # the lowest and highest possible score, after that factor; or math.inf
 
-    needs_names: bool = False  # each reference's `names`
+    needs_names: bool = False  # each reference's `names`; with `reads_cast`, its `cast` will do
     needs_contexts: bool = False  # `corpus.contexts`; their hash joins the signature
     reads_cast: bool = False  # each reference's `cast` and `start`, if there is a cast; their hash joins the signature
     reads_all_references: bool = False  # `corpus.all_references`; on a subset, their hash joins the signature

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..plugins import import_object
 from ..tasks.base import Task
-from . import knowledge, names
+from . import knowledge
 from .base import Metric
 from .bert_score.metric import BERT_SCORE
 from .bert_score.recall import MAX_WINDOW, recall_metric
 from .bleu import BLEU_4
 from .cider import CIDER
 from .critic.metric import CRITIC
-from .facts.metric import FACT_PRECISION, FACT_RECALL, FACT_SCORE
+from .facts import metric as facts
 from .judge import LLM_JUDGE
 from .meteor import METEOR
+from .names import metric as names
 from .rouge import ROUGE_L
 
 # Every released version stays. A name alone means the first one listed under it.
@@ -25,9 +26,7 @@ BUILT_IN: tuple[Metric, ...] = (
     BLEU_4,
     *knowledge.METRICS,
     *names.METRICS,
-    FACT_SCORE,
-    FACT_PRECISION,
-    FACT_RECALL,
+    *facts.METRICS,
     BERT_SCORE,
     *filter(None, map(recall_metric, ("recall_1_of_5", "recall_5_of_16"))),  # others are made on request
     CRITIC,
@@ -42,6 +41,8 @@ _RESERVED_NAMES = (
     "refs",
     "contexts",
     "subset",
+    "whole",
+    "cast",
     "norm",
     "tok",
     "wrapping",

@@ -141,7 +141,9 @@ def _only_english(references: References) -> str:
 
 
 def _missing_data(metric: Metric, references: References) -> str | None:
-    if metric.needs_names and any(item.names is None for item in references.items):
+    if metric.needs_names and any(
+        item.names is None and not (metric.reads_cast and item.cast) for item in references.items
+    ):
         return (
             f"It needs each item's character names, and there are none in {references.source}. "
             'Score against a dataset that has names, or give every reference a list of "names".'

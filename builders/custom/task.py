@@ -55,7 +55,8 @@ def complete_task(task: Task, filled: Collection[str], extra_columns: Sequence[s
     has_contexts = "contexts" in filled
     metrics = task.metrics
     if metrics is custom.CUSTOM.metrics:  # the default itself, so the user has not chosen
-        metrics = custom.usual_metrics(has_contexts=has_contexts, has_names="names" in filled, is_english=is_english)
+        has_names = "names" in filled or "cast" in {*extra_columns, *declared}
+        metrics = custom.usual_metrics(has_contexts=has_contexts, has_names=has_names, is_english=is_english)
     return replace(
         task,
         columns=(*custom.COLUMNS, *optional, *own, *metadata),

@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 import shutil
 import subprocess
@@ -40,6 +41,16 @@ def test_parts_meet_only_through_benchmark(part):
     used = {name for path in (ROOT / part).rglob("*.py") for name in imported_parts(path)}
     assert "benchmark" in used
     assert used <= {part, "benchmark", "__version__"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {module_name(path): path for part in (*PARTS, "ctxcap") for path in (ROOT / part).rglob("*.py")}
+    imports = {}
+    for module, path in paths.items():
+        names = set(imported_names(path)) - {"ctxcap.__version__"}  # the front door imports the rest on demand
+        imports[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & paths.keys()
+    assert "ctxcap.benchmark.files" in imports["ctxcap.benchmark.cache"]
+    graphlib.TopologicalSorter(imports).prepare()  # its error names the circle
 
 
 def test_public_names_resolve():

@@ -1,41 +1,53 @@
 """How well a statement is matched by the references of other items, which it does not describe."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
+from ..base import Array
 from .models import Models
-from .words import Text, read, word_similarities
+from .statements import statements
+from .words import Matcher, Text, joined, read
 
 SAMPLE = 100  # so that time grows with the number of items, and not with its square
 MIN_ITEMS = 20  # in a smaller set the missing ones count as no match, so that one similar item cannot set the level
 MARGIN = 2  # a luckier than average match is still luck
 MAX_CHANCE = 0.8
+BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so that such captions keep their order
 
 
 class OtherReferences:
     """A sample of the references, one for an item, which does not depend on the order of items or references."""
 
-    def __init__(self, references: Sequence[Sequence[str]], models: Models) -> None:
+    def __init__(self, references: Iterable[Sequence[str]], models: Models) -> None:
         candidates = {min(texts, key=_hash) for texts in references if texts}
-        self._texts = read(sorted(candidates, key=_hash)[:SAMPLE], models, keep=True)
-        statements = [statement for text in self._texts.values() for statement in text.statements]
-        vectors = [text.vectors for text in self._texts.values()]
-        self._starts = np.cumsum([0, *map(len, vectors)])[:-1]
-        self._joined = Text(statements, np.concatenate(vectors, dtype=np.float32)) if vectors else None
+        sample = {text: parts for text in sorted(candidates, key=_hash)[:SAMPLE] if (parts := statements(text))}
+        by_statements = read(sample.values(), models, keep=True)
+        texts = [by_statements[parts] for parts in sample.values()]
+        self._sample = list(sample)
+        self._starts = np.cumsum([0, *(len(text.words) for text in texts)])[:-1]
+        self._joined = joined(texts) if texts else None
 
-    def chances(self, text: Text, own_references: Collection[str]) -> list[float]:
+    def chances(self, text: Text, own_references: Collection[str], matcher: Matcher) -> list[float]:
         """For each statement, the share of its words that must be matched before a match means anything."""
         if self._joined is None:
             return [0] * len(text.statements)
-        is_other = [reference not in own_references for reference in self._texts]
+        is_other = [reference not in own_references for reference in self._sample]
+        weights = np.where(matcher.is_name(text), 1e-9, text.weights)  # a name earns nothing, by chance or otherwise
         chances = []
         for words in text.slices:
-            best = np.maximum.reduceat(word_similarities(text, words, self._joined), self._starts, axis=1)
-            shares = np.average(best[:, is_other], axis=0, weights=text.weights[words])
+            best = np.maximum.reduceat(matcher.similarities(text, self._joined, words), self._starts, axis=1)
+            shares: Array = np.average(best[:, is_other], axis=0, weights=weights[words])
             chances.append(min(MARGIN * float(shares.sum()) / max(len(shares), MIN_ITEMS), MAX_CHANCE))
         return chances
+
+
+def above_chance(support: float, chance: float) -> float:
+    """Support at the chance level becomes nearly 0, and full support stays full."""
+    if support < chance:
+        return BELOW_CHANCE * support
+    return min(1, 1 - (1 - support) * (1 - BELOW_CHANCE * chance) / (1 - chance))
 
 
 def _hash(text: str) -> bytes:

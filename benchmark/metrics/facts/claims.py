@@ -1,4 +1,4 @@
-"""The first step: each statement of a caption and of its closest reference, with what the other text has for it."""
+"""The first step: each statement of a caption and of its references, with what the other side has for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,23 +8,27 @@ import numpy as np
 from ...output.progress import progress_bar
 from ..base import Array
 from .chance import OtherReferences
+from .items import Item
 from .models import Floats, Models
-from .statements import Statement, statements
-from .words import Coverage, Text, match, read
+from .statements import Statement, Statements
+from .versions import Version
+from .words import Coverage, Matcher, Text, joined, read
 
 SECOND_PREMISE = 0.1  # the share of a statement that a second statement must add to be part of its premise
-_ITEMS_AT_ONCE = 200  # whose word vectors are in memory
+# The power of the mean over a reference's statements: one that is said whole beats two that are half said.
+RECALL_POWER = 1.5
+_ITEMS_AT_ONCE = 1000  # whose word vectors are in memory
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A statement, and how the other text matches it."""
+    """A statement, and how the other side matches it."""
 
     statement: Statement
     weights: Array  # each word's share of the whole text
     matched: Floats  # each word's similarity to its partner
     best: Floats  # and to the most similar word, whether or not that is another word's partner
-    premise: Sequence[Statement]  # the one or two statements of the other text that match it best
+    premise: Sequence[Statement]  # the one or two statements of the other side that match it best
     closeness: float  # the cosine of the statement and the premise, each as a whole
     wording: Statement  # the caption's statement whose word order decides whether the match counts
     chance: float
@@ -32,30 +36,33 @@ class Claim:
     @property
     def share(self) -> float:
         """Of its words that are matched."""
-        return float(np.average(self.matched, weights=self.weights))
+        return float(self.matched @ self.weights / self.weights.sum())
+
+    @property
+    def is_verbatim(self) -> bool:
+        return any(self.statement.words == statement.words for statement in self.premise)
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
     caption: Sequence[Claim]
-    reference: Sequence[Claim]
+    references: Sequence[Sequence[Claim]]  # those that count, the closest first
+    agreement: float = 1  # how much of each other those say, which is as much as a caption can be asked to
 
 
-def compare(captions: Sequence[str], references: Sequence[Sequence[str]], models: Models) -> list[Comparison]:
-    others = OtherReferences(references, models)
-    items = [(tuple(sorted(set(texts))), caption) for caption, texts in zip(captions, references, strict=True)]
+def compare(items: Sequence[Item], others: OtherReferences, version: Version, models: Models) -> list[Comparison]:
     distinct = sorted(set(items))  # so that the batches, and with them the last digits, ignore the order of rows
     comparisons = {}
     for start in progress_bar(range(0, len(distinct), _ITEMS_AT_ONCE), "fact_score", delay=2):
         part = distinct[start : start + _ITEMS_AT_ONCE]
-        read_references = read({text for texts, _ in part for text in texts}, models, keep=True)
-        read_captions = read({caption for _, caption in part}, models, keep=False)
-        for texts, caption in part:
-            own = {text: read_references[text] for text in texts if text in read_references}
-            if caption in read_captions and own:
-                comparisons[texts, caption] = _compare(read_captions[caption], own, others)
+        texts = read({text for item in part for text in item.references}, models, keep=True)
+        texts |= read({item.caption for item in part if item.caption} - texts.keys(), models, keep=False)
+        for item in part:
+            if item.caption and item.references:
+                references = [texts[text] for text in item.references]
+                comparisons[item] = _compare(item, texts[item.caption], references, others, version)
             else:
-                comparisons[texts, caption] = Comparison(_unmatched(caption), _unmatched(next(iter(own), "")))
+                comparisons[item] = Comparison(_unmatched(item.caption), [_unmatched(min(item.references, default=()))])
     return [comparisons[item] for item in items]
 
 
@@ -63,29 +70,81 @@ def harmonic_mean(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0
 
 
-def _compare(caption: Text, references: dict[str, Text], others: OtherReferences) -> Comparison:
-    matches = (match(caption, reference) for reference in references.values())
-    of_caption, of_reference = max(matches, key=lambda pair: harmonic_mean(pair[0].share, pair[1].share))
-    caption_chances = others.chances(caption, references)
-    # A caption that would fit any item recalls this reference by luck, however unusual the reference is.
-    least = float(np.average(caption_chances, weights=[caption.weights[words].sum() for words in caption.slices]))
-    reference_chances = [max(least, chance) for chance in others.chances(of_reference.text, references)]
-    return Comparison(
-        _claims(of_caption, caption_chances, is_caption=True),
-        _claims(of_reference, reference_chances, is_caption=False),
+def _compare(
+    item: Item, caption: Text, references: list[Text], others: OtherReferences, version: Version
+) -> Comparison:
+    matcher = Matcher(frozenset(item.names), knows_vague_words=version.charges_guesses)
+    matches = [matcher.match(caption, reference) for reference in references]
+    matches.sort(key=lambda pair: harmonic_mean(pair[0].share, pair[1].share), reverse=True)
+    if not version.pools_references:
+        del matches[1:]
+    caption_chances = others.chances(caption, item.own_texts, matcher)
+    caption_claims = _claims(_pooled([pair[0] for pair in matches]), caption_chances, matcher, is_caption=True)
+    # A caption that would fit any item recalls a reference by luck, however unusual the reference is.
+    least = float(np.average(caption_chances, weights=[claim.weights.sum() for claim in caption_claims]))
+
+    def reference_claims(coverage: Coverage) -> list[Claim]:
+        if version.pools_references:
+            return _claims(coverage, [least] * len(coverage.text.statements), matcher, by_premise_alone=True)
+        chances = others.chances(coverage.text, item.own_texts, matcher)
+        return _claims(coverage, [max(least, chance) for chance in chances], matcher)
+
+    agreement = _agreement(references, matcher) if len(matches) > 1 else 1
+    return Comparison(caption_claims, [reference_claims(pair[1]) for pair in matches], agreement)
+
+
+def _pooled(coverages: Sequence[Coverage]) -> Coverage:
+    """Of one caption by several references: a word is supported if any of them supports it."""
+    if len(coverages) == 1:
+        return coverages[0]
+    return Coverage(
+        text=coverages[0].text,
+        other=joined([coverage.other for coverage in coverages]),
+        similarities=np.hstack([coverage.similarities for coverage in coverages]),
+        matched=np.max([coverage.matched for coverage in coverages], axis=0),
     )
 
 
-def _claims(coverage: Coverage, chances: Sequence[float], *, is_caption: bool) -> list[Claim]:
+def _agreement(references: Sequence[Text], matcher: Matcher) -> float:
+    """The recall by words that one of the references would have as the caption, on average."""
+    everything = joined(references)
+    starts = np.cumsum([0, *(len(reference.words) for reference in references)])[:-1]
+    recalls = []
+    for reference in references:
+        best = np.maximum.reduceat(matcher.similarities(reference, everything), starts, axis=1)
+        weights, matched = matcher.without_names(reference, best.T)  # references x words
+        statement_starts = [words.start for words in reference.slices]
+        sizes = np.add.reduceat(weights, statement_starts, axis=1)
+        shares = np.add.reduceat(weights * matched, statement_starts, axis=1) / sizes
+        recalls.append(np.average(shares**RECALL_POWER, axis=1, weights=sizes) ** (1 / RECALL_POWER))
+    return float(np.mean(recalls))
+
+
+def _claims(
+    coverage: Coverage,
+    chances: Sequence[float],
+    matcher: Matcher,
+    *,
+    is_caption: bool = False,
+    by_premise_alone: bool = False,
+) -> list[Claim]:
+    """With `by_premise_alone`, words that are strewn over many statements do not add up to one."""
     text, other = coverage.text, coverage.other
+    premises = [
+        _premise(coverage, statement, words) for statement, words in zip(text.statements, text.slices, strict=True)
+    ]
+    matched = coverage.matched.copy()
+    for words, places in zip(text.slices, premises, strict=True) if by_premise_alone else ():
+        matched[words] = np.max([coverage.similarities[words, other.slices[at]].max(axis=1) for at in places], axis=0)
+    weights, matched = matcher.without_names(text, matched)
+
     claims = []
-    for statement, words, chance in zip(text.statements, text.slices, chances, strict=True):
-        places = _premise(coverage, statement, words)
+    for statement, words, places, chance in zip(text.statements, text.slices, premises, chances, strict=True):
         premise_vectors = np.concatenate([other.vectors[other.slices[place]] for place in places])
         claim = Claim(
             statement=statement,
-            weights=text.weights[words],
-            matched=coverage.matched[words],
+            weights=weights[words],
+            matched=matched[words],
             best=coverage.similarities[words].max(axis=1),
             premise=[other.statements[place] for place in sorted(places)],
             closeness=max(0, float(_direction(text.vectors[words]) @ _direction(premise_vectors))),
@@ -97,7 +156,9 @@ def _claims(coverage: Coverage, chances: Sequence[float], *, is_caption: bool) -
 
 
 def _premise(coverage: Coverage, statement: Statement, words: slice) -> list[int]:
-    """The place of the other text's statement that best matches this one, and of a second if that adds enough."""
+    """The place of the other side's statement that best matches this one, and of a second if that adds enough."""
+    if len(coverage.other.statements) == 1:
+        return [0]
     weights = coverage.text.weights[words] / coverage.text.weights[words].sum()
     starts = [part.start for part in coverage.other.slices]
     best = np.maximum.reduceat(coverage.similarities[words], starts, axis=1)  # words x statements
@@ -113,10 +174,10 @@ def _direction(vectors: Floats) -> Array:
     return total / max(float(np.linalg.norm(total)), 1e-9)
 
 
-def _unmatched(text: str) -> list[Claim]:
+def _unmatched(text: Statements) -> list[Claim]:
     """The claims of a text when the other has no words."""
     claims = []
-    for statement in statements(text):
+    for statement in text:
         zeros = np.zeros(len(statement.words), np.float32)
         weights = np.ones(len(statement.words))
         claims.append(

@@ -1,7 +1,7 @@
 """The three models behind one object, which batches, caches, and loads a model only when it has work for it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -9,14 +9,21 @@ from numpy.typing import DTypeLike, NDArray
 from ...cache import Cache
 from ...hardware import choose_device
 from ...output.progress import progress_bar
-from ..base import Array
 from .statements import Statement
 from .vocabulary import vocabulary
 
 Floats = NDArray[np.floating[Any]]
-Kind = Literal["vectors", "entailment", "order"]  # of output, one for each model
+Kind = Literal["vectors", "entailment", "word order"]  # of output, one for each model
 
 _WIDTH = 384
+_ENTAILMENT_TEMPERATURE = 2.5  # the model is too sure of itself
+
+
+class Entailment(NamedTuple):
+    """Probabilities."""
+
+    entailment: float
+    contradiction: float
 
 
 class Models:
@@ -32,17 +39,19 @@ class Models:
         outputs = self._outputs("vectors", texts, np.float16, keep=keep)
         return [output.reshape(-1, _WIDTH) for output in outputs]
 
-    def entailment_logits(self, pairs: Sequence[tuple[Sequence[Statement], Statement]]) -> Array:
-        """Pairs x (contradiction, entailment, neither), for each premise and hypothesis."""
+    def entailments(self, pairs: Sequence[tuple[Sequence[Statement], Statement]]) -> list[Entailment]:
+        """For each premise and hypothesis."""
         texts = [f"{self._as_prose(premise)}\n{self._as_prose([hypothesis])}" for premise, hypothesis in pairs]
-        outputs = self._outputs("entailment", texts, np.float32)
-        return np.array(outputs, np.float64).reshape(-1, 3)
+        logits = np.array(self._outputs("entailment", texts, np.float32), np.float64).reshape(-1, 3)
+        odds = np.exp(logits / _ENTAILMENT_TEMPERATURE)
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
+        return [Entailment(entailment, contradiction) for contradiction, entailment, _ in probabilities.tolist()]
 
-    def order_evidence(self, statements: Sequence[Statement]) -> list[float]:
+    def order_evidence(self, statements: Sequence[Statement], *, with_ending: bool) -> list[float]:
         """The log odds that each statement's words were put in order by a writer, and not at random."""
         texts = [self._as_prose([statement]) for statement in statements]
-        outputs = self._outputs("order", texts, np.float32)
-        return [float(output.sum()) for output in outputs]
+        outputs = self._outputs("word order", texts, np.float32)
+        return [float((output if with_ending else output[:-1]).sum()) for output in outputs]
 
     def _as_prose(self, statements: Sequence[Statement]) -> str:
         return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)

@@ -25,6 +25,7 @@ _MAX_TOKENS = 512  # all three models have room for this many
 _EMBEDDING_LAYERS = 6
 _ORDER_TEMPERATURE = 1.5
 _SURPRISE_SHARE = 0.1  # of the words of a good sentence, which the language model cannot foresee
+_FULL_STOP = 13  # its token
 _SENTENCE_START = ". "  # before a text, so that the language model reads its first word as the start of a sentence
 
 
@@ -103,6 +104,7 @@ class Entailer(Network):
 class OrderJudge(Network):
     """For each word, the log of how much likelier it is to come next than a random one of the words still to come.
 
+    One more value follows: how much likelier the full stop is after the last word than after a random one.
     The sum is the log likelihood ratio of "someone wrote these words in this order" to "they were shuffled".
     """
 
@@ -126,14 +128,17 @@ class OrderJudge(Network):
         positions = [position for position in map(encoding.char_to_token, starts) if position is not None]
         if not positions:
             return np.zeros(0, np.float32)
-        ids = torch.tensor(encoding.ids, device=states.device)[positions]
+        ids = torch.tensor([*(encoding.ids[position] for position in positions), _FULL_STOP], device=states.device)
+        before = [position - 1 for position in (*positions, len(encoding) - 1)]
         # The last layer's bias holds how common each word is (Kobayashi et al. 2023), which says nothing about order.
-        places = states[[position - 1 for position in positions]] - self._model.weights["ln_f.bias"]
-        logits = places @ self._model.weights["wte.weight"][ids].T / _ORDER_TEMPERATURE  # places x words
-        still_to_come = torch.ones_like(logits, dtype=torch.bool).triu()
-        chosen = logits.masked_fill(~still_to_come, -torch.inf).softmax(dim=1).diagonal()
-        ratios = _SURPRISE_SHARE + (1 - _SURPRISE_SHARE) * chosen * still_to_come.sum(dim=1)
-        evidence: Output = ratios.log().cpu().numpy()
+        places = states[before] - self._model.weights["ln_f.bias"]
+        logits = places @ self._model.weights["wte.weight"][ids].T / _ORDER_TEMPERATURE  # places x words, and the stop
+        of_words = logits[:-1, :-1]
+        still_to_come = torch.ones_like(of_words, dtype=torch.bool).triu()
+        chosen = of_words.masked_fill(~still_to_come, -torch.inf).softmax(dim=1).diagonal()
+        stop_odds = logits[1:, -1] - logits[1:, :-1].logsumexp(dim=1)  # after each word
+        ratios = torch.cat([chosen * still_to_come.sum(dim=1), stop_odds.softmax(dim=0)[-1:] * len(positions)])
+        evidence: Output = (_SURPRISE_SHARE + (1 - _SURPRISE_SHARE) * ratios).log().cpu().numpy()
         return evidence
 
 

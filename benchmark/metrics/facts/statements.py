@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...text.words import fold
 
@@ -35,10 +36,47 @@ _ABBREVIATIONS = frozenset(
 )
 
 
-@dataclass(frozen=True)
+class Edit(NamedTuple):
+    """A part of a statement, and the text that takes its place."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, order=True)
 class Statement:
-    text: str  # in its writer's case, for people to read
-    spans: tuple[tuple[int, int], ...]  # of its words
+    original: str  # in its writer's words and case, for people to read
+    edits: tuple[Edit, ...] = ()  # in order; each gives a character's usual name
+
+    @cached_property
+    def text(self) -> str:
+        """What is judged."""
+        text = self.original
+        for start, end, new in reversed(self.edits):
+            text = text[:start] + new + text[end:]
+        return text
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Of the words of `text`."""
+        return word_spans(self.text)
+
+    @cached_property
+    def original_spans(self) -> list[tuple[int, int]]:
+        """What each word stands for in `original`."""
+        spans = []
+        for start, end in self.spans:
+            for edit in self.edits:
+                new_end = edit.start + len(edit.text)
+                growth = new_end - edit.end
+                start = start - growth if start >= new_end else min(start, edit.start)
+                end = end if end <= edit.start else max(end - growth, edit.end)
+            spans.append((start, end))
+        return spans
+
+    def is_edited(self, word: int) -> bool:
+        return any(edit.start <= self.original_spans[word][0] < edit.end for edit in self.edits)
 
     @property
     def sentence(self) -> str:
@@ -56,11 +94,14 @@ class Statement:
         return {self.words[start : start + 3] for start in range(len(self.words) - 2)}
 
 
-def statements(text: str) -> list[Statement]:
+Statements = tuple[Statement, ...]
+
+
+def statements(text: str) -> Statements:
     text = unicodedata.normalize("NFKC", text).encode(errors="replace").decode()  # tokenizers refuse a lone surrogate
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
-    return [part for sentence in _sentences(text) for part in _parts(sentence)]
+    return tuple(part for sentence in _sentences(text) for part in _parts(sentence))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -83,4 +124,4 @@ def _parts(sentence: str) -> list[Statement]:
         return []
     size = math.ceil(len(starts) / math.ceil(len(starts) / MAX_WORDS))
     parts = (sentence[start:end].strip() for start, end in pairwise([0, *starts[size::size], len(sentence)]))
-    return [Statement(part, tuple(word_spans(part))) for part in parts]
+    return [Statement(part) for part in parts]

@@ -1,91 +1,157 @@
 """The second step: how far each claim is supported, given its word matches, their order, and entailment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Array
-from .claims import Claim
-from .models import Models
+from .chance import above_chance
+from .claims import RECALL_POWER, Claim, Comparison
+from .guesses import count_guesses
+from .models import Entailment, Models
+from .versions import OrderRule, Version
 
-MIN_SHARE = 0.2  # of a claim's words that must be matched for the two larger models to be asked about it
-TEMPERATURE = 2.5  # the entailment model is too sure of itself
+MIN_SHARE = 0.2  # of a claim's words that must be matched for the entailment model to be asked about it
 ENTAILMENT_GAIN = 0.9
 CONTRADICTION_LOSS = 0.8
-BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so that such captions keep their order
-# The log odds that some words are a sentence, before their order is seen. A very short sentence has little order to
-# show, and is told from a list of words by entailment.
-ORDER_PRIOR, ORDER_PRIOR_IF_ENTAILED = -1.5, 2.5
-SHARED_TRIGRAM = 1.5  # added to those log odds, since the language model is unsure of rare words in any order
+LONG_STATEMENT = 7  # words
+SHARED_TRIGRAM = 1.5  # added to the log odds of a sentence, since the language model is unsure of rare words
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """All from 0 to 1. The last three are None if too few words matched for the models to be asked."""
+    """The support and the models' probabilities, each None if that model was not asked, are from 0 to 1."""
 
     claim: Claim
     support: float
     entailment: float | None = None
     contradiction: float | None = None
     order: float | None = None  # the probability that the caption's words are a sentence
+    guesses: int = 1
+    trust: float = 1  # what the order and the guesses leave of a match
+    consistency: float = 1  # and what a contradiction leaves
 
 
-def judge(texts: Sequence[Sequence[Claim]], models: Models) -> list[list[Verdict]]:
+def judge(texts: Sequence[Sequence[Claim]], version: Version, models: Models) -> list[list[Verdict]]:
     """A verdict for each claim of each text."""
-    asked = [claim for text in texts for claim in text if _needs_models(claim)]
-    logits = models.entailment_logits([(claim.premise, claim.statement) for claim in asked])
-    evidence = models.order_evidence([claim.wording for claim in asked])
-    answers = map(_with_models, asked, logits, evidence)
-    return [[next(answers) if _needs_models(claim) else _by_words(claim) for claim in text] for text in texts]
+    claims = [claim for text in texts for claim in text]
+    entailments = _entailments([claim if _needs_entailment(claim) else None for claim in claims], models)
+    asked = [claim.wording for claim in claims if _needs_order(claim, version)]
+    evidence = dict(zip(asked, models.order_evidence(asked, with_ending=version.order.reads_ending), strict=True))
+    guesses = (
+        [count for text in texts for count in count_guesses(text)] if version.charges_guesses else [1] * len(claims)
+    )
+    verdicts = (
+        _verdict(claim, answer, evidence[claim.wording] if _needs_order(claim, version) else None, count, version)
+        for claim, answer, count in zip(claims, entailments, guesses, strict=True)
+    )
+    return [[next(verdicts) for _ in text] for text in texts]
 
 
-def mean_support(verdicts: Sequence[Verdict]) -> float:
-    if not verdicts:
-        return 0
-    weights = [verdict.claim.weights.sum() for verdict in verdicts]
-    return float(np.average([verdict.support for verdict in verdicts], weights=weights))
+def judge_references(
+    comparisons: Sequence[Comparison], captions: Sequence[Sequence[Verdict]], version: Version, models: Models
+) -> list[list[list[Verdict]]]:
+    """For each item, a verdict for each claim of each reference that counts. `captions` are the captions' verdicts."""
+    if not version.pools_references:
+        return [[verdicts] for verdicts in judge([item.references[0] for item in comparisons], version, models)]
+    # The models cannot be asked about every reference, so the verdict on the caption's statement stands for those
+    # that it matches. They are asked again only about a likely paraphrase of the closest reference.
+    pairs = []
+    asked: list[Claim | None] = []
+    for item, verdicts in zip(comparisons, captions, strict=True):
+        of_wording = {verdict.claim.statement: verdict for verdict in reversed(verdicts)}
+        for place, reference in enumerate(item.references):
+            for claim in reference:
+                wording = of_wording.get(claim.wording, Verdict(claim, 0))
+                pairs.append((claim, wording))
+                is_likely = place == 0 and (wording.entailment or 0) >= 0.5 and _needs_entailment(claim)
+                asked.append(claim if is_likely else None)
+    recalled = (_recalled(*pair, answer) for pair, answer in zip(pairs, _entailments(asked, models), strict=True))
+    return [[[next(recalled) for _ in reference] for reference in item.references] for item in comparisons]
 
 
-def _needs_models(claim: Claim) -> bool:
-    return claim.share > MIN_SHARE and not _is_verbatim(claim)
+def precision(caption: Sequence[Verdict]) -> float:
+    return _mean([verdict.support for verdict in caption], caption)
 
 
-def _is_verbatim(claim: Claim) -> bool:
-    return any(claim.statement.words == statement.words for statement in claim.premise)
+def recall(references: Sequence[Sequence[Verdict]], agreement: float, version: Version) -> float:
+    """Each reference counts alike, so what many of them say counts most."""
+    if not version.pools_references:
+        return precision(references[0])
+    powers = [_mean([verdict.support**RECALL_POWER for verdict in text], text) for text in references]
+    support = float(np.mean(np.power(powers, 1 / RECALL_POWER)))
+    chance = _mean([verdict.claim.chance for verdict in references[0]], references[0])
+    return above_chance(min(1, support / agreement), chance)
 
 
-def _by_words(claim: Claim) -> Verdict:
-    if _is_verbatim(claim):
-        return Verdict(claim, _above_chance(claim.share, claim.chance), entailment=1, contradiction=0, order=1)
-    return Verdict(claim, _above_chance(claim.share * claim.closeness, claim.chance) * _sigmoid(ORDER_PRIOR))
+def _mean(values: Sequence[float], verdicts: Sequence[Verdict]) -> float:
+    """Weighted by the statements' words."""
+    weights = np.array([verdict.claim.weights.sum() for verdict in verdicts])
+    return float(weights @ values / weights.sum()) if verdicts else 0
 
 
-def _with_models(claim: Claim, logits: Array, order_evidence: float) -> Verdict:
-    odds = np.exp(logits / TEMPERATURE)
-    contradiction, entailment, _ = (odds / odds.sum()).tolist()
-    prior = ORDER_PRIOR + entailment * (ORDER_PRIOR_IF_ENTAILED - ORDER_PRIOR)
-    order = _sigmoid(prior + order_evidence + SHARED_TRIGRAM * _shared_trigrams(claim))
-    share = claim.share
-    support = share * claim.closeness
+def _needs_entailment(claim: Claim) -> bool:
+    return claim.share > MIN_SHARE and not claim.is_verbatim
 
-    # Entailment makes up for other wording, but not for few shared words, nor for words that were matched already.
-    not_repeated = share / float(np.average(claim.best, weights=claim.weights))
-    support += (1 - support) * ENTAILMENT_GAIN * entailment * min(1, 2 * share) * not_repeated**2
-    support = _above_chance(support, claim.chance)
+
+def _needs_order(claim: Claim, version: Version) -> bool:
+    least = min(MIN_SHARE, claim.chance) if version.pools_references else MIN_SHARE
+    return claim.share > least and not claim.is_verbatim
+
+
+def _entailments(claims: Sequence[Claim | None], models: Models) -> list[Entailment | None]:
+    answers = iter(models.entailments([(claim.premise, claim.statement) for claim in claims if claim]))
+    return [next(answers) if claim else None for claim in claims]
+
+
+def _verdict(
+    claim: Claim, answer: Entailment | None, order_evidence: float | None, guesses: int, version: Version
+) -> Verdict:
+    chance = 0 if version.pools_references else claim.chance
+    if claim.is_verbatim:
+        support = above_chance(claim.share, chance) / guesses
+        return Verdict(claim, support, entailment=1, contradiction=0, order=1, guesses=guesses, trust=1 / guesses)
+    entailment, contradiction = answer or (None, None)
+    support = above_chance(_with_entailment(claim.share * claim.closeness, claim, entailment), chance)
+    order = _order(claim, entailment or 0, order_evidence, version.order)
     # The model also calls two merely different sentences contradictory, so it is believed most about near copies.
-    support *= 1 - CONTRADICTION_LOSS * (contradiction * share) ** 2
-    return Verdict(claim, support * order, entailment=entailment, contradiction=contradiction, order=order)
+    consistency = 1 - CONTRADICTION_LOSS * ((contradiction or 0) * claim.share) ** 2
+    trust = order / guesses
+    return Verdict(
+        claim,
+        support * trust * consistency * (1 - version.doubt * (contradiction or 0)),
+        entailment=entailment,
+        contradiction=contradiction,
+        order=None if order_evidence is None else order,
+        guesses=guesses,
+        trust=trust,
+        consistency=consistency,
+    )
 
 
-def _shared_trigrams(claim: Claim) -> int:
-    """How many runs of three words the claim and its premise both have."""
-    return len(claim.statement.trigrams & set().union(*(statement.trigrams for statement in claim.premise)))
+def _recalled(claim: Claim, wording: Verdict, answer: Entailment | None) -> Verdict:
+    """On a reference's claim, given the verdict on the caption's statement that matches it best."""
+    if claim.is_verbatim:
+        return replace(wording, claim=claim, support=claim.share / wording.guesses, entailment=1)
+    entailment = answer.entailment if answer else None
+    support = _with_entailment(claim.share, claim, entailment) * wording.trust
+    if claim.statement not in wording.claim.premise:  # so the caption was not held against it
+        return replace(wording, claim=claim, support=support, entailment=entailment, contradiction=None)
+    return replace(wording, claim=claim, support=support * wording.consistency, entailment=entailment)
 
 
-def _above_chance(support: float, chance: float) -> float:
-    return float(np.interp(support, [0, chance, 1], [0, BELOW_CHANCE * chance, 1]))
+def _with_entailment(support: float, claim: Claim, entailment: float | None) -> float:
+    """Entailment makes up for other wording, but not for few shared words, nor for words that were matched already."""
+    if entailment is None:
+        return support
+    not_repeated = claim.share / float(np.average(claim.best, weights=claim.weights))
+    return support + (1 - support) * ENTAILMENT_GAIN * entailment * min(1, 2 * claim.share) * not_repeated**2
 
 
-def _sigmoid(log_odds: float) -> float:
-    return float(1 / (1 + np.exp(-log_odds)))
+def _order(claim: Claim, entailment: float, evidence: float | None, rule: OrderRule) -> float:
+    log_odds = rule.prior + rule.entailment_gain * entailment
+    if evidence is not None:
+        shared = claim.statement.trigrams & set().union(*(statement.trigrams for statement in claim.premise))
+        log_odds += evidence + SHARED_TRIGRAM * len(shared)
+        log_odds -= rule.cost_of_word * max(0, len(claim.wording.words) - LONG_STATEMENT)
+    return float(1 + np.tanh(rule.slope * log_odds / 2)) / 2  # the logistic function, which cannot overflow

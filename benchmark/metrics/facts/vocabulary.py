@@ -34,6 +34,9 @@ class Vocabulary:
         """A word too rare for the list counts as a name."""
         return not self._spellings.get(word.removesuffix("'s"), "").islower()
 
+    def is_name(self, word: str) -> bool:
+        return self._spellings.get(word, "").istitle()
+
     def in_usual_case(self, text: str) -> str:
         text = _LETTERS.sub(lambda word: self._spellings.get(word[0], word[0]), text.lower())
         text = _ACRONYM_AFTER_ARTICLE.sub(lambda word: word[0].upper(), text)

@@ -11,13 +11,19 @@ from numpy.typing import NDArray
 from ...text.words import STOP_WORDS
 from ..base import Array
 from .models import Floats, Models
-from .statements import Statement, statements
+from .statements import Statement, Statements
 from .vocabulary import vocabulary
 
 UNRELATED, SAME = 0.2, 0.85  # the cosines at which two words match not at all, and in full
 OTHER_NAME = 0.5  # for the model, "Niger" and "Nigeria", or "6" and "16", are as close as synonyms
 HALF_WEIGHT_FREQUENCY = 2e-4  # a word this common weighs half as much as a rare one
 STOP_WEIGHT = 0.2
+# The model takes these for a little of everything.
+VAGUE_WORDS = frozenset(
+    """something anything everything whatever somewhere anywhere somehow sometime thing things stuff
+    do does doing did happens happen happening occurs""".split()  # noqa: SIM905
+)
+_RIGHT_NAME = 1e-4  # of its weight, so that a statement of nothing but right names is still supported
 _TIE_BREAK = 1e-3  # well above rounding errors, which differ between processors, and too small to change a real choice
 
 
@@ -53,6 +59,10 @@ class Text:
         """As hashes, which are quick to compare."""
         return np.array([hash(_stem(word)) for word in self.words])
 
+    @cached_property
+    def is_vague(self) -> NDArray[np.bool_]:
+        return np.array([word in VAGUE_WORDS for word in self.words])
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -68,36 +78,63 @@ class Coverage:
         return float(self.matched @ self.text.weights)
 
 
-def read(texts: Iterable[str], models: Models, *, keep: bool) -> dict[str, Text]:
-    """Those of the texts that have a word."""
-    parsed = {text: parts for text in texts if (parts := statements(text))}
-    vectors = iter(models.word_vectors([statement for parts in parsed.values() for statement in parts], keep=keep))
-    return {text: Text(parts, np.concatenate([next(vectors) for _ in parts])) for text, parts in parsed.items()}
+@dataclass(frozen=True)
+class Matcher:
+    names: frozenset[str] = frozenset()  # the words that are characters' names
+    knows_vague_words: bool = False  # so that they match only themselves
+
+    def is_name(self, text: Text) -> NDArray[np.bool_]:
+        return np.array([word.removesuffix("'s") in self.names for word in text.words])
+
+    def similarities(self, text: Text, other: Text, words: slice = slice(None)) -> Floats:
+        """Some words of a text x the other's words, from 0 to 1."""
+        cosines = np.matmul(text.vectors[words], other.vectors.T, dtype=np.float32)
+        similarities: Floats = np.clip((cosines - UNRELATED) / (SAME - UNRELATED), 0, 1)
+        differ = text.stems[words, None] != other.stems
+        similarities[differ & (text.is_name_or_number[words, None] | other.is_name_or_number)] *= OTHER_NAME
+        if self.knows_vague_words:
+            similarities[differ & (text.is_vague[words, None] | other.is_vague)] = 0
+        if self.names:
+            is_name = self.is_name(text)[words]
+            similarities[is_name] = np.where(differ[is_name], similarities[is_name], 1)
+        return similarities
+
+    def match(self, caption: Text, reference: Text) -> tuple[Coverage, Coverage]:
+        """Of the caption by the reference, and of the reference by the caption."""
+        from scipy.optimize import linear_sum_assignment
+
+        similarities = self.similarities(caption, reference)
+        # A word of the reference supports one word of the caption, and of two that fit equally well, the earlier one.
+        priorities = caption.weights * np.linspace(1, 1 - _TIE_BREAK, len(caption.words))
+        rows, columns = linear_sum_assignment(similarities * priorities[:, None], maximize=True)
+        supported = np.zeros(len(caption.words), np.float32)
+        supported[rows] = similarities[rows, columns]
+        return (
+            Coverage(caption, reference, similarities, supported),
+            Coverage(reference, caption, similarities.T, similarities.max(axis=0)),
+        )
+
+    def without_names(self, text: Text, matched: Floats) -> tuple[Array, Floats]:
+        """The words' weights and matches, ... x words, such that a right name earns nothing and a wrong one costs.
+
+        A name is easy to guess from the cast, and says nothing until something is said of its bearer.
+        """
+        is_name = self.is_name(text)
+        is_right = matched == 1
+        weights = text.weights * np.where(is_name, np.maximum(1 - matched, _RIGHT_NAME), 1)
+        return weights, np.where(is_name & ~is_right, 0, matched)
 
 
-def word_similarities(text: Text, words: slice, other: Text) -> Floats:
-    """Some words of a text x the other's words, from 0 to 1."""
-    cosines = np.matmul(text.vectors[words], other.vectors.T, dtype=np.float32)
-    similarities: Floats = np.clip((cosines - UNRELATED) / (SAME - UNRELATED), 0, 1)
-    either_is_a_name = text.is_name_or_number[words, None] | other.is_name_or_number
-    is_other_name = either_is_a_name & (text.stems[words, None] != other.stems)
-    return np.where(is_other_name, similarities * OTHER_NAME, similarities)
+def read(texts: Iterable[Statements], models: Models, *, keep: bool) -> dict[Statements, Text]:
+    """Each of the texts must have a word."""
+    distinct = list(dict.fromkeys(texts))
+    vectors = iter(models.word_vectors([statement for text in distinct for statement in text], keep=keep))
+    return {text: Text(text, np.concatenate([next(vectors) for _ in text], dtype=np.float32)) for text in distinct}
 
 
-def match(caption: Text, reference: Text) -> tuple[Coverage, Coverage]:
-    """Of the caption by the reference, and of the reference by the caption."""
-    from scipy.optimize import linear_sum_assignment
-
-    similarities = word_similarities(caption, slice(None), reference)
-    # A word of the reference supports one word of the caption, and of two that fit equally well, the earlier one.
-    priorities = caption.weights * np.linspace(1, 1 - _TIE_BREAK, len(caption.words))
-    rows, columns = linear_sum_assignment(similarities * priorities[:, None], maximize=True)
-    supported = np.zeros(len(caption.words), np.float32)
-    supported[rows] = similarities[rows, columns]
-    return (
-        Coverage(caption, reference, similarities, supported),
-        Coverage(reference, caption, similarities.T, similarities.max(axis=0)),
-    )
+def joined(texts: Sequence[Text]) -> Text:
+    statements = [statement for text in texts for statement in text.statements]
+    return Text(statements, np.concatenate([text.vectors for text in texts]))
 
 
 def _weight(word: str) -> float:

@@ -11,7 +11,7 @@ from ctxcap import InputError, Metric, Scorer, score
 
 FILMS = DATA / "format-1"
 WORDS = ["Mara", "Odo", "Quill", "the", "a", "boat", "rope", "unties", "ties", "slowly", "orc", "."]
-METRICS = "cider,bleu_4,rouge_l,meteor,name_recovery,name_f1,name_f1@1"
+METRICS = "cider,bleu_4,rouge_l,meteor,name_recovery,name_f1,name_f1@2,name_f1@1"
 
 
 def sentence(rng):

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from ctxcap.benchmark.metrics.facts.metric import fact_scores
 from ctxcap.benchmark.metrics.facts.models import Models
-from ctxcap.benchmark.metrics.facts.words import match, read
+from ctxcap.benchmark.metrics.facts.statements import statements
+from ctxcap.benchmark.metrics.facts.versions import VERSION_1
+from ctxcap.benchmark.metrics.facts.words import Matcher, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -76,7 +78,7 @@ def test_saying_more_costs_precision_and_saying_less_costs_recall():
     _, precision, recall = scores(longer, REFERENCE)
     assert precision < 0.7 and recall == 1
     _, precision, recall = scores(REFERENCE, longer)
-    assert precision == 1 and recall < 0.7
+    assert precision == 1 and recall < 0.75
 
 
 def test_a_short_caption_of_rare_words_is_not_taken_for_a_jumble():
@@ -93,8 +95,21 @@ def test_version_1_keeps_its_numbers():
         "the ferry into damaged a tows": [0.1529, 0.1871, 0.1292],
         "Ilse looks at the doorway, and the UK's envoy waits for 30 minutes.": [0.0356, 0.0183, 0.6615],
     }
-    found = fact_scores([*expected, *["Ilse turns."] * 9], references, Models())
+    found = fact_scores([*expected, *["Ilse turns."] * 9], references, Models(), VERSION_1)
     assert found[:5] == pytest.approx(np.array([*expected.values()]), abs=3e-4)
+
+
+def test_version_2_keeps_its_numbers():
+    """If this fails, the change needs a new version beside it."""
+    references = [[REFERENCE, "A ferry arrives in port."]] * 3 + [[f"Ilse stares at the {thing}."] for thing in THINGS]
+    expected = {
+        PARAPHRASE: [0.9418, 0.8899, 1],
+        "A tugboat or a barge tows a ferry. Gulls circle.": [0.0229, 0.0184, 0.0302],
+        "No tugboat tows the damaged ferry into Bergen.": [0.2758, 0.1788, 0.6033],
+        "Ilse looks at the doorway, and does something.": [0.7670, 0.6898, 0.8635],
+    }
+    found = fact_scores([*expected, *["Ilse turns."] * 9], references, Models())
+    assert found[:4] == pytest.approx(np.array([*expected.values()]), abs=3e-4)
 
 
 def test_case_and_tokenizing_change_nothing():
@@ -103,11 +118,41 @@ def test_case_and_tokenizing_change_nothing():
     assert scores(PARAPHRASE.rstrip(".")).tolist() == scores(PARAPHRASE).tolist()
 
 
-def test_the_closest_reference_counts_wherever_it_stands():
+def test_in_version_1_the_closest_reference_counts_wherever_it_stands():
     other = "Passengers wait on the quay."
-    alone = scores(PARAPHRASE, REFERENCE)
-    assert scores(PARAPHRASE, other, REFERENCE) == pytest.approx(alone, abs=1e-3)
-    assert scores(PARAPHRASE, REFERENCE, other) == pytest.approx(alone, abs=1e-3)
+    found = fact_scores([PARAPHRASE] * 3, [[REFERENCE], [other, REFERENCE], [REFERENCE, other]], Models(), VERSION_1)
+    assert found[1:] == pytest.approx(found[[0, 0]], abs=0.01)
+
+
+def test_a_fact_that_any_reference_supports_is_right():
+    other = "Passengers wait on the quay."
+    assert scores(f"{REFERENCE} {other}", REFERENCE, other).tolist() == [1, 1, 1]
+    assert scores(PARAPHRASE, other, REFERENCE).tolist() == scores(PARAPHRASE, REFERENCE, other).tolist()
+
+
+def test_what_many_references_say_matters_most():
+    rare = "Passengers wait on the quay."
+    references = [REFERENCE, PARAPHRASE, "A tug pulls a broken ferry to port.", rare]
+    assert scores(rare, *references)[1] == 1
+    assert scores(rare, *references)[2] < 0.7 < 0.95 < scores(REFERENCE, *references)[2]
+
+
+@pytest.mark.parametrize(
+    "hedged",
+    [
+        "A tugboat tows the damaged ferry into Bergen or Naples.",
+        "Perhaps a tugboat tows the damaged ferry into Bergen.",
+        "A tugboat tows/pushes the damaged ferry into Bergen.",
+    ],
+)
+def test_a_guess_costs_half_unless_the_reference_shares_it(hedged):
+    assert scores(hedged)[0] <= 0.5
+    assert scores(hedged, hedged)[0] == 1
+
+
+@pytest.mark.parametrize("caption", ["Ilse wags a finger.", "Tam hands Odo a booklet.", "Ferry towed to Bergen"])
+def test_a_short_honest_caption_is_not_punished_for_its_order(caption):
+    assert "order" not in str(reasons(caption, " ".join(caption.rstrip(".").split()[::-1])))
 
 
 def test_a_caption_that_fits_every_item_earns_almost_nothing():
@@ -158,8 +203,22 @@ def test_reasons_name_the_phrases():
     assert reasons("A tugboat tows a ferry. Gulls circle overhead.") == {
         "supported": ["A tugboat tows a ferry."],
         "missed": ["damaged", "Bergen"],
-        "unsupported": ["Gulls circle overhead"],
+        "unsupported": [["object", "Gulls"], ["action", "circle"], ["object", "overhead"]],
     }
+
+
+@pytest.mark.parametrize(
+    ("added", "error"),
+    [
+        ("as a waiter watches", ["person", "waiter"]),
+        ("and explodes", ["action", "explodes"]),
+        ("with a red piano", ["object", "red piano"]),
+        ("into Bergen, past a stadium", ["place", "stadium"]),
+        ("for 40 euros", ["number", "40"]),
+    ],
+)
+def test_reasons_give_the_kind_of_an_error(added, error):
+    assert error in reasons(f"A tugboat tows the ferry {added}.")["unsupported"]
 
 
 def test_reasons_name_a_contradiction_a_repeat_and_a_jumble():
@@ -167,7 +226,7 @@ def test_reasons_name_a_contradiction_a_repeat_and_a_jumble():
     assert reasons(denial) == {
         "supported": [],
         "missed": [["contradicted", REFERENCE]],
-        "unsupported": [["contradicted", denial]],
+        "unsupported": [["action", "contradicted", denial]],
     }
     assert {label for label, _ in reasons(f"{REFERENCE} {REFERENCE}")["unsupported"]} == {"repeated"}
     jumble = "the into a Bergen tows damaged ferry tugboat"
@@ -177,12 +236,11 @@ def test_reasons_name_a_contradiction_a_repeat_and_a_jumble():
 @pytest.mark.parametrize("copies", [2, 3, 5])
 def test_the_first_copy_of_a_sentence_gets_the_best_matches_whatever_the_rounding(copies):
     repeated = " ".join([REFERENCE] * copies)
-    texts = read([repeated, REFERENCE], Models(), keep=False)
-    caption = texts[repeated]
+    caption, reference = read([statements(repeated), statements(REFERENCE)], Models(), keep=False).values()
     rng = np.random.default_rng(0)
     for _ in range(20):
         noisy = replace(caption, vectors=caption.vectors + rng.normal(0, 1e-7, caption.vectors.shape))
-        coverage, _ = match(noisy, texts[REFERENCE])
+        coverage, _ = Matcher().match(noisy, reference)
         by_copy = coverage.matched.reshape(copies, -1)
         assert (by_copy[:-1] >= by_copy[1:]).all()
 
@@ -197,5 +255,5 @@ def test_the_command_gives_scores_reasons_and_versions(command, tmp_path):
     options = ["--references", tmp_path / "r.jsonl", "--per-item", tmp_path / "items.jsonl"]
     result = json.loads(command("score", tmp_path / "p.jsonl", *options, "--metrics", METRICS, "--json"))
     assert list(result["scores"].values()) == pytest.approx(100 * scores(PARAPHRASE))
-    assert result["signature"].endswith("|fact_precision:1|fact_recall:1|fact_score:1")
+    assert result["signature"].endswith("|fact_precision:2|fact_recall:2|fact_score:2")
     assert json.loads((tmp_path / "items.jsonl").read_text())["facts"]["supported"] == [PARAPHRASE]

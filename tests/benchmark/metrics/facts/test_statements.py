@@ -1,5 +1,5 @@
 import pytest
-from ctxcap.benchmark.metrics.facts.statements import MAX_WORDS, statements
+from ctxcap.benchmark.metrics.facts.statements import MAX_WORDS, Edit, Statement, statements
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -34,7 +34,14 @@ def test_case_spacing_accents_and_tokenizing_change_no_word(variant):
 
 @pytest.mark.parametrize("text", ["", "  ", "...", "?! -"])
 def test_a_text_without_words_has_no_statements(text):
-    assert statements(text) == []
+    assert statements(text) == ()
+
+
+def test_an_edited_word_points_at_what_it_replaced():
+    statement = Statement("Dr. Hale's dog bites him today.", (Edit(0, 8, "robert"), Edit(21, 24, "tam voss")))
+    assert statement.words == ("robert's", "dog", "bites", "tam", "voss", "today")
+    originals = [statement.original[start:end] for start, end in statement.original_spans]
+    assert originals == ["Dr. Hale's", "dog", "bites", "him", "him", "today"]
 
 
 def test_a_long_sentence_is_cut_into_equal_parts_and_loses_no_word():

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ..knowledge.matching.tables import genders
-from ..text.words import TITLES
-from .meteor.arrays import find, word_hashes
-from .meteor.index import load_index
+from ...knowledge.matching.tables import genders
+from ...text.words import TITLES
+from ..meteor.arrays import find, word_hashes
+from ..meteor.index import load_index
 
 # WordNet 3.0, which METEOR's data holds, numbers its named people and its named places in one run each.
 _NAMED_PEOPLE = range(10_806_693, 11_408_559)
@@ -29,7 +29,7 @@ _ADVERB = re.compile(r"ily$")
 _MIN_LETTERS = 3
 
 # Common names that are also everyday words. May and Will are left out, since "and will" is nearly always a verb.
-_NAME_OR_WORD = frozenset(
+NAME_OR_WORD = frozenset(
     """amber baker basil bill bob brown bud carter chuck cliff cole cooper daisy dale dan dana dawn dean dick don drew
     earl faith frank gene ginger glen grace grant harper hazel heather holly hope hunter iris ivy jack jade jan jasmine
     jay jean jordan josh joy lance lee lily mara mark mason matt max mickey miles miller morgan murphy nick norma pat
@@ -50,7 +50,7 @@ def name_like(words: Iterable[str]) -> set[str]:
 
 def is_used_as_name(word: str, previous: str | None) -> bool:
     """For a word that can be a name or an everyday word. `previous` is None at the start of a clause."""
-    return word in _NAME_OR_WORD and (previous is None or previous in _BEFORE_NAME or previous in _NAME_OR_WORD)
+    return word in NAME_OR_WORD and (previous is None or previous in _BEFORE_NAME or previous in NAME_OR_WORD)
 
 
 def _everyday(words: list[str]) -> set[str]:

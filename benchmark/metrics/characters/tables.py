@@ -1,0 +1,50 @@
+"""What is known of English names and nouns for people, from the text files beside this one."""
+
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+
+from ...knowledge.matching.spelling import respelled
+from ...knowledge.matching.tables import genders
+
+MALE, FEMALE, EITHER = "male", "female", "either"
+PRONOUNS = {
+    **dict.fromkeys(("he", "him", "his", "himself"), MALE),
+    **dict.fromkeys(("she", "her", "hers", "herself"), FEMALE),
+}
+
+
+@cache
+def person_nouns() -> dict[str, str]:
+    """The gender that each one states."""
+    nouns = {}
+    gender = EITHER
+    for line in _lines("people.txt"):
+        if line.startswith("= "):
+            gender = line.removeprefix("= ")
+        else:
+            nouns |= dict.fromkeys(line.split(), gender)
+    return nouns
+
+
+def is_given_name(word: str) -> bool:
+    return word in genders() or word in _full_forms()
+
+
+def name_keys(word: str) -> set[str]:
+    """Two forms of one name share a key: "Bob" and "Robert", or "Siena" and "Sienna"."""
+    return _full_forms().get(word) or {word if word in genders() else respelled(word)}
+
+
+@cache
+def _full_forms() -> dict[str, set[str]]:
+    forms = defaultdict(set)
+    for names in map(str.split, _lines("nicknames.txt")):
+        for name in names:
+            forms[name].add(names[0])
+    return dict(forms)
+
+
+def _lines(file_name: str) -> list[str]:
+    lines = files(__package__).joinpath(file_name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
