@@ -14,8 +14,8 @@ from collections import defaultdict
 
 import bert_score
 from ctxcap.benchmark.formats.references import load_references
+from ctxcap.benchmark.metrics.bert_score.model import ROBERTA
 from ctxcap.benchmark.metrics.bert_score.network import LAYERS
-from ctxcap.benchmark.metrics.bert_score.similarity import ROBERTA
 
 import ctxcap
 

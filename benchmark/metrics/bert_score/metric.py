@@ -6,7 +6,8 @@ import numpy as np
 
 from ...output.display import counted
 from ..base import Array, Corpus, Metric
-from .similarity import PACKAGES, ROBERTA, f_scores
+from .model import ROBERTA
+from .similarity import PACKAGES, f_scores
 
 _BASELINE = 0.83122575  # the F of unrelated sentences, as the package has it for this model and layer
 _EMPTY = -_BASELINE / (1 - _BASELINE)

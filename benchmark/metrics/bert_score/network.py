@@ -13,7 +13,7 @@ from ...hardware import choose_device
 from ...networks.batches import batches_by_size, map_batches
 from ...networks.bert import Bert
 from ...networks.precision import full_precision
-from .similarity import ROBERTA, Encoded
+from .model import ROBERTA, Encoded
 
 LAYERS = 17
 

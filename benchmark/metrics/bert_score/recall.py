@@ -12,7 +12,8 @@ from ...errors import InputError
 from ...formats.references import Reference
 from ..base import Array, Corpus, Metric
 from ..films import films, order_hash
-from .similarity import PACKAGES, ROBERTA, f_scores
+from .model import ROBERTA
+from .similarity import PACKAGES, f_scores
 
 MAX_WINDOW = 100
 

@@ -3,26 +3,12 @@
 import struct
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...cache import Cache
 from ...output.progress import progress_bar
-from ...pretrained import PinnedModel
 from ..base import Corpus
+from .model import ROBERTA, Encoded
 
-ROBERTA = PinnedModel(
-    repository="FacebookAI/roberta-large",
-    revision="722cf37b1afa9454edce342e7895e588b6ff1d59",
-    megabytes=1420,
-    variable="CTXCAP_BERT_SCORE_MODEL",
-    sha256={
-        "tokenizer.json": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
-        "model.safetensors": "047c85f0b96269cd62e6f732644f067004eebd95af5b5d35965ae2528f13bf38",
-    },
-)
 PACKAGES = ("torch", "tokenizers", "safetensors", "huggingface_hub")
 
 _CAPTIONS_AT_ONCE = 256
@@ -30,12 +16,6 @@ _TOKENS_KEPT = 250_000  # a gigabyte, which holds the references and captions of
 _FLOAT = struct.Struct("<d")
 
 Pair = tuple[str, str]  # a caption and a reference
-
-
-@dataclass(frozen=True)
-class Encoded:
-    vectors: NDArray[np.float32]  # tokens x width, each of length 1
-    is_text: NDArray[np.bool_]  # the start and end tokens can be matched with, but need no match themselves
 
 
 def f_scores(corpus: Corpus, references: Mapping[str, Iterable[str]]) -> dict[Pair, float]:
