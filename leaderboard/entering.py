@@ -210,17 +210,22 @@ def _build_of(board: Board, split: Split, references: References, captions: Mapp
 
 
 def _reads_hidden_columns(provenance: Provenance | None, split: Split) -> bool:
-    """Such as a video's title, which nearly gives its caption away."""
-    read = (split.columns.get(name) for name in (provenance.inputs if provenance else ()))
-    return any(column and column.role != "input" and column.name not in split.video_location for column in read)
+    """A control may read a target, or a video's title, which nearly gives its caption away."""
+    if provenance is None or not provenance.is_control:
+        return False
+    return any(name in split.columns and name not in split.inputs for name in provenance.inputs)
 
 
 def _quotes(captions: Mapping[str, str], references: References) -> bool:
-    """Whether most items' captions hold one of their references, word for word."""
+    """Whether most items have a reference that stands in their caption, or that is another item's caption."""
 
     def spaced(text: str) -> str:
         return f" {' '.join(plain_words(text))} "
 
-    captioned = (item for item in references.items if item.id in captions)
-    quoting = sum(any(spaced(text) in spaced(captions[item.id]) for text in item.captions) for item in captioned)
-    return 2 * quoting > len(references.items)
+    by_id = {key: spaced(caption) for key, caption in captions.items()}
+    whole = set(by_id.values())
+    quoted = sum(
+        any(text in whole or text in by_id.get(item.id, "") for text in map(spaced, item.captions))
+        for item in references.items
+    )
+    return 2 * quoted > len(references.items)

@@ -2,13 +2,15 @@
 
 Usage: python perf/board_scaling.py
 
-The captions are generated. Every build starts with nothing cached, scores three text metrics and writes the site.
+The captions are generated. Every build starts with nothing cached, scores three text metrics and writes an open site.
+The times are processor times.
 """
 
 import json
 import os
 import random
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from measure import CTXCAP, Cost, measure, print_growth
@@ -33,7 +35,7 @@ def make_board(folder: Path, items: int, entries: int) -> Path:
             row = {"id": key, "caption": " ".join(words), "split": "test", "group": f"film{number % FILMS}"}
             print(json.dumps(row | {"contexts": [" ".join(rng.choices(WORDS, k=200))]}), file=file)
     dataset = ctxcap.build_custom(folder / "raw", folder / "dataset")
-    board = ctxcap.init_leaderboard(folder / "board", dataset, metrics="cider,rouge_l,bleu_4")
+    board = ctxcap.init_leaderboard(folder / "board", dataset, metrics="cider,rouge_l,bleu_4", is_open=True)
     for number in range(entries):
         skill = rng.uniform(0.2, 0.5)
         captions = {
@@ -46,7 +48,8 @@ def make_board(folder: Path, items: int, entries: int) -> Path:
 
 def build_cost(scratch: Path, items: int, entries: int) -> Cost:
     board = make_board(scratch / f"{items}-{entries}", items, entries)
-    return measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1)
+    cost = measure(*WITH_EMPTY_CACHE, *CTXCAP, "leaderboard", "build", board, runs=1)
+    return replace(cost, seconds=cost.processor_seconds)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """An open leaderboard's site with 30 systems, at 1,000 items and at 10,000. It needs Chromium and Playwright.
 
-Usage: python perf/leaderboard_site.py DATASET    (a folder whose test split has names, such as CMD-AD's)
+Usage: python perf/leaderboard_site.py DATASET    (one whose test split has names, such as cmd-ad)
 
 The items repeat the dataset's rows. A system's caption for an item is the reference of another in its group.
 All times are processor times.
@@ -36,9 +36,8 @@ ACTIONS = {
 }
 
 
-def write_files(dataset: Path, size: int, folder: Path) -> None:
+def write_files(rows: list[dict], size: int, folder: Path) -> None:
     rng = random.Random(0)
-    rows = open_split(dataset).rows("id", "caption", "names", "group")
     captions_of_group = defaultdict(list)
     for row in rows:
         captions_of_group[row["group"]].append(row["caption"])
@@ -86,11 +85,12 @@ def milliseconds_in_browser(site: Path) -> dict[str, float]:
 
 
 def main(dataset: Path) -> None:
+    rows = open_split(dataset).rows("id", "caption", "names", "group")
     for size in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             os.environ["CTXCAP_CACHE"] = str(folder / "cache")
-            write_files(dataset, size, folder)
+            write_files(rows, size, folder)
             seconds_to_build(folder, out=None)  # fills the cache of scores
             ranking = seconds_to_build(folder, out=None)
             writing = seconds_to_build(folder, out=folder / "site") - ranking

@@ -34,3 +34,20 @@ def test_metrics_that_read_the_rows_order_and_the_cast_give_the_numbers_of_score
     alone = score(captions, dataset="mad-eval", metrics=metrics)
     for found in (build_leaderboard(board).standings[0], score_entry(board, "mine", dataset="mad-eval")):
         assert (found.signature, found.scores) == (alone.signature, pytest.approx(alone.scores))
+
+
+@pytest.mark.slow
+def test_critic_is_pinned_to_its_checkpoint_and_a_hidden_site_names_no_character(mirror, tmp_path, monkeypatch):
+    pytest.importorskip("spacy")
+    from ctxcap.benchmark.metrics.critic.metric import MODEL_VARIABLE
+    from tiny_coref import write_checkpoint
+
+    (tmp_path / "coref").mkdir()
+    monkeypatch.setenv(MODEL_VARIABLE, str(write_checkpoint(tmp_path / "coref")))
+    board = init_leaderboard(tmp_path / "board", "cmd-ad", metrics="rouge_l,critic", is_open=False)
+    captions = ["Mara Voss waits.", "A dog circles.", "She unties a boat.", "Odo bakes.", "He sits."]
+    enter(board, "cmd-ad", captions)
+    (row,) = build_leaderboard(board).standings
+    alone = score(captions, dataset="cmd-ad", metrics="rouge_l,critic")
+    assert (row.signature, row.scores) == (alone.signature, alone.scores) and "|coref:" in row.signature
+    assert "Mara" not in public_text(board / "site") and str(tmp_path) not in public_text(board)

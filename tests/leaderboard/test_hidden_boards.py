@@ -77,6 +77,11 @@ def test_an_entry_that_quotes_the_references_stays_private_until_it_is_replaced(
     assert not list((quay_board / "private/entries").iterdir())
 
 
+def test_the_references_under_other_ids_stay_private_too(quay, quay_board):
+    moved = dict(zip(IDS, reversed(TRUTH.values()), strict=True))
+    assert enter(quay_board, quay, moved, control="It has other rows' references.").parent.parent.name == "private"
+
+
 def test_a_control_that_read_the_titles_stays_private(demo, tmp_path):
     board = init_leaderboard(tmp_path / "board", demo / "news-video", metrics="cider")
     ctxcap.predict("title", demo / "news-video", out=tmp_path / "title.jsonl")
