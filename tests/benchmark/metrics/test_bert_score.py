@@ -3,11 +3,13 @@
 import json
 import random
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from ctxcap.benchmark.metrics.bert_score import network, similarity
 from ctxcap.benchmark.metrics.registry import built_in_metric, is_built_in
+from ctxcap.benchmark.pretrained import PinnedModel
 
 from ctxcap import InputError, Scorer, score
 
@@ -114,7 +116,7 @@ def test_the_order_of_a_film_is_in_the_signature(encoded):
 
 def test_a_batch_has_the_values_of_a_full_run(encoded, monkeypatch):
     monkeypatch.setattr(similarity, "_TOKENS_KEPT", 20)
-    monkeypatch.setattr(similarity.PinnedModel, "folder", lambda self: None)
+    monkeypatch.setattr(PinnedModel, "file", lambda self, name: Path(name))
     captions, references = film(12, 4)
     metrics = "recall_1_of_4,bert_score"
     values = Scorer(references, metrics=metrics)([7, 2, 7], [captions[7], captions[2], captions[7]])
