@@ -14,7 +14,7 @@ NEAREST = DATA / "board-format-1/entries/nearest/predictions.jsonl"
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_a_task_ranks_by_fact_score_if_it_has_contexts(task):
     assert (task.metrics[0] == "fact_score") == task.has_contexts
-    custom = usual_metrics(has_contexts=task.has_contexts, has_names=False)
+    custom = usual_metrics(has_contexts=task.has_contexts, has_names=False, is_english=True)
     assert custom[0] == ("fact_score" if task.has_contexts else "cider")
 
 
@@ -23,7 +23,7 @@ def test_a_new_board_ranks_an_honest_copy_above_every_control(hub, tmp_path):
     add_entry(board, NEAREST, dataset=FILMS, model="nearest", authors="A lab", saw="none")
     add_controls(board, FILMS)
     built = build_leaderboard(board)
-    assert (built.ranked_by, len(built.controls)) == ("fact_score", 3)
+    assert (built.ranked_by, len(built.controls)) == ("fact_score", 4)
     assert built.standings[0].not_above_controls == []
     assert built.standings[0].scores == score(NEAREST, dataset=FILMS).scores
     assert build_leaderboard(board) == built

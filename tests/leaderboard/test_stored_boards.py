@@ -6,7 +6,7 @@ import shutil
 import pytest
 from locations import DATA
 
-from ctxcap import build_leaderboard, update_leaderboard
+from ctxcap import build_leaderboard, init_leaderboard, update_leaderboard
 
 
 def copy_of(version, tmp_path):
@@ -40,3 +40,14 @@ def test_an_older_custom_board_is_hidden_and_update_takes_its_hashes_out(tmp_pat
     update_leaderboard(board)
     assert not any(each in (board / "board.json").read_text() for each in hashes)
     assert_as_stored(board, 2)
+
+
+def test_a_board_keeps_its_version_of_fact_score_and_a_new_one_gets_the_next(hub, tmp_path):
+    board = shutil.copytree(DATA / "fact-board-format-2", tmp_path / "old")
+    stored = json.loads((board / "leaderboard.json").read_text())
+    built = build_leaderboard(board, dataset=DATA / "format-1")
+    assert built.signature == stored["signature"] and "|fact_score:1|" in built.signature
+    # A model's last digits depend on the processor.
+    assert built.standings[0].scores == pytest.approx(stored["standings"][0]["scores"], abs=0.05)
+    new = init_leaderboard(tmp_path / "new", DATA / "format-1")
+    assert json.loads((new / "board.json").read_text())["versions"]["fact_score"] == "2"
