@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -43,12 +44,11 @@ def cluster(engine: str, address: str | None = None) -> Iterator[Resources | Non
         if ray.is_initialized():
             yield _resources()
             return
-        with tempfile.TemporaryDirectory() as home:
-            try:
-                _start(address, Path(home))
-                yield _resources()
-            finally:
-                ray.shutdown()
+        try:
+            _start(address, Path(_home().name))
+            yield _resources()
+        finally:
+            ray.shutdown()
 
 
 def actor_options() -> dict[str, Any]:
@@ -112,6 +112,12 @@ def map_on_ray(work: Callable[[Item], Result], items: list[Item]) -> Iterator[Re
     return on_cluster(pipeline)
 
 
+@cache
+def _home() -> tempfile.TemporaryDirectory[str]:
+    """One for the whole process: Ray saves its token there once, and a Ray that starts later must find it."""
+    return tempfile.TemporaryDirectory()
+
+
 def _start(address: str | None, home: Path) -> None:
     import ray
     from huggingface_hub.constants import HF_HOME
@@ -121,7 +127,7 @@ def _start(address: str | None, home: Path) -> None:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError) as error:
             raise InputError(f"There is no Ray cluster at {address}: {error} Check it with `ray status`.") from error
-        except RuntimeError as error:  # such as another version of Python or Ray there
+        except (RuntimeError, ray.exceptions.RayError) as error:  # for its token, or its version of Python or Ray
             raise InputError(f"The Ray cluster at {address} cannot be joined: {error} Mend that.") from error
     else:
         # Even with usage statistics off, Ray asks the clouds' metadata addresses where it runs, unless this file is

@@ -270,6 +270,8 @@ def start_with_a_gpu(*arguments):
     ray.init = partial(ray.init, num_gpus=1)
     start(*arguments)
 
+with cluster.cluster("ray"):  # a build starts one for its knowledge, and then one for its features
+    pass
 cluster._start = start_with_a_gpu
 with cluster.cluster("ray") as resources:
     assert resources.gpus == 1
