@@ -1,5 +1,6 @@
 """Telling one model from another, and one version of a user's model from the next."""
 
+import inspect
 import json
 import os
 import sys
@@ -26,7 +27,10 @@ def name_as_given(model: StrPath | Predictor) -> object:
     if isinstance(model, str | os.PathLike):
         return str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
     if isinstance(model, Predictor):
-        return [type(model).__module__, type(model).__qualname__, _attributes(model)]
+        # Other attributes, such as those that `prepare` sets, may differ from one call to the next.
+        kept = {*inspect.signature(type(model)).parameters, "folder"}
+        arguments = {name: value for name, value in _attributes(model).items() if name.lstrip("_") in kept}
+        return [type(model).__module__, type(model).__qualname__, arguments]
     return [getattr(model, name, type(model).__name__) for name in ("__module__", "__qualname__")]
 
 

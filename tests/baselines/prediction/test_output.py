@@ -8,7 +8,7 @@ import pytest
 from ctxcap.benchmark.provenance import provenance_path, read_provenance
 from locations import DATA
 
-from ctxcap import InputError, predict
+from ctxcap import Baseline, InputError, Predictor, predict
 
 NEWS = DATA / "news-format-1"
 FILMS = DATA / "format-1"
@@ -48,6 +48,26 @@ def test_any_other_predictions_need_overwrite(out, model, dataset, options):
     assert out.read_bytes() == before
     predict(model, dataset, out=out, overwrite=True, **options)
     assert out.read_bytes() != before
+
+
+def test_an_object_is_known_by_its_arguments_and_not_by_its_state(out):
+    class Counting(Predictor):
+        def __init__(self, word):
+            self.word, self.calls = word, 0
+
+        def predict(self, rows):
+            self.calls += 1
+            return [self.word] * len(rows)
+
+    for same, other in ((Counting("a"), Counting("b")), map(as_predictor, (RUNS / "kavd", DATA / "run-format-2"))):
+        predict(same, NEWS, out=out, overwrite=True)
+        predict(same, NEWS, out=out)
+        with pytest.raises(InputError, match="--overwrite"):
+            predict(other, NEWS, out=out)
+
+
+def as_predictor(run):
+    return Baseline.from_pretrained(run).predictor()
 
 
 def test_another_run_of_the_same_model_is_another_model(out):
