@@ -1,10 +1,10 @@
 """Every CUDA path on generated input: does it give the CPU's result, and how fast is it?
 
-python perf/gpu.py [STEP...]
+python perf/gpu.py [--random-weights] [STEP...]
 
 One process computes each step's reference on the CPU, in float32. Another repeats the step on the GPU, in the precision
 that a user gets by default, and then times it on more input. Without a GPU that process uses the CPU too. The exit
-status is 1 if a step fails or its results differ.
+status is 1 if a step fails or its results differ. The models take 6 GB to download, and --random-weights needs none.
 """
 
 import argparse
@@ -19,9 +19,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from gpu_steps import STEPS, Inputs
+from ctxcap.benchmark.hardware import choose_device
+from ctxcap.benchmark.install import is_installed
+from gpu_steps import STEPS, WORDS, Inputs
+from random_models import RandomModels
 
 _GPU_SCALE = 32  # a GPU is timed on this many times the CPU's input
+_HARDWARE = {"cpu": "No GPU, so the CPU", "mps": "Apple's GPU"}
 
 
 @dataclass
@@ -31,13 +35,16 @@ class Outcome:
     error: str = ""
 
 
-def run_steps(names, folder, role):
+def run_steps(names, folder, role, random_weights):
     """In a process of its own, since torch chooses its device once."""
+    models = RandomModels(folder / "models", WORDS) if random_weights else None
+    if models:
+        models.replace_pinned_models()
     outcomes = {}
     for name in names:
         print(f"{role}: {name}", file=sys.stderr, flush=True)
         try:
-            outcomes[name] = run_step(STEPS[name], Inputs(folder, folder / role / name), role)
+            outcomes[name] = run_step(STEPS[name], Inputs(folder, folder / role / name, models), role)
         except Exception as error:  # so that one run shows every step that fails
             traceback.print_exc()
             outcomes[name] = Outcome(error=f"{type(error).__name__} in the {role}'s run")
@@ -47,22 +54,30 @@ def run_steps(names, folder, role):
 def run_step(step, inputs, role):
     if role == "reference":
         return Outcome(step.result(inputs, "float32"))
-    has_gpu = torch.cuda.is_available()
-    allocations = torch.cuda.memory_stats().get("allocation.all.allocated", 0)
+    device = choose_device()
+    allocations = cuda_allocations(device)
     result = step.result(inputs, "auto")
-    if has_gpu and torch.cuda.memory_stats().get("allocation.all.allocated", 0) == allocations:
+    if device.type == "cuda" and cuda_allocations(device) == allocations:
         return Outcome(error="it did not use the GPU")
-    work, amount = step.workload(inputs, _GPU_SCALE if has_gpu else 1)
+    work, amount = step.workload(inputs, _GPU_SCALE if device.type == "cuda" else 1)
     start = time.perf_counter()
     work()
     return Outcome(result, amount / (time.perf_counter() - start))
 
 
-def in_new_process(names, folder, role):
+def cuda_allocations(device):
+    return torch.cuda.memory_stats(device).get("allocation.all.allocated", 0) if device.type == "cuda" else 0
+
+
+def in_new_process(names, folder, role, random_weights):
     environment = {**os.environ, "CTXCAP_CACHE": str(folder / role), "HF_DATASETS_CACHE": str(folder / "datasets")}
     if role == "reference":
-        environment["CUDA_VISIBLE_DEVICES"] = ""
-    subprocess.run([sys.executable, __file__, *names, "--role", role, "--folder", folder], env=environment, check=True)
+        environment |= {"CUDA_VISIBLE_DEVICES": "", "CTXCAP_DEVICE": "cpu"}
+    command = [sys.executable, __file__, *names, "--role", role, "--folder", folder]
+    if random_weights:
+        command.append("--random-weights")
+        environment["HF_HUB_OFFLINE"] = "1"
+    subprocess.run(command, env=environment, check=True)
     return pickle.loads((folder / f"{role}.pickle").read_bytes())
 
 
@@ -83,6 +98,7 @@ def report(name, reference, candidate):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("steps", nargs="*", metavar="STEP", help=f"by default all: {', '.join(STEPS)}")
+    parser.add_argument("--random-weights", action="store_true", help="download nothing, and use seeded random models")
     parser.add_argument("--role", help=argparse.SUPPRESS)
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -90,15 +106,23 @@ def main():
     if unknown := set(names) - set(STEPS):
         parser.error(f"there is no step {min(unknown)}; choose from {', '.join(STEPS)}")
     if arguments.role:
-        run_steps(names, arguments.folder, arguments.role)
+        run_steps(names, arguments.folder, arguments.role, arguments.random_weights)
         return
+    skipped = [name for name in names if not is_installed(*STEPS[name].packages)]
+    names = [name for name in names if name not in skipped]
+    if not names:
+        parser.error(f"{skipped[0]} needs {', '.join(STEPS[skipped[0]].packages)}")
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
-        references = in_new_process(names, Path(folder), "reference")
-        candidates = in_new_process(names, Path(folder), "candidate")
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "No GPU, so the CPU"
-    print(f"{device}, with torch {torch.__version__}, against the CPU in float32:")
+        references = in_new_process(names, Path(folder), "reference", arguments.random_weights)
+        candidates = in_new_process(names, Path(folder), "candidate", arguments.random_weights)
+    device = choose_device()
+    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else _HARDWARE[device.type]
+    weights = "random" if arguments.random_weights else "real"
+    print(f"{hardware}, with torch {torch.__version__} and {weights} weights, against the CPU in float32:")
     passed = [report(name, references[name], candidates[name]) for name in names]
+    for name in skipped:
+        print(f"{name:<14}skipped  it needs {', '.join(STEPS[name].packages)}")
     print(f"It took {time.perf_counter() - start:.0f} s.")
     sys.exit(0 if all(passed) else 1)
 

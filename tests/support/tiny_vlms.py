@@ -21,7 +21,7 @@ def tokenizer_with(special_tokens, **names):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **names)
 
 
-def write_qwen3_vl(folder):
+def write_qwen3_vl(folder, positions=200):
     """The default model's architecture. Its tokenizer has no padding token."""
     special = ["<|im_end|>", "<|vision_start|>", "<|vision_end|>", "<|image_pad|>", "<|video_pad|>"]
     tokenizer = tokenizer_with(special, eos_token="<|im_end|>")
@@ -29,7 +29,7 @@ def write_qwen3_vl(folder):
     text = {"vocab_size": len(tokenizer), "head_dim": 16, "num_key_value_heads": 2, "initializer_range": 0.5}
     vision = {"depth": 1, "hidden_size": 32, "intermediate_size": 32, "num_heads": 2, "out_hidden_size": 32}
     config = transformers.Qwen3VLConfig(
-        text_config={**SIZES, **text, "rope_parameters": rope, "max_position_embeddings": 200},
+        text_config={**SIZES, **text, "rope_parameters": rope, "max_position_embeddings": positions},
         vision_config={**vision, "deepstack_visual_indexes": [0]},
         vision_start_token_id=2,
         vision_end_token_id=3,
