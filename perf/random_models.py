@@ -10,8 +10,8 @@ import timm
 import torch
 import transformers
 from ctxcap.benchmark.knowledge.models.downloads import BERT, DEBERTA
+from ctxcap.benchmark.metrics.bert_score.model import ROBERTA
 from ctxcap.benchmark.metrics.bert_score.network import LAYERS as ROBERTA_LAYERS
-from ctxcap.benchmark.metrics.bert_score.similarity import ROBERTA
 from ctxcap.benchmark.metrics.facts.downloads import EMBEDDING, ENTAILMENT, LANGUAGE
 from ctxcap.benchmark.pretrained import PinnedModel
 from ctxcap.builders.features.options import SIGLIP
