@@ -1,7 +1,9 @@
 """Texts to entities and events, by the built-in extractor or a plug-in, through the cache."""
 
+import inspect
 import json
 import re
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +12,7 @@ from typing import get_args
 
 from ..cache import Cache
 from ..errors import InputError
-from ..files import StrPath
+from ..files import StrPath, file_hash
 from ..formats.options import Columns
 from ..formats.records import read_prediction_file
 from ..output.progress import progress_bar
@@ -20,6 +22,7 @@ from .reading import read_by_sentence
 from .schema import Extractor, Knowledge, Precision, checked
 
 _CHUNK = 100_000  # characters: enough sentences to sort into even batches, and the most that an interruption loses
+_THIS_RUN = uuid.uuid4().hex
 
 Results = dict[str, Knowledge]  # by text
 # Runs a function over chunks of texts and gives its results in any order: `map`, or a cluster's equivalent.
@@ -92,9 +95,7 @@ def extract(
 
 
 def extract_with(extractor: Extractor, texts: Sequence[str], mapper: Mapper = map) -> list[Knowledge]:
-    # Scoring must never be given what a build found with rounded numbers. No version has a space in it.
-    is_rounded = isinstance(extractor, BuiltIn) and extractor.precision == "auto"
-    cache = Cache(f"extractor {extractor.version}{' auto' if is_rounded else ''}")
+    cache = Cache(f"extractor {extractor.version} {_variant(extractor)}")
     results: Results = {text: json.loads(result) for text, result in cache.get(set(texts)).items()}
     missing = [text for text in dict.fromkeys(texts) if text not in results]
     if missing:
@@ -115,6 +116,17 @@ def read_texts(path: StrPath, columns: Columns | None = None) -> list[tuple[str,
                 raise InputError(f'{path}, {record.where}: the caption is not a text. Give a string; "" is none.')
             texts.append((str(number) if record.id is None else record.id, text))
     return texts
+
+
+def _variant(extractor: Extractor) -> str:
+    """What the cached results depend on besides the version."""
+    if isinstance(extractor, BuiltIn):
+        return extractor.precision  # scoring must never be given what a build found with rounded numbers
+    # Someone who is still working on a plug-in does not change its version at each edit.
+    file = getattr(inspect.getmodule(extractor.extract), "__file__", None)
+    if file and Path(file).is_file():
+        return file_hash(Path(file))
+    return _THIS_RUN  # as in a notebook
 
 
 def _imported(name: str) -> object:

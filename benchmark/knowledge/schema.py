@@ -34,7 +34,7 @@ class Knowledge(TypedDict):
 
 @runtime_checkable
 class Extractor(Protocol):
-    """Results are cached by `version`, so whatever changes them needs a new one."""
+    """Results are cached by `version` and by the file of `extract`, so other weights need a new version."""
 
     version: str
 

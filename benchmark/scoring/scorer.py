@@ -119,7 +119,7 @@ class Scorer:
         self._extractor_version = selection.extractor.version
         self._extract: Callable[[Sequence[str]], list[Knowledge]] = partial(extract_with, selection.extractor)
         self._reference_cache: dict[object, object] = {}
-        _warn_of_few_items(self.metrics.values(), len(references.items))
+        _warn_of_few_items(self.metrics.values(), len(references.items), len(self._whole.items))
 
     def use_annotations(self, look_up: Callable[[Sequence[str]], list[Knowledge]]) -> None:
         """Take people's entities and events in place of an extractor's."""
@@ -217,10 +217,10 @@ def statistics_of(metric: Metric, corpus: Corpus) -> Array:
     return statistics
 
 
-def _warn_of_few_items(metrics: Iterable[Metric], items: int) -> None:
+def _warn_of_few_items(metrics: Iterable[Metric], items: int, all_items: int) -> None:
     titles_by_minimum = defaultdict(list)
     for metric in metrics:
-        if items < metric.min_items:
+        if (all_items if metric.reads_all_references else items) < metric.min_items:
             titles_by_minimum[metric.min_items].append(metric.title)
     for minimum, titles in titles_by_minimum.items():
         log.warning(

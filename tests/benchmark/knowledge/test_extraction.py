@@ -70,7 +70,7 @@ def test_a_stored_version_finds_a_built_in_extractor_and_never_a_module():
     assert built_in_extractor("json:JSONDecoder") is None
 
 
-def test_an_extractor_in_the_current_folder_is_found(tmp_path, monkeypatch):
+def test_an_extractor_in_the_current_folder_is_found_and_an_edit_is_noticed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
     (tmp_path / "extractor_in_this_folder.py").write_text(
@@ -79,6 +79,12 @@ def test_an_extractor_in_the_current_folder_is_found(tmp_path, monkeypatch):
         "    def extract(self, texts): return [{'entities': [], 'events': []} for _ in texts]\n"
     )
     assert ctxcap.extract("Oslo", extractor="extractor_in_this_folder:Nothing") == [{"entities": [], "events": []}]
+
+    source = (tmp_path / "extractor_in_this_folder.py").read_text()
+    edited = source.replace("'entities': []", "'entities': [{'text': 'Oslo', 'type': 'LOC'}]")
+    (tmp_path / "extractor_in_this_folder.py").write_text(edited)
+    del sys.modules["extractor_in_this_folder"]
+    assert ctxcap.extract("Oslo", extractor="extractor_in_this_folder:Nothing") == [knowledge("Oslo/LOC")]
 
 
 def test_manual_mode(tmp_path, cli):
