@@ -71,10 +71,12 @@ class Cast:
         """In the text's order. A name that fits two characters is no mention."""
         words = words_of(text)
         mentions = []
+        free = 0  # the first word that no earlier name has
         for run, candidates in self._runs(words):
             first = run.start
-            while words[first].is_joined and words[first - 1].text in TITLES:
+            while first > free and words[first].is_joined and words[first - 1].text in TITLES:
                 first -= 1
+            free = run.stop
             titles = {word.text for word in words[first : run.start]}
             name = tuple(word.text for word in words[run.start : run.stop])
             is_named = bool(titles) or len(run) > 1 or self._is_used_as_name(words, run.start)

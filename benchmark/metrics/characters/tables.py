@@ -17,7 +17,7 @@ PRONOUNS = {
 @cache
 def person_nouns() -> dict[str, str]:
     """The gender that each one states."""
-    nouns = {}
+    nouns: dict[str, str] = {}
     gender = EITHER
     for line in _lines("people.txt"):
         if line.startswith("= "):

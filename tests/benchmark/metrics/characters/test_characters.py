@@ -72,6 +72,12 @@ def test_mentions_never_overlap_whatever_the_cast(credits, text):
     assert edges == sorted(edges)
 
 
+def test_a_surname_is_not_also_the_next_names_title():
+    item = Reference("0", ("Rain.",), cast=("Ben King", "Edith Hale"))
+    mentions = Films([item]).cast(item).mentions("Ben King Edith")
+    assert [(mention.start, mention.end) for mention in mentions] == [(0, 8), (9, 14)]
+
+
 def referents(items, films):
     return [[(one.word, one.character.names[0][0]) for one in films.pronouns(item, *item.captions)] for item in items]
 
