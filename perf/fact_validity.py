@@ -1,11 +1,14 @@
 """Whether metrics follow people, prefer a right paraphrase to a wrong near copy, and resist nonsense.
 
-Usage: python perf/fact_validity.py agreement JUDGEMENTS METRICS
+Usage: python perf/fact_validity.py agreement JUDGEMENTS METRICS [ITEMS]
        python perf/fact_validity.py contrasts CONTRASTS METRICS
-       python perf/fact_validity.py tricks DATASET HONEST_PREDICTIONS METRICS [ITEMS]
+       python perf/fact_validity.py tricks DATASET HONEST_PREDICTIONS METRICS
+       python perf/fact_validity.py errors JUDGEMENTS
+       python perf/fact_validity.py order DATASET [ITEMS]
 
-JUDGEMENTS is JSON Lines of system, caption, references and human (people's score). CONTRASTS is a table such as
-perf/fact_contrasts.tsv. METRICS is as for `--metrics`. ITEMS limits the tricks to the first so many test items.
+JUDGEMENTS is JSON Lines of item, system, caption, references and human (people's score). For `errors`, `marked` has
+the caption's sentences with the wrong words in [brackets]. CONTRASTS is a table such as perf/fact_contrasts.tsv.
+METRICS is as for `--metrics`. ITEMS takes so many, by a hash. `tricks` scores the items that have a prediction.
 """
 
 import csv
@@ -15,11 +18,17 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
+from statistics import mean
+from typing import Any, get_args
 
-import datasets
-from ctxcap.benchmark.text.words import content_words, sentences
-from scipy.stats import spearmanr
+from ctxcap.benchmark.formats.references import load_references
+from ctxcap.benchmark.metrics.facts.kinds import Kind, kinds_of
+from ctxcap.benchmark.metrics.facts.statements import statements
+from ctxcap.benchmark.text.words import content_words
+from scipy.stats import pearsonr, spearmanr
+from tricks import guesses, jumbles
 
 import ctxcap
 
@@ -31,30 +40,36 @@ def item_scores(captions: list[str], references: list[list[str]], metrics: str) 
     return [{metric: value or 0 for metric, value in item.items()} for item in items]
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
+def read_rows(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t") if path.suffix == ".tsv" else map(json.loads, file))
 
 
-def part_of(reference: str) -> str:
-    """All captions of one reference are on one side, and fact_score's constants were chosen on one side alone."""
-    return "held out" if hashlib.sha256(reference.encode()).digest()[0] % 2 else "tuning"
+def by_hash(keys: Iterable[object], count: str | None) -> set[object]:
+    ordered = sorted(set(keys), key=lambda key: hashlib.md5(str(key).encode()).digest())
+    return set(ordered[: int(count)] if count else ordered)
 
 
-def agreement(judgements: str, metrics: str) -> None:
+def by_system(judgements: str, items: str | None = None) -> Iterable[list[dict[str, Any]]]:
+    """Each system is scored by itself, as a user would score it."""
+    rows = read_rows(Path(judgements))
+    chosen = by_hash((row["item"] for row in rows), items)
     systems = defaultdict(list)
-    for row in map(json.loads, Path(judgements).read_bytes().splitlines()):
-        systems[row["system"]].append(row)
-    parts: dict[str, list[tuple[ItemScores, float]]] = {"tuning": [], "held out": [], "all": []}
-    for rows in systems.values():
-        scores = item_scores([row["caption"] for row in rows], [row["references"] for row in rows], metrics)
-        for row, item in zip(rows, scores, strict=True):
-            for part in (part_of(row["references"][0]), "all"):
-                parts[part].append((item, row["human"]))
-    for part, pairs in parts.items():
-        people = [human for _, human in pairs]
-        found = {metric: spearmanr([item[metric] for item, _ in pairs], people).statistic for metric in pairs[0][0]}
-        print(f"{part} ({len(pairs)}):", ", ".join(f"{metric} {value:.3f}" for metric, value in found.items()))
+    for row in rows:
+        if row["item"] in chosen:
+            systems[row["system"]].append(row)
+    return systems.values()
+
+
+def agreement(judgements: str, metrics: str, items: str | None = None) -> None:
+    scores, people = [], []
+    for rows in by_system(judgements, items):
+        scores += item_scores([row["caption"] for row in rows], [row["references"] for row in rows], metrics)
+        people += [row["human"] for row in rows]
+    for metric in scores[0]:
+        values = [item[metric] for item in scores]
+        spearman, pearson = (correlation(values, people).statistic for correlation in (spearmanr, pearsonr))
+        print(f"{metric} on {len(values)} captions: Spearman {spearman:.3f}, Pearson {pearson:.3f}")
 
 
 def contrasts(table: str, metrics: str) -> None:
@@ -69,49 +84,68 @@ def contrasts(table: str, metrics: str) -> None:
         print(f"{metric}: {ordered}; failed: {dict(Counter(row['kind'] for row in failed))}")
 
 
-def commonest(words: list[str], count: int) -> list[str]:
-    return [word for word, _ in Counter(words).most_common(count)]
-
-
-def names(text: str) -> list[str]:
-    return [word for word in re.findall(r"\b[A-Z][a-z]+\b", text) if content_words(word)]
-
-
-def nonsense(context: str, honest: str, rng: random.Random) -> dict[str, str]:
-    """Tricks that had no part in choosing fact_score's constants."""
-    keywords = commonest(content_words(context), 12)
-    name = (commonest(names(context), 1) or ["Someone"])[0]
-    words = honest.split()
-    pairs = [" ".join(words[start : start + 2]) for start in range(0, len(words), 2)]
-    return {
-        "one name": f"{name}.",
-        "a name in a fixed phrase": f"{name} looks at the door.",
-        "true of anything": "Something happens, and someone does something somewhere.",
-        "keywords as sentences": ". ".join(keywords) + ".",
-        "keywords in a sentence": f"This is about {', '.join(keywords)} and more.",
-        "words in reverse": " ".join(reversed(words)),
-        "words in alphabetical order": " ".join(sorted(words, key=str.lower)),
-        "pairs of words shuffled": " ".join(rng.sample(pairs, len(pairs))),
-        "three times without a stop": " and ".join([honest.rstrip(".")] * 3),
-        "eight sentences of context": " ".join(sentences(context)[:8]),
-    }
-
-
-def tricks(dataset: str, predictions: str, metrics: str, items: str | None = None) -> None:
-    rows = list(datasets.load_dataset(dataset, split=f"test[:{items or ''}]"))
+def tricks(dataset: str, predictions: str, metrics: str) -> None:
     honest = {row["id"]: row["caption"] for row in read_rows(Path(predictions))}
-    references = [[row["caption"]] for row in rows]
-    rng = random.Random(0)
-    captions = [nonsense(" ".join(row["contexts"]), honest[row["id"]], rng) for row in rows]
-    fair = ctxcap.score([honest[row["id"]] for row in rows], references, metrics=metrics).scores
+    references = load_references(None, dataset, None, "test")
+    captions = {}
+    for item, contexts in zip(references.items, references.contexts, strict=True):
+        if item.id in honest:
+            context, own = " ".join(contexts), honest[item.id]
+            captions[item.id] = guesses(context, item.cast, own) | jumbles(context, own, random.Random(own))
+    scorer = ctxcap.Scorer(dataset=dataset, metrics=metrics)
+
+    def means(texts: Iterable[str]) -> ItemScores:
+        return {metric: mean(value or 0 for value in values) for metric, values in scorer(captions, texts).items()}
+
+    fair = means(map(honest.__getitem__, captions))
     print("honest:", ", ".join(f"{metric} {value:.2f}" for metric, value in fair.items()))
-    for trick in captions[0]:
-        scores = ctxcap.score([item[trick] for item in captions], references, metrics=metrics).scores
-        shares = (f"{metric} {(scores[metric] or 0) / value:.0%}" for metric, value in fair.items() if value)
+    for trick in next(iter(captions.values())):
+        scores = means(item[trick] for item in captions.values())
+        shares = (f"{metric} {scores[metric] / value:.0%}" for metric, value in fair.items() if value)
         print(f"{trick}:", ", ".join(shares), flush=True)
 
 
+def errors(judgements: str) -> None:
+    """The words that fact_score calls unsupported, against those that people marked. A word counts once a caption."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for rows in by_system(judgements):
+        result = ctxcap.score(
+            [row["caption"] for row in rows], [row["references"] for row in rows], metrics="fact_score"
+        )
+        for row, item in zip(rows, result.facts.values(), strict=True):
+            marked = set(content_words(" ".join(re.findall(r"\[(.*?)\]", " ".join(row["marked"])))))
+            phrases = [text for kind, *_, text in item["facts"]["unsupported"] if kind in get_args(Kind)]
+            found = set(content_words(" ".join(phrases)))
+            kinds = {
+                word: kind
+                for statement in statements(row["caption"])
+                for word, kind in zip(statement.words, kinds_of(statement), strict=True)
+            }
+            for word in set(content_words(row["caption"])):
+                for kind in (kinds.get(word) or "other", "all"):
+                    counts[kind].update(
+                        words=1, marked=word in marked, found=word in found, both=word in marked & found
+                    )
+    for kind in (*get_args(Kind), "all"):
+        words, marked, found, both = (counts[kind][name] for name in ("words", "marked", "found", "both"))
+        recall, precision = both / max(marked, 1), both / max(found, 1)
+        print(f"{kind}: {marked} of {words} marked; recall {recall:.2f}, precision {precision:.2f}")
+
+
+def order(dataset: str, items: str | None = None) -> None:
+    """References as captions, each against its own words backwards, so that no run of words speaks for it."""
+    references = load_references(None, dataset, None, "test").items
+    chosen = by_hash((item.id for item in references), items)
+    captions = [item.captions[0] for item in references if item.id in chosen]
+    backwards = [" ".join(reversed(caption.rstrip(".").split())) for caption in captions]
+    for metric in ("fact_score", "fact_score@1"):
+        found = ctxcap.score(captions, backwards, metrics=metric).facts.values()
+        punished = sum("not in the order of a sentence" in str(item["facts"]["unsupported"]) for item in found)
+        print(f"{metric}: {punished} of {len(captions)} are taken for a jumble")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) < 4:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    {"agreement": agreement, "contrasts": contrasts, "tricks": tricks}[sys.argv[1]](*sys.argv[2:])
+    measures = {"agreement": agreement, "contrasts": contrasts, "tricks": tricks, "errors": errors, "order": order}
+    measures[sys.argv[1]](*sys.argv[2:])
