@@ -39,8 +39,8 @@ def ratio(sums: Array) -> Array:
 class Finding:
     """One thing that a metric found right or wrong in one caption.
 
-    The text of a "missed" finding is the reference's, and a public site withholds it. The others may hold only the
-    caption's own words, as the caption spells them.
+    The text of a "missed" finding is the reference's. The others hold the caption's own words as it spells them, so
+    that a site can mark them.
     """
 
     outcome: Outcome
