@@ -180,5 +180,7 @@ def test_the_command_writes_results_to_stdout_and_spares_its_inputs(cli, tmp_pat
         json.loads(done.stdout).items() >= {"scores": expected.scores, "n": 4, "signature": expected.signature}.items()
     )
     assert "Warning: CIDEr means little" in done.stderr
-    assert (tmp_path / "items.jsonl").read_text() == lines({"id": k, **v} for k, v in expected.per_item.items())
-    assert "would overwrite" in cli(*command, "--per-item", predictions, ok=False).stderr
+    written = [json.loads(line) for line in (tmp_path / "items.jsonl").read_text().splitlines()]
+    assert all(item.pop("statistics").keys() == {"meteor"} for item in written)
+    assert written == [{"id": key, **values} for key, values in expected.per_item.items()]
+    assert "never replaces" in cli(*command, "--per-item", predictions, ok=False).stderr

@@ -104,7 +104,7 @@ def test_manual_mode(tmp_path, cli):
     result = json.loads(cli("manual", "score", system, references, "--json").stdout)
     assert result["scores"] == {"entity_f1": 100, "event_f1": 50}
     assert "extractor:manual" in result["signature"]
-    assert "annotations already" in cli(*export, cwd=tmp_path, ok=False).stderr
+    assert "has been edited" in cli(*export, cwd=tmp_path, ok=False).stderr
 
 
 def test_manual_mode_matches_exactly_unless_another_version_is_asked_for(tmp_path):

@@ -55,7 +55,7 @@ def test_meteor_by_hand(caption, reference, expected):
 @given(ITEMS, st.randoms())
 def test_scores_are_bounded_and_do_not_depend_on_order(items, rng):
     def scored(order):
-        return score({n: items[n][0] for n in order}, {n: items[n][1] for n in order})
+        return score({n: items[n][0] for n in order}, {n: items[n][1] for n in order}, as_is=True)
 
     first, second = scored(range(len(items))), scored(rng.sample(range(len(items)), len(items)))
     assert second.scores == pytest.approx(first.scores)
@@ -67,10 +67,10 @@ def test_scores_are_bounded_and_do_not_depend_on_order(items, rng):
 @settings(max_examples=20)
 @given(ITEMS)
 def test_meteor_does_not_depend_on_batches(items):
-    together = score(*zip(*items, strict=True), metrics=["meteor"]).per_item
+    together = score(*zip(*items, strict=True), metrics=["meteor"], as_is=True).per_item
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scoring, "_BATCH_WORK", 1)
-        assert score(*zip(*items, strict=True), metrics=["meteor"]).per_item == together
+        assert score(*zip(*items, strict=True), metrics=["meteor"], as_is=True).per_item == together
 
 
 @pytest.mark.parametrize("sign", ["\n", "\r", "\r\n", "\u2028", "\f", "\x85", " ||| ", "\ud83d", "\0"])

@@ -10,7 +10,7 @@ def own_settings():
 
 
 def product():
-    values = torch.linspace(0, 1, 64 * 64).reshape(64, 64)
+    values = torch.arange(64 * 64).reshape(64, 64) / 4099
     return values @ values
 
 

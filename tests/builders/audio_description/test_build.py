@@ -98,7 +98,7 @@ def test_a_predictor_gets_the_videos_that_were_saved_under_the_authors_names(bui
 @pytest.mark.slow
 def test_features_are_those_of_each_span_and_each_video_is_decoded_once(built, raw, tmp_path, monkeypatch):
     import timm
-    from ctxcap.benchmark.dataset import frames
+    from ctxcap.benchmark.video import sources
     from safetensors.torch import save_file
 
     save_file(timm.create_model(MODEL).state_dict(), tmp_path / "model.safetensors")
@@ -109,13 +109,13 @@ def test_features_are_those_of_each_span_and_each_video_is_decoded_once(built, r
     whole = np.load(next((tmp_path / "whole").glob("*.npy")))
 
     decoded = []
-    decode_images = frames.decode_images
+    decode_images = sources.decode_images
 
     def recording(track, *arguments):
         decoded.append(track.path.name)
         return decode_images(track, *arguments)
 
-    monkeypatch.setattr(frames, "decode_images", recording)
+    monkeypatch.setattr(sources, "decode_images", recording)
     out = build_cmd_ad(raw, tmp_path / "out", features=MODEL, **options)
 
     assert sorted(decoded) == [f"{VIDEOS['harbour']}.mkv", f"vid.{VIDEOS['bakery']}.mp4"]

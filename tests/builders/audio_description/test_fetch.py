@@ -70,7 +70,7 @@ def test_videos_resume_and_the_authors_own_files_count(command, site, mirror, ra
 @pytest.mark.slow
 def test_a_manifest_without_features_needs_no_videos(command, site, mirror, raw, tmp_path):
     first = ctxcap.build_cmd_ad(mirror, tmp_path / "first")
-    assert "3 downloaded" in command("fetch", "cmd-ad", raw, "--from", first)
-    assert "3 already there" in command("fetch", raw, "--from", first)
+    assert "4 downloaded" in command("fetch", "cmd-ad", raw, "--from", first)
+    assert "4 already there" in command("fetch", raw, "--from", first)
     assert asked(site) == PATHS
     assert "0 done, 3 gone" in command("fetch", "videos", raw, "--from", first, "--pause", 0)
