@@ -16,7 +16,8 @@ from .words import Coverage, Matcher, Text, joined, read
 
 SECOND_PREMISE = 0.1  # the share of a statement that a second statement must add to be part of its premise
 # The power of the mean over a reference's statements: one that is said whole beats two that are half said.
-RECALL_POWER = 1.5
+RECALL_POWER = 2
+_RECALL_WEIGHT_POWER = 0.5  # a rare word weighs less in recall, since the common ones around it are facts too
 _ITEMS_AT_ONCE = 1000  # whose word vectors are in memory
 
 
@@ -85,7 +86,9 @@ def _compare(
 
     def reference_claims(coverage: Coverage) -> list[Claim]:
         if version.pools_references:
-            return _claims(coverage, [least] * len(coverage.text.statements), matcher, by_premise_alone=True)
+            return _claims(
+                coverage, [least] * len(coverage.text.statements), matcher, weight_power=_RECALL_WEIGHT_POWER
+            )
         chances = others.chances(coverage.text, item.own_texts, matcher)
         return _claims(coverage, [max(least, chance) for chance in chances], matcher)
 
@@ -112,7 +115,7 @@ def _agreement(references: Sequence[Text], matcher: Matcher) -> float:
     recalls = []
     for reference in references:
         best = np.maximum.reduceat(matcher.similarities(reference, everything), starts, axis=1)
-        weights, matched = matcher.without_names(reference, best.T)  # references x words
+        weights, matched = matcher.without_names(reference, best.T, _RECALL_WEIGHT_POWER)  # references x words
         statement_starts = [words.start for words in reference.slices]
         sizes = np.add.reduceat(weights, statement_starts, axis=1)
         shares = np.add.reduceat(weights * matched, statement_starts, axis=1) / sizes
@@ -121,25 +124,13 @@ def _agreement(references: Sequence[Text], matcher: Matcher) -> float:
 
 
 def _claims(
-    coverage: Coverage,
-    chances: Sequence[float],
-    matcher: Matcher,
-    *,
-    is_caption: bool = False,
-    by_premise_alone: bool = False,
+    coverage: Coverage, chances: Sequence[float], matcher: Matcher, *, is_caption: bool = False, weight_power: float = 1
 ) -> list[Claim]:
-    """With `by_premise_alone`, words that are strewn over many statements do not add up to one."""
     text, other = coverage.text, coverage.other
-    premises = [
-        _premise(coverage, statement, words) for statement, words in zip(text.statements, text.slices, strict=True)
-    ]
-    matched = coverage.matched.copy()
-    for words, places in zip(text.slices, premises, strict=True) if by_premise_alone else ():
-        matched[words] = np.max([coverage.similarities[words, other.slices[at]].max(axis=1) for at in places], axis=0)
-    weights, matched = matcher.without_names(text, matched)
-
+    weights, matched = matcher.without_names(text, coverage.matched, weight_power)
     claims = []
-    for statement, words, places, chance in zip(text.statements, text.slices, premises, chances, strict=True):
+    for statement, words, chance in zip(text.statements, text.slices, chances, strict=True):
+        places = _premise(coverage, statement, words)
         premise_vectors = np.concatenate([other.vectors[other.slices[place]] for place in places])
         claim = Claim(
             statement=statement,

@@ -16,7 +16,7 @@ _FREE_MISSES = 2  # in one statement's list, since honest sentences have lists t
 
 
 def count_guesses(caption: Sequence[Claim]) -> list[int]:
-    """For each statement, the number of tries of which it is one. Its support is divided by that.
+    """For each statement, the number of tries of which it is one. Its precision is divided by that.
 
     Each "or" or "perhaps" is one more, and so is each miss in a list. A short statement is also one of a series: the
     other short ones that are wrong, or a mere word.

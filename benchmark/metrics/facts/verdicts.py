@@ -1,7 +1,7 @@
 """The second step: how far each claim is supported, given its word matches, their order, and entailment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,8 +28,7 @@ class Verdict:
     contradiction: float | None = None
     order: float | None = None  # the probability that the caption's words are a sentence
     guesses: int = 1
-    trust: float = 1  # what the order and the guesses leave of a match
-    consistency: float = 1  # and what a contradiction leaves
+    consistency: float = 1  # what a contradiction leaves of a match
 
 
 def judge(texts: Sequence[Sequence[Claim]], version: Version, models: Models) -> list[list[Verdict]]:
@@ -55,7 +54,7 @@ def judge_references(
     if not version.pools_references:
         return [[verdicts] for verdicts in judge([item.references[0] for item in comparisons], version, models)]
     # The models cannot be asked about every reference, so the verdict on the caption's statement stands for those
-    # that it matches. They are asked again only about a likely paraphrase of the closest reference.
+    # that it matches. They are asked again only about a likely paraphrase of all of the closest reference.
     pairs = []
     asked: list[Claim | None] = []
     for item, verdicts in zip(comparisons, captions, strict=True):
@@ -64,8 +63,8 @@ def judge_references(
             for claim in reference:
                 wording = of_wording.get(claim.wording, Verdict(claim, 0))
                 pairs.append((claim, wording))
-                is_likely = place == 0 and (wording.entailment or 0) >= 0.5 and _needs_entailment(claim)
-                asked.append(claim if is_likely else None)
+                is_likely = place == 0 and len(reference) == 1 and (wording.entailment or 0) >= 0.5
+                asked.append(claim if is_likely and _needs_entailment(claim) else None)
     recalled = (_recalled(*pair, answer) for pair, answer in zip(pairs, _entailments(asked, models), strict=True))
     return [[[next(recalled) for _ in reference] for reference in item.references] for item in comparisons]
 
@@ -110,21 +109,19 @@ def _verdict(
     chance = 0 if version.pools_references else claim.chance
     if claim.is_verbatim:
         support = above_chance(claim.share, chance) / guesses
-        return Verdict(claim, support, entailment=1, contradiction=0, order=1, guesses=guesses, trust=1 / guesses)
+        return Verdict(claim, support, entailment=1, contradiction=0, order=1, guesses=guesses)
     entailment, contradiction = answer or (None, None)
     support = above_chance(_with_entailment(claim.share * claim.closeness, claim, entailment), chance)
     order = _order(claim, entailment or 0, order_evidence, version.order)
     # The model also calls two merely different sentences contradictory, so it is believed most about near copies.
     consistency = 1 - CONTRADICTION_LOSS * ((contradiction or 0) * claim.share) ** 2
-    trust = order / guesses
     return Verdict(
         claim,
-        support * trust * consistency * (1 - version.doubt * (contradiction or 0)),
+        support * order * consistency * (1 - version.doubt * (contradiction or 0)) / guesses,
         entailment=entailment,
         contradiction=contradiction,
         order=None if order_evidence is None else order,
         guesses=guesses,
-        trust=trust,
         consistency=consistency,
     )
 
@@ -132,12 +129,13 @@ def _verdict(
 def _recalled(claim: Claim, wording: Verdict, answer: Entailment | None) -> Verdict:
     """On a reference's claim, given the verdict on the caption's statement that matches it best."""
     if claim.is_verbatim:
-        return replace(wording, claim=claim, support=claim.share / wording.guesses, entailment=1)
+        return Verdict(claim, claim.share, entailment=1, contradiction=0, order=1)
     entailment = answer.entailment if answer else None
-    support = _with_entailment(claim.share, claim, entailment) * wording.trust
+    support = _with_entailment(claim.share, claim, entailment) * (1 if wording.order is None else wording.order)
     if claim.statement not in wording.claim.premise:  # so the caption was not held against it
-        return replace(wording, claim=claim, support=support, entailment=entailment, contradiction=None)
-    return replace(wording, claim=claim, support=support * wording.consistency, entailment=entailment)
+        return Verdict(claim, support, entailment, order=wording.order)
+    support *= 1 - (1 - wording.consistency) * claim.share**2  # in full only if each is a near copy of the other
+    return Verdict(claim, support, entailment, wording.contradiction, wording.order)
 
 
 def _with_entailment(support: float, claim: Claim, entailment: float | None) -> float:

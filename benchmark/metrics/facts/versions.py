@@ -42,5 +42,5 @@ VERSION_2 = Version(
     charges_guesses=True,
     names_errors=True,
     doubt=0.4,
-    order=OrderRule(prior=2, entailment_gain=0, cost_of_word=0.5, slope=2, reads_ending=True),
+    order=OrderRule(prior=2, entailment_gain=0, cost_of_word=0.6, slope=2, reads_ending=True),
 )

@@ -114,14 +114,14 @@ class Matcher:
             Coverage(reference, caption, similarities.T, similarities.max(axis=0)),
         )
 
-    def without_names(self, text: Text, matched: Floats) -> tuple[Array, Floats]:
+    def without_names(self, text: Text, matched: Floats, weight_power: float) -> tuple[Array, Floats]:
         """The words' weights and matches, ... x words, such that a right name earns nothing and a wrong one costs.
 
         A name is easy to guess from the cast, and says nothing until something is said of its bearer.
         """
         is_name = self.is_name(text)
         is_right = matched == 1
-        weights = text.weights * np.where(is_name, np.maximum(1 - matched, _RIGHT_NAME), 1)
+        weights = text.weights**weight_power * np.where(is_name, np.maximum(1 - matched, _RIGHT_NAME), 1)
         return weights, np.where(is_name & ~is_right, 0, matched)
 
 
