@@ -19,7 +19,7 @@ _GUESSED = "one of several guesses"
 
 
 def findings(caption: Sequence[Verdict], reference: Sequence[Verdict], version: Version) -> list[Finding]:
-    """A public site shows all but what was missed, so only that is given in the reference's words."""
+    """Only what was missed is given in the reference's words, and the rest in the caption's."""
     found = [
         finding for verdict in caption for finding in _findings(verdict, "invented", with_kinds=version.names_errors)
     ]
