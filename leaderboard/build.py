@@ -16,7 +16,7 @@ from ..benchmark.metrics.registry import MetricChoice
 from ..benchmark.output.progress import progress_bar
 from ..benchmark.outputs import paths_among
 from ..benchmark.scoring.results import Scores
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.scorer import SetScorer
 from .board import (
     BOARD,
     ENTRIES,
@@ -77,7 +77,7 @@ def build_leaderboard(
         leaks = list(loaded.leaks)
         wrapping = wrapping_choice(clean=clean, as_is=as_is)
         found = [loose_entry(path, loaded, ids_from, columns, wrapping) for path in files]
-        scorer = Scorer(loaded, metrics, normalise, extractor, ranks=True, wrapping=wrapping)
+        scorer = SetScorer(loaded, metrics, normalise, extractor, ranks=True, wrapping=wrapping)
         title, notice, steps = "Leaderboard", "", None
         is_open = loaded.task is not None and loaded.task.is_public
     else:

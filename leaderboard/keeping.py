@@ -15,7 +15,7 @@ from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics.registry import MetricChoice
 from ..benchmark.output.pages import render
 from ..benchmark.outputs import output_folder
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.scorer import SetScorer
 from ..benchmark.tasks.base import SplitName
 from .addresses import check_address
 from .board import (
@@ -66,7 +66,7 @@ def init_leaderboard(
     references = load_references(None, dataset, task.name, split)
     if (folder / BOARD).exists() and not overwrite and read_board(folder).references != references.hash:
         raise _already_a_board(folder)
-    scorer = Scorer(references, metrics, None, extractor, ranks=True)
+    scorer = SetScorer(references, metrics, None, extractor, ranks=True)
     pins = Board(
         title=title or f"{task.name}, {split} split",
         notice=notice,

@@ -13,7 +13,7 @@ from ..benchmark.knowledge.extraction import built_in_extractor
 from ..benchmark.knowledge.schema import Extractor
 from ..benchmark.metrics.base import Metric
 from ..benchmark.metrics.registry import MetricChoice, built_in_metric, find_metrics, is_built_in
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.scorer import SetScorer
 from ..benchmark.scoring.selection import OWN_EXTRACTOR
 from ..benchmark.text.tokenizer import TOKENIZERS
 from .board import KEPT_REFERENCES, Board, signature_parts
@@ -54,7 +54,7 @@ def pinned_references(
 
 def pinned_scorer(
     board: Board, folder: Path, references: References, metrics: MetricChoice | None, extractor: Extractor | str | None
-) -> Scorer:
+) -> SetScorer:
     """`metrics` and `extractor` bring the code of those that are not built in."""
     version = signature_parts(board.signature).get("extractor")
     if version is not None and extractor is None and OWN_EXTRACTOR not in signature_parts(board.signature):
@@ -66,7 +66,7 @@ def pinned_scorer(
             )
     tokenizer = signature_parts(board.signature).get("tok")
     references = replace(references, pinned_tokenizer=tokenizer if tokenizer in TOKENIZERS else None)
-    scorer = Scorer(references, _pinned_metrics(board, folder, metrics), None, extractor)
+    scorer = SetScorer(references, _pinned_metrics(board, folder, metrics), None, extractor)
     if scorer.signature != board.signature:
         raise InputError(
             f"{folder} is pinned to {board.signature}, but this would score as {scorer.signature}. "

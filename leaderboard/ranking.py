@@ -11,7 +11,7 @@ from ..benchmark.scoring.breakdown import scores_by_value
 from ..benchmark.scoring.intervals import IntervalMethod, score_estimate
 from ..benchmark.scoring.profile import profile_captions
 from ..benchmark.scoring.results import LEAK_MARK
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.scorer import SetScorer
 from ..benchmark.scoring.significance import SIGNIFICANCE_LEVEL, Pair, PairedTest, choose_test
 from .clips import group_titles
 from .entries import Entry
@@ -25,7 +25,7 @@ _MIN_MEAN_GROUP_SIZE = 5  # the score of a smaller group is mostly noise
 def rank(
     entries: Sequence[Entry],
     outputs: Mapping[str, ItemScores],
-    scorer: Scorer,
+    scorer: SetScorer,
     *,
     title: str,
     notice: str,
@@ -82,7 +82,7 @@ def rank(
 def _results(
     entries: Sequence[Entry],
     outputs: Mapping[str, ItemScores],
-    scorer: Scorer,
+    scorer: SetScorer,
     interval_method: IntervalMethod,
     groups: Mapping[str, list[int]],
     signature: str,

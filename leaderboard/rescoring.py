@@ -12,7 +12,7 @@ from .. import __version__
 from ..benchmark.cache import Cache
 from ..benchmark.metrics.base import Array, Finding
 from ..benchmark.metrics.registry import is_built_in
-from ..benchmark.scoring.scorer import Scorer
+from ..benchmark.scoring.scorer import SetScorer
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class _Cached:
     findings: dict[str, list[list[Finding]]]
 
 
-def rescore(scorer: Scorer, captions: Sequence[str]) -> ItemScores:
+def rescore(scorer: SetScorer, captions: Sequence[str]) -> ItemScores:
     """The cache is the user's and not the board's, so that no pull request can write to it."""
     # The author of a metric may edit it and forget its version, and must then not be shown the old scores.
     if not all(map(is_built_in, scorer.metrics.values())):
@@ -50,6 +50,6 @@ def rescore(scorer: Scorer, captions: Sequence[str]) -> ItemScores:
     return output
 
 
-def _scored(scorer: Scorer, captions: Sequence[str]) -> ItemScores:
+def _scored(scorer: SetScorer, captions: Sequence[str]) -> ItemScores:
     scores = scorer.score(captions)
     return ItemScores(captions, scores.statistics, scores.findings)

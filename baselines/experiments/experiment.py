@@ -13,7 +13,7 @@ from ...benchmark.metrics.registry import MetricChoice
 from ...benchmark.outputs import output_file
 from ...benchmark.provenance import read_provenance
 from ...benchmark.scoring.results import titles_of
-from ...benchmark.scoring.scorer import Scorer
+from ...benchmark.scoring.scorer import SetScorer
 from ..registry import controls_for
 from ..settings import Preset
 from .results import Experiment, Result
@@ -72,7 +72,7 @@ def run_experiment(
     )
     for system in systems.values():
         runner.check(system)
-    scorer = Scorer(load_references(None, dataset, config, split), metrics, None, ranks=True)
+    scorer = SetScorer(load_references(None, dataset, config, split), metrics, None, ranks=True)
     inputs = [found.folder, *(system.model for system in systems.values() if system.is_file)]
     table = output_file(runner.folder / _TABLE, "experiment", inputs=inputs, overwrite=overwrite)
 
@@ -105,7 +105,7 @@ def _keep_to_one_build(stamp: Path, split: Split, *, overwrite: bool) -> None:
         )
 
 
-def _results(system: System, files: Iterable[Path], scorer: Scorer) -> list[Result]:
+def _results(system: System, files: Iterable[Path], scorer: SetScorer) -> list[Result]:
     """The system's own row, and one for each kind of shuffle."""
     results: dict[str, Result] = {}
     for path in files:

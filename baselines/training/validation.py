@@ -8,7 +8,7 @@ import torch
 
 from ...benchmark.formats.references import Reference, References
 from ...benchmark.hardware import in_parts_that_fit
-from ...benchmark.scoring.scorer import Scorer
+from ...benchmark.scoring.scorer import SetScorer
 from ..data.batches import batches_of
 from ..data.examples import Example
 from ..models.base import Captioner, Sample
@@ -54,7 +54,7 @@ class Validation:
         return sum(total for total, _ in parts) / sum(words for _, words in parts)
 
     @cached_property
-    def _scorer(self) -> Scorer:
+    def _scorer(self) -> SetScorer:
         items = tuple(Reference(example.id, tuple(example.captions)) for example in self._examples)
         metrics = [self._model.settings.stop_on]
-        return Scorer(References(items, "the validation rows"), metrics, self._model.inputs.normalisation)
+        return SetScorer(References(items, "the validation rows"), metrics, self._model.inputs.normalisation)

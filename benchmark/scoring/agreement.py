@@ -15,7 +15,7 @@ from ..formats.references import ReferenceSource, load_references
 from ..knowledge.schema import Extractor
 from ..output.display import figure, text_table
 from .manual import PAPER_METRICS, score_manual
-from .scorer import Scorer
+from .scorer import SetScorer
 
 _TITLES = {"entity_f1": "Entity F1", "event_f1": "Event F1"}
 
@@ -59,7 +59,7 @@ def manual_agreement(
         raise InputError("A ranking needs two or more files of predictions, with different names. Give them.")
     folder = Path(annotations)
     manual = [score_manual(folder / f"{system}.jsonl", folder / "references.jsonl") for system in systems]
-    scorer = Scorer(load_references(references, dataset, config, split), list(_TITLES), None, extractor)
+    scorer = SetScorer(load_references(references, dataset, config, split), list(_TITLES), None, extractor)
     automatic = []
     for path in predictions:
         captions = load_predictions(path, scorer.references, None)

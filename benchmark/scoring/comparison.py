@@ -17,7 +17,7 @@ from .differences import Comparison, Comparisons, Difference, gain
 from .intervals import Interval, IntervalMethod, difference_estimate
 from .resampling import RESAMPLES, Resampling
 from .results import Scores, titles_of
-from .scorer import Scorer, check_missing_rule
+from .scorer import SetScorer, check_missing_rule
 from .significance import choose_test
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def compare(
     captions = [load_predictions(source, whole, ids_from, columns=columns, wrapping=wrapping) for source in predictions]
     ids = _ids_to_score(names, captions, whole, subset=subset, allow_missing=allow_missing)
 
-    def scored(place: int, scorer: Scorer) -> Scores:
+    def scored(place: int, scorer: SetScorer) -> Scores:
         ordered = in_order(captions[place], scorer.references, names[place], allow_missing=allow_missing)
         return replace(scorer.score(ordered), by_column=by).with_record_of(predictions[place])
 
@@ -71,7 +71,7 @@ def compare(
         # Systems usually have the same ids, and then the baseline is scored only once.
         if scorer is None or scorer.references.items != items:
             part = replace(whole, items=items)
-            scorer = Scorer(part, metrics, normalise, extractor, subset_of=whole, ranks=True, wrapping=wrapping)
+            scorer = SetScorer(part, metrics, normalise, extractor, subset_of=whole, ranks=True, wrapping=wrapping)
             baseline = scored(0, scorer)
         system = scored(place, scorer)
         differences, method = _differences(baseline, system, resampling)

@@ -17,7 +17,7 @@ from ..knowledge.schema import Knowledge, checked
 from ..metrics.registry import MetricChoice, find_metrics
 from ..outputs import output_folder
 from .results import Scores
-from .scorer import Scorer
+from .scorer import SetScorer
 
 SAMPLE = 50
 PAPER_METRICS = ("entity_f1@exact", "event_f1@exact")
@@ -65,7 +65,7 @@ def score_manual(predictions: StrPath, references: StrPath, *, metrics: MetricCh
     if odd := sorted(found.keys() ^ wanted.keys()):
         raise InputError(f"Only one of {predictions} and {references} has {first_few(odd)}. Annotate both alike.")
     items = References(tuple(Reference(key, (text,)) for key, text in wanted.items()), str(references))
-    scorer = Scorer(items, metrics, None)
+    scorer = SetScorer(items, metrics, None)
     scorer.use_annotations(lambda texts: [json.loads(text) for text in texts])
     return scorer.score([found[key] for key in wanted])
 

@@ -38,7 +38,7 @@ class Scorer:
         columns: Columns | None = None,
     ) -> None:
         self._references = load_references(references, dataset, config, split, columns=columns)
-        self._scorer = scorer.Scorer(self._references, metrics, normalise, extractor, ranks=True, in_batches=True)
+        self._scorer = scorer.SetScorer(self._references, metrics, normalise, extractor, ranks=True, in_batches=True)
         self._places = {item.id: place for place, item in enumerate(self._references.items)}
         self._whole = self._scorer.corpus([""] * len(self._places))
         self.metrics = self._scorer.metrics

@@ -72,7 +72,7 @@ def score(
     if by is not None:
         items_by_value(scored, by)  # a wrong column is refused before the slow part
     ordered = in_order(captions, scored, describe(predictions), allow_missing=allow_missing)
-    scorer = Scorer(scored, metrics, normalise, extractor, subset_of=whole, wrapping=wrapping)
+    scorer = SetScorer(scored, metrics, normalise, extractor, subset_of=whole, wrapping=wrapping)
     return replace(scorer.score(ordered), by_column=by).with_record_of(predictions)
 
 
@@ -81,7 +81,7 @@ def check_missing_rule(*, subset: bool, allow_missing: bool) -> None:
         raise InputError("--subset leaves missing ids out, and --allow-missing scores them as empty. Give only one.")
 
 
-class Scorer:
+class SetScorer:
     """References and metrics, for scoring any number of systems alike."""
 
     def __init__(

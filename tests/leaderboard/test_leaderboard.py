@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ctxcap.benchmark.scoring.scorer import Scorer
+from ctxcap.benchmark.scoring.scorer import SetScorer
 from invented import load
 
 import ctxcap
@@ -74,8 +74,8 @@ def test_ties_are_those_of_the_paired_test_within_a_track(demo, board, add, trut
 @pytest.mark.slow
 def test_only_changed_predictions_are_scored_again(board, add, truth, monkeypatch):
     add()
-    first, scored, score = by_system(board), [], Scorer.score
-    monkeypatch.setattr(Scorer, "score", lambda self, captions: scored.append(captions) or score(self, captions))
+    first, scored, score = by_system(board), [], SetScorer.score
+    monkeypatch.setattr(SetScorer, "score", lambda self, captions: scored.append(captions) or score(self, captions))
     assert by_system(board) == first and not scored
     add(predictions=truth | {min(truth): "Never scored before."}, replace=True)
     assert by_system(board)["lead"].scores["meteor"] > 90 and len(scored) == 1

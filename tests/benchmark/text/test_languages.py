@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from ctxcap.benchmark.formats.references import load_references
-from ctxcap.benchmark.scoring.scorer import Scorer
+from ctxcap.benchmark.scoring.scorer import SetScorer
 from ctxcap.benchmark.text.languages import is_english, lacks_spaces
 from ctxcap.benchmark.text.tokenizer import tokenize, tokenize_any_script, tokenizer_for
 from ctxcap.benchmark.text.words import plain_words
@@ -41,7 +41,7 @@ def test_an_indic_name_is_not_found_in_other_words(tmp_path):
 
 def test_a_pinned_board_keeps_the_first_tokenizer_and_its_metrics():
     references = replace(load_references(TAMIL, None, None, "test"), pinned_tokenizer="ptb-1")
-    scores = Scorer(references, "meteor,rouge_l", None).score(TAMIL[::-1])
+    scores = SetScorer(references, "meteor,rouge_l", None).score(TAMIL[::-1])
     assert "tok:ptb-1" in scores.signature
     assert scores["rouge_l"] > 0
 
