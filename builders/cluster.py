@@ -124,7 +124,7 @@ def _start(address: str | None, home: Path) -> None:
 
     if address:
         try:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            _join(address)
         except (ConnectionError, ValueError) as error:
             raise InputError(f"There is no Ray cluster at {address}: {error} Check it with `ray status`.") from error
         except (RuntimeError, ray.exceptions.RayError) as error:  # for its token, or its version of Python or Ray
@@ -138,6 +138,18 @@ def _start(address: str | None, home: Path) -> None:
             ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
     ray.data.DataContext.get_current().enable_progress_bars = False
     logging.getLogger("ray.data").setLevel(logging.ERROR)
+
+
+def _join(address: str, tries: int = 4) -> None:
+    """Behind a ray:// address, Ray forks a process for each client, and a race in gRPC sometimes kills it."""
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except ConnectionAbortedError:
+        if tries == 1:
+            raise
+        _join(address, tries - 1)
 
 
 def _resources() -> Resources:

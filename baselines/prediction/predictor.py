@@ -28,6 +28,7 @@ class Job:
     raw: Path | None  # the folder that has the videos
 
     def __init__(self, split: Split, raw: Path | None, inputs: tuple[str, ...], shuffled: tuple[Source, ...]) -> None:
+        """ctxcap makes this, and hands it to `prepare`."""
         self._split = split
         self.raw = raw
         self.inputs = inputs

@@ -234,7 +234,13 @@ OVER_RAYS_CLIENT = """
 import sys
 import ctxcap
 from ctxcap.builders.cluster import cluster, map_on_ray
+from ray.util.client.worker import Worker
 
+def aborted_once(*arguments):
+    Worker._server_init = server_init
+    raise ConnectionAbortedError("as when Ray's process for a client dies at its start")
+
+server_init, Worker._server_init = Worker._server_init, aborted_once
 videos, model, weights, out, address = sys.argv[1:]
 with cluster("ray", address):
     import ray
