@@ -26,8 +26,8 @@ class Ctxcap(datasets.ArrowBasedBuilder):  # type: ignore[misc]
     def __init__(self, name: str, config: str | None, raw: Path | None, cache_dir: str | None, **options: Any) -> None:
         folder = _folder(name, config, raw, options)
         manifest = read_manifest(folder)
-        self._entry = manifest.configs.get(config or manifest.default_config)
-        names = self._entry.splits if self._entry else ["test"]  # `split_of` lists the configs that there are
+        entry = manifest.configs.get(config or manifest.default_config)
+        names = entry.splits if entry else ["test"]  # `split_of` lists the configs that there are
         self._splits = [split_of(folder, manifest, config, split) for split in names]
         content = value_hash({split.name: [shard.sha256 for shard in split.shards] for split in self._splits})
         super().__init__(cache_dir, manifest.dataset, self._splits[0].config, hash=content)
@@ -77,10 +77,11 @@ def load_dataset(
 
 
 def _folder(name: str, config: str | None, raw: Path | None, options: dict[str, Any]) -> Path:
-    is_folder = Path(name, MANIFEST).is_file() if name in MODULES else Path(name).exists()
-    if is_folder and not (name in MODULES and (raw or options)):
+    if name not in MODULES and Path(name).exists():
         if raw or options:
             raise InputError(f"{name} is built already. Leave out {first_few([*options] or ['data_dir'])}.")
+        return Path(name)
+    if Path(name, MANIFEST).is_file() and not (raw or options):  # a dataset folder wins over the name that it has
         return Path(name)
     if features := (config or "").partition(".")[2]:
         if raw is None:

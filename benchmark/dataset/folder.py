@@ -116,7 +116,7 @@ class Split:
 
 def open_split(dataset: StrPath, config: str | None = None, split: str = "test") -> Split:
     """Find a split's shards. The default config is the folder's first, as it is for `load_dataset`."""
-    folder = Path(dataset)
+    folder = dataset_folder(dataset)
     if folder.is_file():
         raise InputError(f"{folder} is a file and not a dataset folder. Give a folder made by `ctxcap build`.")
     return split_of(folder, read_manifest(folder), config, split)

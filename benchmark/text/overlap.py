@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
+from ..disjoint_sets import DisjointSets
 from .words import fold
 
 Grams = frozenset[tuple[str, ...]]
@@ -33,24 +34,16 @@ def are_duplicates(one: str, other: str) -> bool:
 def story_groups(captions: Mapping[str, str]) -> dict[str, str]:
     """For each id, the least id that it is linked to by captions which have half of their 4-grams in common."""
     grams = {key: _grams(fold(caption)) for key, caption in sorted(captions.items())}
-    parent = {key: key for key in grams}
+    stories = DisjointSets[str]()
     holders = defaultdict[tuple[str, ...], list[str]](list)
-
-    def root(key: str) -> str:
-        while parent[key] != key:
-            parent[key] = parent[parent[key]]
-            key = parent[key]
-        return key
-
     for key, own in grams.items():
         for other, shared in Counter(other for gram in own for other in holders[gram]).items():
             if 3 * shared >= len(own) + len(grams[other]):
-                first, second = sorted((root(key), root(other)))
-                parent[second] = first
+                stories.join((key, other))
         for gram in own:
             if len(holders[gram]) < _COMMON:
                 holders[gram].append(key)
-    return {key: root(key) for key in grams}
+    return {key: stories.least(key) for key in grams}
 
 
 def _words(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...benchmark.disjoint_sets import DisjointSets
 from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import SplitName
 from ...benchmark.text.words import plain_words
@@ -46,19 +47,11 @@ def find_origins(
     clips: Sequence[Clip], first_copy: Mapping[str, str], ranks: Container[int] = _RANKS
 ) -> dict[str, str]:
     """By id, one name for all clips that marks of these ranks link, directly or through others."""
-    parents: dict[tuple[int, str], tuple[int, str]] = {}
-
-    def root(mark: tuple[int, str]) -> tuple[int, str]:
-        while parents.setdefault(mark, mark) != mark:
-            parents[mark] = parents[parents[mark]]
-            mark = parents[mark]
-        return mark
-
+    origins = DisjointSets[tuple[int, str]]()
     marks = {clip.id: [mark for mark in _marks(clip, first_copy) if mark[0] in ranks] for clip in clips}
     for own in marks.values():
-        first, *others = sorted(map(root, own))
-        parents |= dict.fromkeys(others, first)
-    return {clip_id: root(own[0])[1] for clip_id, own in marks.items()}
+        origins.join(own)
+    return {clip_id: origins.least(own[0])[1] for clip_id, own in marks.items()}
 
 
 def _marks(clip: Clip, first_copy: Mapping[str, str]) -> Iterator[tuple[int, str]]:
