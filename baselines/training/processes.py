@@ -35,6 +35,12 @@ class Processes:
         if self.count > 1:
             self._group = distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
 
+    def close(self) -> None:
+        """End the group's threads. One that still holds a tensor when Python exits aborts the process."""
+        if self._group is not None:
+            distributed.destroy_process_group(self._group)
+            self._group = None  # the threads are joined when its last reference goes
+
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.rank :: self.count]
 

@@ -4,7 +4,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -73,9 +73,12 @@ def train(
         word2vec=file_hash(vectors) if vectors else None,
     )
 
-    processes = Processes()
     read = [Path(path) for path in (split.folder, *files, vectors, chosen.pretrained) if path]
-    with claimed(folder, read, overwrite=overwrite) if processes.is_main else nullcontext(), full_precision():
+    with (
+        closing(Processes()) as processes,
+        claimed(folder, read, overwrite=overwrite) if processes.is_main else nullcontext(),
+        full_precision(),
+    ):
         with processes.main_first():
             typed = [setting_name(name) for name in settings or {}]
             description, is_trained = plan_for(folder, description, typed, overwrite=overwrite)

@@ -16,7 +16,7 @@ SETTINGS = {"embedding": 8, "hidden": 8, "context_hidden": 4, "epochs": 2, "drop
 
 # The default group stands for NCCL's, with a limit that the main process overruns in each of its lone jobs.
 SCRIPT = """
-import datetime, json, sys, time
+import datetime, json, sys, time, weakref
 import ctxcap
 from ctxcap.baselines.training import loop, train, validation
 from torch import distributed
@@ -28,6 +28,15 @@ def slowed(function):
         return function(*arguments)
     return call
 
+def watched(function):
+    def call(**options):
+        group = function(**options)
+        groups.append(weakref.ref(group))
+        return group
+    return call
+
+groups = []
+distributed.new_group = watched(distributed.new_group)
 distributed.init_process_group("gloo")
 distributed.group.WORLD.set_timeout(datetime.timedelta(seconds=5))
 if distributed.get_rank() == 0:
@@ -36,6 +45,7 @@ if distributed.get_rank() == 0:
     loop.Trainer._save = slowed(loop.Trainer._save)
     validation.Validation.measure = slowed(validation.Validation.measure)
 ctxcap.train("s2vt-pointer", sys.argv[1], sys.argv[2], preset="small", settings=json.loads(sys.argv[3]))
+assert [group() for group in groups] == [None], "a group that outlives the run can abort Python's exit"
 """
 
 
