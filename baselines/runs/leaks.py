@@ -1,7 +1,7 @@
 """Knowing a run's training rows again in any dataset, by what they hold. Ids change, and unrelated rows share them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...benchmark.dataset.folder import Split
@@ -34,9 +34,7 @@ class _Content:
 
 
 def content_hashes(split: Split, ids: Collection[str]) -> set[str]:
-    """Of those rows, as a later dataset may show them: with or without their references."""
-    kinds = (_contents(split, has_references=shown) for shown in (True, False))
-    rows = (row for contents in kinds for key, row in contents.items() if key in ids)
+    rows = (row for view in _views(split) for key, row in view.items() if key in ids)
     return {each for row in rows for each in (*row.proofs, row.hint) if each}
 
 
@@ -55,13 +53,20 @@ def find_leaks(model: str, trained: TrainedRows, split: Split, *, is_same_build:
             "too old to show whether they are the same clips."
         )
     else:
-        seen = _seen(frozenset(trained.hashes), split, is_same_build=is_same_build)
+        known = frozenset(trained.hashes)
+        found = {key for view in _views(split) for key in _seen(known, view, is_same_build=is_same_build)}
+        seen = [row["id"] for row in split.rows("id") if row["id"] in found]
         sentence = f"{model} was trained on the video or the text of {len(seen):,} {rows} ({first_few(seen)})."
     return [sentence] if seen else []
 
 
-def _seen(known: frozenset[str], split: Split, *, is_same_build: bool) -> list[str]:
-    contents = _contents(split, has_references=split.name not in split.manifest.hidden_splits)
+def _views(split: Split) -> list[dict[str, _Content]]:
+    """The rows by their inputs alone, since another dataset may hide or reword the references, and then whole."""
+    kinds = [False] if split.name in split.manifest.hidden_splits else [False, True]
+    return [_contents(split, has_references=kind) for kind in kinds]
+
+
+def _seen(known: frozenset[str], contents: Mapping[str, _Content], *, is_same_build: bool) -> set[str]:
     seen = {key for key, row in contents.items() if not known.isdisjoint(row.proofs)}
     if not is_same_build:  # there, a row of another split is another clip unless there is proof
         groups = defaultdict(list)
@@ -73,7 +78,7 @@ def _seen(known: frozenset[str], split: Split, *, is_same_build: bool) -> list[s
             alike = [key for key in keys if contents[key].hint in known]
             if len(alike) >= max(_FEW, _SHARE * len(keys)):
                 seen.update(alike)
-    return [key for key in contents if key in seen]
+    return seen
 
 
 def _contents(split: Split, *, has_references: bool) -> dict[str, _Content]:

@@ -52,6 +52,7 @@ OTHERS = [row(number) for number in range(100, 120)]
         ([row(3, id="retyped", caption=row(3)["caption"].upper().rstrip("."))], 1),
         ([row(50, video_url="https://example.org/3")], 1),
         ([row(number, group="a film", contexts=["The cast."]) for number in range(4)], 4),
+        ([row(number, group="a film", caption=f"Another writer's line {number}.") for number in range(4)], 4),
     ],
 )
 def test_rows_that_it_was_trained_on_are_refused_or_recorded(run, tmp_path, rows, seen):
