@@ -18,13 +18,14 @@ MEGABYTE = 1_000_000
 
 StrPath = str | os.PathLike[str]
 
-# Unicode, and the code pages that Windows saves in. Left to choose among all that it knows, chardet takes a file with
-# one "é" for Greek, and with Mac Roman among them it reads "Bob’s" as "Bobís".
+# What Windows and Excel for Mac save in. Among all that it knows, chardet takes a file with one "é" for Greek.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r", "cp874"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
 )
+_NOT_MAC = (b"\x92s ", b"n\x92t ", b" \x91", b" \x93", b" \x96 ")  # Windows' "Bob’s" is "Bobís" in Mac Roman
+_GARBLED = "[a-z]{2}[À-ÞŐŠŽŸ]|[A-Za-z][‡ˆ‰‹ƒŸ][a-z]|Ł[0-9]|[\udc80-\udcff]"
 
 
 def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
@@ -50,26 +51,25 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
 
     With `keep_lone_cr`, a CR without LF is a line end only in a file that has no other kind.
     """
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"] or ""
-    if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
-        _refuse_damaged_utf8(data, source)
+    excluded = ["mac-roman"] if b"\n" in data and any(mark in data for mark in _NOT_MAC) else None
+    guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, exclude_encodings=excluded)
     try:
-        text = data.decode(encoding)
+        text = data.decode(guess["encoding"] or "", "surrogateescape")
     except (LookupError, UnicodeDecodeError) as error:
         raise InputError(f"{source} is not plain text in a known encoding. Save it as UTF-8 text.") from error
+    if not str(guess["encoding"]).lower().startswith(("ascii", "utf-16", "utf-32")):
+        _refuse_garbled(data.decode("utf-8", "surrogateescape"), text, source)
     text = re.sub("\r{1,2}\n", "\n", text)  # csv.writer doubles the CR on Windows
     return text if keep_lone_cr and "\n" in text else text.replace("\r", "\n")
 
 
-def _refuse_damaged_utf8(data: bytes, source: str) -> None:
-    """One stray byte makes UTF-8 pass for a code page, in which every accent of the file would be garbled."""
-    text = data.decode("utf-8", "surrogateescape")
-    strays = re.findall("[\udc80-\udcff]", text)
-    if strays and (2 * len(strays) < len(re.findall("[^\0-\x7f]", text)) or re.search("[a-z]{2}[à-ÿ’”]|^\ufeff", text)):
-        line = text.count("\n", 0, text.index(strays[0])) + 1
-        raise InputError(
-            f"{source}, line {line} has a byte that is not UTF-8, as the rest is. Mend it, and save as UTF-8."
-        )
+def _refuse_garbled(utf8: str, text: str, source: str) -> None:
+    """Any bytes pass for a code page: UTF-8 with one stray byte, or another code page, as in "cafŽ"."""
+    stray = re.compile("[\udc80-\udcff]")
+    is_utf8 = 2 * len(stray.findall(utf8)) < len(re.findall("[^\0-\x7f]", utf8)) or re.search("[a-z]{2}[à-ÿ’”]", utf8)
+    if bad := stray.search(utf8) if is_utf8 else re.search(_GARBLED, text):
+        line = len(bad.string[: bad.end()].splitlines())
+        raise InputError(f"{source}, line {line} is not UTF-8, and its code page is unclear. Save it as UTF-8.")
 
 
 @contextmanager

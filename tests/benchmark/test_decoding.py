@@ -9,7 +9,7 @@ LINES = ["The baker opens her shop.", "Renée waves at Björn.", "He doesn’t l
 TEXT = "\n".join(LINES)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "mac-roman"])
 def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
     assert decode(TEXT.encode(encoding), "a.txt") == TEXT
 
@@ -19,6 +19,9 @@ def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
     [
         ("Bob’s dog runs.", "cp1252"),
         ("He doesn’t wave.", "cp1252"),
+        ("It’s a sunny morning.", "cp1252"),
+        ("Ann reads ‘Stop’.", "cp1252"),
+        ("Bob’s dog runs.", "mac-roman"),
         ("A café opens.", "cp1252"),
         ("Цапля стоит в воде.", "cp1251"),
         ("猫が窓の外を見ている。", "cp932"),
@@ -33,6 +36,31 @@ def test_a_short_file_is_read_in_its_own_code_page(caption, encoding):
     assert decode(text.encode(encoding), "a.csv") == text
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\r\n", "\n"])
+@pytest.mark.parametrize(
+    "captions",
+    [
+        ["Bob’s dog runs.", "A sign reads “Keep out”."],
+        ["Renée waves to Björn.", "A café opens on the square."],
+        ["Un niño pequeño está en el jardín.", "El médico mira el camión."],
+    ],
+)
+def test_a_file_from_excel_for_mac_is_read(captions, line_end):
+    lines = ["id,caption", *(f"k{number},{caption}" for number, caption in enumerate(captions))]
+    assert decode(line_end.join(lines).encode("mac-roman"), "a.csv") == "\n".join(lines)
+
+
+@pytest.mark.parametrize("caption", ["The baker’s tram passes.", "A café opens."])
+def test_a_reading_that_garbles_a_word_is_refused(caption):
+    text = "The baker opens her shop.\n" * 1000 + caption  # chardet judges by the first 16 KB
+    with pytest.raises(InputError, match="line 1001 is not UTF-8, and its code page is unclear"):
+        decode(text.encode("mac-roman"), "a.csv")
+
+
+def test_utf8_is_taken_as_it_stands():
+    assert decode("A cafŽ opens.".encode(), "a.txt") == "A cafŽ opens."
+
+
 def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
     text = "Where is the station?\n请问火车站在哪里，我们要去北京。\nGo straight on.\n一直往前走，然后向左转。\n" * 5
     assert decode(text.encode("gb18030"), "a.srt") == text
@@ -42,7 +70,7 @@ def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
 def test_a_stray_byte_in_utf8_is_refused_with_its_line(line, byte, mark):
     lines = [text.encode() for text in LINES]
     lines[line] += bytes([byte])
-    with pytest.raises(InputError, match=f"a.txt, line {line + 1} has a byte that is not UTF-8"):
+    with pytest.raises(InputError, match=f"a.txt, line {line + 1} is not UTF-8"):
         decode(mark + b"\n".join(lines), "a.txt")
 
 
