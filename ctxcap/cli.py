@@ -57,7 +57,7 @@ def demo(out: Path, offline: bool) -> None:
 
 @click.command()
 @click.argument("board", type=PATH)
-@click.option("--dataset", type=PATH, required=True, help="The dataset folder that the board is pinned to.")
+@click.option("--dataset", type=PATH, required=True, help="The dataset that the board is pinned to.")
 def controls(board: Path, dataset: Path) -> None:
     """Put the task's controls on BOARD, which shows them apart and gives them no rank."""
     from .controls import add_controls

@@ -136,6 +136,7 @@ def _rank(sample: _Sample, untrained: Sequence[str], trained: Sequence[str], *, 
         title=sample.title,
         notice=sample.notice,
         is_open=True,
+        get_dataset=f"ctxcap demo --offline --out demo && cp -r demo/{sample.dataset.name} DATASET",
         overwrite=True,
     )
     for model in (*untrained, *trained):

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from ..benchmark.errors import InputError
 
-_WITH_PASSWORD = re.compile(r"https?://[^/]*@", re.IGNORECASE)
+_WITH_PASSWORD = re.compile(r"https?://[^/\s]*@", re.IGNORECASE)
 _HTTPS_ORIGIN = re.compile(r"https://(?:[^/]*@)?([\w.:-]+)/([\w./-]+)")
-_SSH_ORIGIN = re.compile(r"git@([\w.-]+):([\w./-]+)")
+_SSH_ORIGIN = re.compile(r"git@([\w.-]+):([\w./-]+)|ssh://git@([\w.-]+)(?::\d+)?/([\w./-]+)")
 
 
-def check_address(address: str, option: str) -> str:
-    address = address.strip()
-    if "${{" in address or not address.isprintable() or address.startswith("-"):
-        raise InputError(f"{option} holds what GitHub or a shell would act on. Give a plain address.")
-    if _WITH_PASSWORD.search(address):
+def check_public_text(text: str, option: str) -> str:
+    """An address or a command, on one line."""
+    text = text.strip()
+    if "${{" in text or not text.isprintable() or text.startswith("-"):
+        raise InputError(f"{option} holds what GitHub or a shell would act on. Give it as one plain line.")
+    if _WITH_PASSWORD.search(text):
         raise InputError(f"{option} holds a user name or a token, and the site would show it. Leave that out.")
-    return address
+    return text
 
 
 def git_origin(board: Path) -> str:
@@ -28,4 +29,4 @@ def git_origin(board: Path) -> str:
     except OSError:  # git is not installed
         return ""
     found = _HTTPS_ORIGIN.fullmatch(address.strip()) or _SSH_ORIGIN.fullmatch(address.strip())
-    return f"https://{found[1]}/{found[2]}" if found else ""
+    return "https://" + "/".join(filter(None, found.groups())) if found else ""

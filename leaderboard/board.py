@@ -1,6 +1,5 @@
 """A board's folder, and the ids, references and scoring that it is pinned to."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from ..benchmark.dataset.manifest import RowEntry
 from ..benchmark.errors import InputError
-from ..benchmark.files import MEGABYTE, write_text
+from ..benchmark.files import MEGABYTE
 from ..benchmark.stored import as_shape, read_stored, stored_text
 from ..benchmark.tasks.base import SplitName, Task
 from ..benchmark.tasks.registry import find_task
@@ -47,6 +46,7 @@ class Board:
     is_open: bool  # its site shows each item with its references, where a hidden board's gives only totals
     repository: str = ""  # where entrants clone it from
     install_from: str = ""  # where they and the workflow get ctxcap, as pip takes it
+    get_dataset: str = ""  # a shell command that gives them the dataset in the folder DATASET
     config: str  # a text config, and so a task's name
     split: SplitName
     dataset: str  # the build's hash
@@ -68,27 +68,10 @@ class Board:
         """Each as name@version, under the key of its score."""
         return {key: f"{key.partition('@')[0]}@{self.versions[key]}" for key in self.metrics}
 
-    @property
-    def has_reference_hashes(self) -> bool:
-        return any(item.caption for item in self.items)
-
 
 def shares_hashes(task: Task) -> bool:
     """Whether single references may have public hashes. A hash confirms a guess, but labs compare rebuilds by them."""
     return task.is_public or task.is_rebuilt
-
-
-def private_folder(board: Path) -> Path:
-    """Where what holds references goes. Git ignores it, whatever the repository's own rules."""
-    if not os.path.lexists(board / GIT_IGNORE):
-        write_text(board / GIT_IGNORE, "*\n")
-    return board / PRIVATE
-
-
-def refuse_links(folder: Path) -> None:
-    """A web host or a build follows a link, and so could publish a private file."""
-    if link := next((path for path in (folder, *folder.rglob("*")) if path.is_symlink()), None):
-        raise InputError(f"{link} is a symbolic link, which could make a private file public. Remove it.")
 
 
 def items_of(rows: Sequence[RowEntry], task: Task, split: str) -> list[Item]:

@@ -1,6 +1,5 @@
 """From a board's entries, or loose prediction files, to a leaderboard and its site."""
 
-import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,29 +16,17 @@ from ..benchmark.output.progress import progress_bar
 from ..benchmark.outputs import paths_among
 from ..benchmark.scoring.results import Scores
 from ..benchmark.scoring.scorer import SetScorer
-from .board import (
-    BOARD,
-    ENTRIES,
-    KEPT_REFERENCES,
-    PRIVATE_SITE,
-    SITE,
-    WORKFLOW,
-    Board,
-    private_folder,
-    read_board,
-    refuse_links,
-    shares_hashes,
-)
+from .board import BOARD, ENTRIES, KEPT_REFERENCES, PRIVATE_SITE, SITE, read_board
 from .entries import check_entries, entries_and_controls
 from .loose_files import loose_entry, prediction_files
 from .pins import pinned_references, pinned_scorer
 from .ranking import rank
-from .rescoring import rescore
+from .rescoring import has_plugins, rescore
+from .secrecy import ignore_private_folder, refuse_links, refuse_links_to_private
 from .site.files import site_files, site_output, write_site
 from .site.steps import steps_for
 from .standings import Leaderboard
-
-log = logging.getLogger(__name__)
+from .upgrading import warn_of_older_files
 
 
 def build_leaderboard(
@@ -72,7 +59,7 @@ def build_leaderboard(
     inputs = [*paths_among([references, ids_from]), *([dataset_folder(dataset)] if dataset else [])]
     if folder is None:
         loaded = load_references(references, dataset, config, split, columns=columns)
-        files = prediction_files(paths, [*inputs, *site_files(out)]).values()
+        files = prediction_files(paths, [*inputs, *site_files(out)], columns)
         inputs += files
         leaks = list(loaded.leaks)
         wrapping = wrapping_choice(clean=clean, as_is=as_is)
@@ -89,15 +76,18 @@ def build_leaderboard(
                 f"{folder} scores its entries as they are stored, in the groups that it is pinned to. "
                 "Give --clean or --as-is to `ctxcap leaderboard add`, and leave --group-column out."
             )
-        _check_public_files(folder, board)
+        refuse_links(folder / SITE, folder / PRIVATE_SITE)
+        if out is not None:
+            refuse_links_to_private(Path(out), folder)
+        warn_of_older_files(folder, board)
         inputs += [folder / name for name in (BOARD, KEPT_REFERENCES, ENTRIES)]
         pinned = pinned_references(board, folder, references, dataset, columns)
         scorer = pinned_scorer(board, folder, pinned, metrics, extractor)
         found = entries_and_controls(folder, board)
         if not found:
-            raise InputError(f"{folder} has no entries. Make one with `ctxcap leaderboard add`.")
-        title, notice, steps = board.title, board.notice, steps_for(board, folder)
-        split, leaks, is_open = board.split, board.leaks, board.is_open
+            raise InputError(f"{folder} has no entries. Run `ctxcap leaderboard controls` or `add` first.")
+        steps = steps_for(board, folder, has_plugins=has_plugins(scorer))
+        title, notice, split, leaks, is_open = board.title, board.notice, board.split, board.leaks, board.is_open
 
     place = site_folder(paths, out, show_references)
     site = site_output(place, inputs, overwrite=overwrite) if place else None
@@ -108,7 +98,7 @@ def build_leaderboard(
     leaderboard = rank(found, outputs, scorer, title=title, notice=notice, split=split, leaks=leaks)
     if site:
         if folder and show_references:
-            private_folder(folder)
+            ignore_private_folder(folder)
         write_site(site, leaderboard, scorer.references, outputs, steps, is_open=is_open or show_references)
     return leaderboard
 
@@ -140,22 +130,6 @@ def site_folder(paths: Sequence[Path], out: StrPath | None, show_references: boo
     if board is None:
         return None
     return board / (PRIVATE_SITE if show_references else SITE)
-
-
-def _check_public_files(folder: Path, board: Board) -> None:
-    refuse_links(folder / SITE)
-    refuse_links(folder / PRIVATE_SITE)
-    if board.has_reference_hashes and not shares_hashes(board.task):
-        log.warning(
-            "%s has a hash of each reference, which confirms a guess. `ctxcap leaderboard update` takes them out.",
-            folder / BOARD,
-        )
-    if (folder / WORKFLOW).is_file() and b"on: pull_request" in (folder / WORKFLOW).read_bytes().splitlines():
-        log.warning(
-            "A pull request can turn off the check in %s. Renew it with `ctxcap leaderboard update` and the options "
-            "--install-from git+URL --overwrite.",
-            folder / WORKFLOW,
-        )
 
 
 def _board_among(paths: Sequence[Path]) -> Path | None:

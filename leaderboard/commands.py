@@ -28,6 +28,11 @@ _SETTINGS = option_group(
     ),
     click.option("--repository", metavar="URL", help="Where entrants clone it from. Without this, its git origin."),
     click.option("--install-from", metavar="git+URL", help="Where entrants and the pull request workflow get ctxcap."),
+    click.option(
+        "--get-dataset",
+        metavar="COMMAND",
+        help="A shell command that gives entrants the dataset as the folder DATASET.",
+    ),
     overwrite_option,
 )
 
@@ -61,6 +66,8 @@ def init(board: Path, **options: Any) -> None:
     click.echo(f"Its references are in {board / PRIVATE}, which git ignores: keep a copy.")
     if not pins.install_from:
         click.echo("To take entries from others, run `ctxcap leaderboard update` on it with --install-from git+URL.")
+    if not (pins.is_open or pins.get_dataset or pins.task.access):
+        click.echo("The dataset's folder holds the references. For entrants, use `ctxcap publish --hide-test`.")
 
 
 @leaderboard.command()

@@ -18,8 +18,8 @@ from ..benchmark.formats.references import Reference, References, load_reference
 from ..benchmark.output.display import counted
 from ..benchmark.outputs import paths_among, refuse_input
 from ..benchmark.provenance import Provenance, read_provenance
-from ..benchmark.text.words import fold, plain_words
-from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, Board, items_of, private_folder, read_board
+from ..benchmark.text.words import fold
+from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, Board, items_of, read_board
 from .entries import (
     DESCRIPTION,
     PREDICTIONS,
@@ -31,6 +31,7 @@ from .entries import (
     hashes_of,
     write_entry,
 )
+from .secrecy import ignore_private_folder, quotes_references
 from .tracks import read_extra_inputs
 
 log = logging.getLogger(__name__)
@@ -75,14 +76,19 @@ def add_entry(
         if not replace and any(earlier.iterdir()):
             raise InputError(f"{earlier} exists. Give another --name, or --replace it.")
 
-    moved = _moved_rows(pins, read_manifest(dataset), dataset, allow_leaks=allow_leaks)
+    moved = _moved_ids(pins, dataset)
+    if moved and not allow_leaks:
+        advice = "Build with the board's splits and train again, or pass --allow-leaks, which the board will show."
+        raise _trained_on(moved, pins, dataset, advice)
     split = open_split(dataset, pins.config, pins.split)
     references = _references_or_ids(split)
     wrapping = wrapping_choice(clean=clean, as_is=as_is)
     given = load_predictions(predictions, references, ids_from, columns=columns, wrapping=wrapping)
     captions = _on_the_board(given, pins)
     provenance = read_provenance(predictions) if isinstance(predictions, str | os.PathLike) else None
-    leaks = dict.fromkeys([*moved, *split.manifest.leaks, *(provenance.leaks if provenance else ())])
+    leaks = [*split.manifest.leaks, *(provenance.leaks if provenance else ())]
+    if moved:
+        leaks.append(f"Its build has {counted(len(moved), 'item')} of the board outside the {pins.split} split.")
     recorded_reasons = provenance.control_reasons if provenance else []
     description = Description(
         model=model.strip(),
@@ -91,15 +97,17 @@ def add_entry(
         build=_other_build(provenance, split) or _build_of(pins, split, references, captions),
         link=(link or "").strip() or None,
         control_reasons=recorded_reasons if control is None else [control.strip()],
-        leaks=[leak for leak in leaks if leak not in pins.leaks],
+        leaks=[leak for leak in dict.fromkeys(leaks) if leak not in pins.leaks],
         wrapping=None if wrapping == "refuse" else wrapping,
     )
     check_description(description, pins, "The entry")
 
-    is_private = not pins.is_open and (_reads_hidden_columns(provenance, split) or _quotes(captions, references))
+    is_private = not pins.is_open and (
+        _reads_hidden_columns(provenance, split) or quotes_references(captions, references)
+    )
     folder = top / (PRIVATE_ENTRIES if is_private else ENTRIES) / name
     if is_private:
-        private_folder(top)
+        ignore_private_folder(top)
         log.warning(
             "These captions would give the board's references away, so they go into %s, which git ignores. "
             "If you are not the board's keeper, send that folder to them privately.",
@@ -119,8 +127,10 @@ def add_entry(
 
 def add_control(board: StrPath, dataset: StrPath, name: str, captions: Mapping[str, str], reason: str) -> Path:
     """Write one of the keeper's controls into the board's private folder, in place of any earlier one."""
-    pins = read_board(Path(board))
-    _moved_rows(pins, read_manifest(dataset), dataset, allow_leaks=False)
+    top = Path(board)
+    pins = read_board(top)
+    if moved := _moved_ids(pins, dataset):
+        raise _trained_on(moved, pins, dataset, "Give the build that the board was pinned to.")
     split = open_split(dataset, pins.config, pins.split)
     captions = _on_the_board(captions, pins)
     description = Description(
@@ -131,8 +141,8 @@ def add_control(board: StrPath, dataset: StrPath, name: str, captions: Mapping[s
         control_reasons=[reason],
         leaks=[leak for leak in split.manifest.leaks if leak not in pins.leaks],
     )
-    private_folder(Path(board))
-    folder = Path(board) / CONTROLS / f"control-{name}"
+    ignore_private_folder(top)
+    folder = top / CONTROLS / f"control-{name}"
     write_entry(folder, description, captions)
     return folder
 
@@ -149,18 +159,17 @@ def _references_or_ids(split: Split) -> References:
     return References(items, source, split.task, columns=tuple(split.inputs), read_column=read_column)
 
 
-def _moved_rows(board: Board, manifest: Manifest, dataset: StrPath, *, allow_leaks: bool) -> list[str]:
-    """A sentence, if the build has some of the board's rows in another split."""
+def _moved_ids(board: Board, dataset: StrPath) -> list[str]:
+    """Those of the board that the build has in another split."""
     known = {item.id for item in board.items}
-    moved = {row.id: None for row in manifest.rows if row.id in known and row.split != board.split}
-    if not moved:
-        return []
-    if not allow_leaks:
-        raise InputError(
-            f"{dataset} has the board's {first_few(moved)} outside its {board.split} split, so a model may have "
-            "been trained on them. Build with the board's splits, and train again."
-        )
-    return [f"Its build has {counted(len(moved), 'item')} of the board outside the {board.split} split."]
+    return sorted({row.id for row in read_manifest(dataset).rows if row.id in known and row.split != board.split})
+
+
+def _trained_on(moved: Sequence[str], board: Board, dataset: StrPath, advice: str) -> InputError:
+    return InputError(
+        f"{dataset} has the board's {first_few(moved)} outside its {board.split} split, so a model may have been "
+        f"trained on them. {advice}"
+    )
 
 
 def _on_the_board(given: Mapping[str, str], board: Board) -> dict[str, str]:
@@ -214,18 +223,3 @@ def _reads_hidden_columns(provenance: Provenance | None, split: Split) -> bool:
     if provenance is None or not provenance.is_control:
         return False
     return any(name in split.columns and name not in split.inputs for name in provenance.inputs)
-
-
-def _quotes(captions: Mapping[str, str], references: References) -> bool:
-    """Whether most items have a reference that stands in their caption, or that is another item's caption."""
-
-    def spaced(text: str) -> str:
-        return f" {' '.join(plain_words(text))} "
-
-    by_id = {key: spaced(caption) for key, caption in captions.items()}
-    whole = set(by_id.values())
-    quoted = sum(
-        any(text in whole or text in by_id.get(item.id, "") for text in map(spaced, item.captions))
-        for item in references.items
-    )
-    return 2 * quoted > len(references.items)

@@ -15,7 +15,8 @@ from ..benchmark.formats.predictions import load_predictions
 from ..benchmark.formats.records import read_prediction_file
 from ..benchmark.formats.references import Reference, References
 from ..benchmark.stored import as_shape, read_stored, stored_text
-from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, SITE, Board, Item, read_board, refuse_links
+from .board import CONTROLS, ENTRIES, PRIVATE_ENTRIES, SITE, Board, Item, read_board
+from .secrecy import refuse_links
 from .tracks import Track, extra_inputs_of
 
 log = logging.getLogger(__name__)
@@ -79,25 +80,30 @@ def check_entries(board: StrPath, names: Sequence[str] = ()) -> list[Entry]:
     """Read a board's entries, or those named, against its ids. The error lists every entry that has a fault."""
     folder = Path(board)
     pins = read_board(folder)
-    refuse_links(folder / SITE)
+    refuse_links(*(folder / place for place in (SITE, PRIVATE_ENTRIES, ENTRIES)))
     found = entry_folders(folder, PRIVATE_ENTRIES, ENTRIES)
     return _read_entries([found.get(name, folder / ENTRIES / name) for name in names] or found.values(), pins)
 
 
 def entries_and_controls(folder: Path, board: Board) -> list[Entry]:
     """All that a board shows. An entry takes the place of one of the keeper's controls that has its name."""
-    return _read_entries(entry_folders(folder, CONTROLS, PRIVATE_ENTRIES, ENTRIES).values(), board)
+    places = (CONTROLS, PRIVATE_ENTRIES, ENTRIES)
+    refuse_links(*(folder / place for place in places))
+    return _read_entries(entry_folders(folder, *places).values(), board)
 
 
 def entry_folders(board: Path, *places: str) -> dict[str, Path]:
-    """By name. A later place wins."""
+    """By name. A name may stand twice only if the earlier is a control, which then gives way."""
     found: dict[str, Path] = {}
     for place in places:
         for replaced in (board / place).glob(f".*{_REPLACED}"):
             original = replaced.with_name(replaced.name[1:].removesuffix(_REPLACED))
             if not original.exists():  # `write_entry` was killed between its two moves
                 replaced.rename(original)
-        found |= {path.name: path for path in sorted((board / place).glob("[!.]*"))}
+        for path in sorted((board / place).glob("[!.]*")):
+            if path.name in found and found[path.name].parent != board / CONTROLS:
+                raise InputError(f"{found[path.name]} and {path} are two entries of one name. Rename or remove one.")
+            found[path.name] = path
     return found
 
 
@@ -111,7 +117,7 @@ def write_entry(folder: Path, description: Description, captions: Mapping[str, s
         if folder.exists():
             shutil.copytree(folder, new)
         write_jsonl(new / PREDICTIONS, ({"id": key, "caption": caption} for key, caption in captions.items()))
-        write_text(new / DESCRIPTION, stored_text(_FORMAT, _FORMAT_VERSION, description))
+        write_description(new, description)
         if folder.exists():
             shutil.rmtree(replaced, ignore_errors=True)
             folder.rename(replaced)
@@ -121,6 +127,10 @@ def write_entry(folder: Path, description: Description, captions: Mapping[str, s
             if replaced.exists() and not folder.exists():
                 replaced.rename(folder)
     shutil.rmtree(replaced, ignore_errors=True)
+
+
+def write_description(folder: Path, description: Description) -> None:
+    write_text(folder / DESCRIPTION, stored_text(_FORMAT, _FORMAT_VERSION, description))
 
 
 def _read_entries(folders: Iterable[Path], board: Board) -> list[Entry]:
@@ -140,7 +150,6 @@ def _read_entries(folders: Iterable[Path], board: Board) -> list[Entry]:
 def _read_entry(folder: Path, board: Board, ids: References) -> Entry:
     about = folder / DESCRIPTION
     predictions = folder / PREDICTIONS
-    refuse_links(folder.parent if folder.parent.is_symlink() else folder)
     advice = "Make the entry with `ctxcap leaderboard add`."
     if not (about.is_file() and predictions.is_file()):
         raise InputError(f"{folder} is not a folder with {DESCRIPTION} and {PREDICTIONS}. {advice}")

@@ -17,20 +17,23 @@ from ..benchmark.output.pages import render
 from ..benchmark.outputs import output_folder
 from ..benchmark.scoring.scorer import SetScorer
 from ..benchmark.tasks.base import SplitName
-from .addresses import check_address
+from .addresses import check_public_text
 from .board import (
     BOARD,
     ENTRIES,
     GIT_IGNORE,
     KEPT_REFERENCES,
+    SITE,
     WORKFLOW,
     Board,
     board_text,
     items_of,
     read_board,
-    shares_hashes,
 )
 from .kept_references import write_kept_references
+from .secrecy import ignore_private_folder, refuse_dataset_within
+from .site.files import remove_open_site
+from .upgrading import remove_secret_hashes
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,7 @@ def init_leaderboard(
     is_open: bool | None = None,
     repository: str = "",
     install_from: str = "",
+    get_dataset: str = "",
     overwrite: bool = False,
 ) -> Path:
     """Pin a new board in the folder `board` to a split of a dataset, and return its path.
@@ -58,6 +62,7 @@ def init_leaderboard(
     shows every item with its references, and otherwise only totals; by default only a public dataset's board is open.
     `repository` is where entrants clone the board from. `install_from` is where they and the pull request workflow get
     ctxcap, as pip takes it; by default that is the git address that this ctxcap was installed from, if any.
+    `get_dataset` is a shell command for entrants, which puts the dataset into the folder DATASET.
     """
     folder = Path(board)
     found = open_split(dataset, config, split)
@@ -71,8 +76,9 @@ def init_leaderboard(
         title=title or f"{task.name}, {split} split",
         notice=notice,
         is_open=task.is_public if is_open is None else is_open,
-        repository=check_address(repository, "--repository"),
-        install_from=check_address(install_from, "--install-from") or _installed_from(),
+        repository=check_public_text(repository, "--repository"),
+        install_from=check_public_text(install_from, "--install-from") or _installed_from(),
+        get_dataset=check_public_text(get_dataset, "--get-dataset"),
         config=task.name,
         split=cast(SplitName, split),
         dataset=found.manifest.hash,
@@ -90,8 +96,12 @@ def init_leaderboard(
     if scorer.left_out:
         log.warning("This board will never have %s, because its metrics do not change.", ", ".join(scorer.left_out))
 
-    with output_folder(folder, _COMMAND, names, inputs=[found.folder], overwrite=overwrite).writing() as new:
-        write_text(new / GIT_IGNORE, "*\n")
+    output = output_folder(folder, _COMMAND, names, inputs=[found.folder], overwrite=overwrite)
+    if not pins.is_open:
+        refuse_dataset_within(folder, found.folder)
+        remove_open_site(folder / SITE, overwrite=overwrite)
+    with output.writing() as new:
+        ignore_private_folder(new)
         write_kept_references(new / KEPT_REFERENCES, references)
         _write_workflow(new, pins)
         write_text(new / BOARD, board_text(pins))
@@ -107,12 +117,13 @@ def update_leaderboard(
     is_open: bool | None = None,
     repository: str | None = None,
     install_from: str | None = None,
+    get_dataset: str | None = None,
     overwrite: bool = False,
 ) -> Path:
     """Change those of `init_leaderboard`'s settings that are given, and return the board's path. No score changes.
 
     An older board is saved in today's format, and a custom dataset's then loses the hashes of single references.
-    `install_from` also writes the pull request workflow anew.
+    A hidden board loses a site that shows single items. `install_from` also writes the pull request workflow anew.
     """
     folder = Path(board)
     old = read_board(folder)
@@ -121,15 +132,20 @@ def update_leaderboard(
         title=title or old.title,
         notice=old.notice if notice is None else notice,
         is_open=old.is_open if is_open is None else is_open,
-        repository=old.repository if repository is None else check_address(repository, "--repository"),
-        install_from=old.install_from if install_from is None else check_address(install_from, "--install-from"),
-        items=old.items if shares_hashes(old.task) else [replace(item, caption=None) for item in old.items],
+        repository=old.repository if repository is None else check_public_text(repository, "--repository"),
+        install_from=old.install_from if install_from is None else check_public_text(install_from, "--install-from"),
+        get_dataset=old.get_dataset if get_dataset is None else check_public_text(get_dataset, "--get-dataset"),
     )
     if install_from is not None:
-        with output_folder(folder, _COMMAND, [WORKFLOW], overwrite=overwrite).writing() as new:
-            _write_workflow(new, pins)
-    with output_folder(folder, _COMMAND, [BOARD], overwrite=True).writing() as new:  # it keeps all that the file says
+        output_folder(folder, _COMMAND, [WORKFLOW], overwrite=overwrite)  # refuses before anything has changed
+    if not pins.is_open:
+        remove_open_site(folder / SITE, overwrite=overwrite)
+    pins = remove_secret_hashes(folder, pins)
+    # board.json is replaced whoever wrote it, since the new one keeps all that it says.
+    with output_folder(folder, _COMMAND, [BOARD], overwrite=True).writing() as new:
         write_text(new / BOARD, board_text(pins))
+        if install_from is not None:
+            _write_workflow(new, pins)
     return folder
 
 

@@ -164,7 +164,7 @@ def _about_ties(test: PairedTest) -> str:
     if not test.is_possible:
         return f"{test} All systems of a track therefore tie, and are listed in the order of their scores."
     return (
-        'A range such as "2 to 4" marks a tie: a system is ranked below another only if it is significantly worse. '
+        "A range of ranks marks a tie: a system is ranked below another only if it is significantly worse. "
         f"{test} With {test.correction}, the chance that any two equal systems are ranked apart is "
         f"about {SIGNIFICANCE_LEVEL:.0%} at most."
     )

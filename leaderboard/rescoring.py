@@ -10,9 +10,11 @@ import numpy as np
 
 from .. import __version__
 from ..benchmark.cache import Cache
+from ..benchmark.knowledge.extraction import built_in_extractor
 from ..benchmark.metrics.base import Array, Finding
 from ..benchmark.metrics.registry import is_built_in
 from ..benchmark.scoring.scorer import SetScorer
+from .board import signature_parts
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,7 @@ class _Cached:
 
 def rescore(scorer: SetScorer, captions: Sequence[str]) -> ItemScores:
     """The cache is the user's and not the board's, so that no pull request can write to it."""
-    # The author of a metric may edit it and forget its version, and must then not be shown the old scores.
-    if not all(map(is_built_in, scorer.metrics.values())):
+    if has_plugins(scorer):  # their author may edit them and forget the version
         return _scored(scorer, captions)
 
     cache = Cache(json.dumps(["leaderboard", __version__, scorer.signature, list(scorer.metrics)]))
@@ -48,6 +49,13 @@ def rescore(scorer: SetScorer, captions: Sequence[str]) -> ItemScores:
     with suppress(UnicodeEncodeError):
         cache.put({key: msgspec.json.encode(cached)})
     return output
+
+
+def has_plugins(scorer: SetScorer) -> bool:
+    """Whether a metric or the extractor is not part of ctxcap."""
+    extractor = signature_parts(scorer.signature).get("extractor")
+    has_own_extractor = extractor is not None and built_in_extractor(extractor) is None
+    return has_own_extractor or not all(map(is_built_in, scorer.metrics.values()))
 
 
 def _scored(scorer: SetScorer, captions: Sequence[str]) -> ItemScores:

@@ -1,6 +1,7 @@
 """A leaderboard as data, as JSON and as a table for the terminal."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
 from ..benchmark.metrics.base import Details, Metric
@@ -131,10 +132,9 @@ class Leaderboard:
         ranking = f"Systems are ranked by {self.metrics[self.ranked_by]}{direction} on {counted(self.n, 'item')}."
         return f"{ranking} {self.ties} {self.resampling}"
 
-    @property
-    def cautions(self) -> list[str]:
-        """Sentences that go wherever the scores go."""
-        of_results = [f"{row.system}: {' '.join(row.cautions)}" for row in self.results if row.cautions]
+    def cautions(self, labels: Mapping[str, str]) -> list[str]:
+        """Sentences that go wherever the scores go. `labels` are what the table calls each entry."""
+        of_results = [f"{labels[row.system]}: {' '.join(row.cautions)}" for row in self.results if row.cautions]
         return [*self.leak_cautions, *of_results]
 
     @property
@@ -184,24 +184,26 @@ class Leaderboard:
             parts.append(text_table(("Rank", *header), [(row.ranks, *_cells(row)) for row in standings]))
         if self.controls:
             parts += ["Controls, which take no rank", text_table(header, map(_cells, self.controls))]
-        parts.append(self._profile_table())
+        labels = {row.system: row.system for row in self.results}
+        parts.append(text_table(*self.profile_table(labels)))
         notes = [
             f"{row.system} scores no better than {', '.join(row.not_above_controls)} among the controls."
             for row in self.standings
             if row.not_above_controls
         ]
         parts.append(
-            "\n".join([*map(paragraph, [*self.cautions, *notes, self.method]), f"Signature: {self.signature}"])
+            "\n".join([*map(paragraph, [*self.cautions(labels), *notes, self.method]), f"Signature: {self.signature}"])
         )
         return "\n\n".join(parts)
 
-    def _profile_table(self) -> str:
+    def profile_table(self, labels: Mapping[str, str]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+        """The header and the rows."""
         measures, _, of_references = zip(*self.results[0].profile.rows(), strict=True)
         rows = [
-            (row.system, *(cell for _, cell, _ in row.profile.rows()), ", ".join(row.profile.flags))
+            (labels[row.system], *(cell for _, cell, _ in row.profile.rows()), ", ".join(row.profile.flags))
             for row in self.results
         ]
-        return text_table(("Captions of", *measures, "Flags"), [("the references", *of_references, ""), *rows])
+        return ("Captions of", *measures, "Flags"), [("the references", *of_references, ""), *rows]
 
 
 def share(coverage: float) -> str:

@@ -1,5 +1,6 @@
 """The site's folder: one page, and the tables beside it."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,8 +16,11 @@ from .page import Download, as_page
 from .steps import Steps
 from .tables import as_csv, as_json, as_markdown
 
+log = logging.getLogger(__name__)
+
 PAGE = "index.html"
 
+_ITEM_SCRIPTS = (b'<script id="item-data"', b'<script id="data"')  # the second is that of version 0.1.0
 _JSON = "leaderboard.json"
 _TABLES = {
     "leaderboard.csv": ("CSV", as_csv),
@@ -36,6 +40,16 @@ def site_files(folder: StrPath | None) -> list[Path]:
 def site_output(folder: Path, inputs: Iterable[Path], *, overwrite: bool) -> Output:
     overwrite = overwrite or _is_from_a_release_without_records(folder)
     return output_folder(folder, "leaderboard build", [PAGE, *_TABLES], inputs=inputs, overwrite=overwrite)
+
+
+def remove_open_site(folder: Path, *, overwrite: bool) -> None:
+    """If its page has single items, so that it is not published again for a board that is now hidden."""
+    page = (folder / PAGE).read_bytes() if (folder / PAGE).is_file() else b""
+    if (folder / _JSON).exists() and any(script in page for script in _ITEM_SCRIPTS):
+        site_output(folder, (), overwrite=overwrite)
+        for name in (PAGE, *_TABLES):
+            (folder / name).unlink(missing_ok=True)
+        log.info("Removed the site in %s, which showed single items. Git's history keeps what was committed.", folder)
 
 
 def write_site(

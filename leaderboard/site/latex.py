@@ -17,7 +17,7 @@ def as_latex(board: Leaderboard) -> str:
         for result in results
     ]
     intervals = "Under each score is its 95% interval, where there is one."
-    caption = " ".join([f"{board.title}.", *board.cautions, board.method, intervals])
+    caption = " ".join([f"{board.title}.", *board.cautions(labels), board.method, intervals])
     tables = latex_tables(caption, "Rank and model", list(board.metrics.values()), rows)
     return f"{PACKAGES}\n% Signature: {printable(board.signature)}\n{tables}"
 
@@ -25,7 +25,8 @@ def as_latex(board: Leaderboard) -> str:
 def _label(result: Result, label: str) -> str:
     rank = rf"\textbf{{{result.ranks.replace(' to ', '--')}}}~" if isinstance(result, Standing) else ""
     coverage = f" (coverage {share(result.coverage)})" if result.coverage < 1 else ""
-    return rank + latex_text(label + coverage)
+    leak = " (leak)" if result.leaks else ""  # a long table goes on without its caption
+    return rank + latex_text(label + coverage + leak)
 
 
 def _cells(result: Result) -> list[str]:

@@ -4,10 +4,9 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...benchmark.knowledge.extraction import built_in_extractor
-from ...benchmark.metrics.registry import built_in_metric
+from ...benchmark.tasks.base import Access
 from ..addresses import git_origin
-from ..board import Board, signature_parts
+from ..board import Board
 
 _PREDICT = """\
 python - <<'END'
@@ -31,6 +30,7 @@ class Steps:
 
     install: str
     clone: str
+    about_dataset: str  # prose, with code in backticks
     get_dataset: str
     predict: str
     add: str
@@ -39,25 +39,24 @@ class Steps:
     commit: str = _COMMIT
 
 
-def steps_for(board: Board, folder: Path) -> Steps:
+def steps_for(board: Board, folder: Path, *, has_plugins: bool) -> Steps:
     task = board.task
-    dataset = task.name if task.is_public else "DATASET"
+    dataset = task.name if task.is_public and not board.get_dataset else "DATASET"
     repository = board.repository or git_origin(folder)
+    if board.get_dataset:
+        access = Access("This saves it in the folder `DATASET`.", (board.get_dataset,))
+    else:
+        access = task.access or Access("Ask the board's keeper for the entrants' copy, and name its folder `DATASET`.")
     return Steps(
         install=board.install_from and shlex.join(["pip", "install", board.install_from]),
         clone=repository and shlex.join(["git", "clone", repository, "board"]),
-        get_dataset="\n".join(task.access.commands if task.access and not task.is_public else ()),
+        about_dataset=access.about,
+        get_dataset="\n".join(access.commands) if dataset == "DATASET" else "",
         predict=_PREDICT.format(dataset=dataset, config=task.name, split=board.split),
         add=(
             f"ctxcap leaderboard add board predictions.jsonl --dataset {dataset} \\\n"
             '  --model "My model" --authors "Our lab" --saw none'
         ),
-        score=f"ctxcap leaderboard score board my-model --dataset {dataset}" if _is_built_in(board) else "",
-        holds_references=board.is_open or task.is_public or task.is_rebuilt,
+        score="" if has_plugins else f"ctxcap leaderboard score board my-model --dataset {dataset}",
+        holds_references=board.is_open or task.is_public or (task.is_rebuilt and not board.get_dataset),
     )
-
-
-def _is_built_in(board: Board) -> bool:
-    extractor = signature_parts(board.signature).get("extractor")
-    has_metrics = all(map(built_in_metric, board.versioned_metrics.values()))
-    return has_metrics and (extractor is None or built_in_extractor(extractor) is not None)

@@ -19,7 +19,7 @@ def as_json(board: Leaderboard) -> str:
 def as_markdown(board: Leaderboard) -> str:
     labels = system_labels(board)
     header = ("Model", "Authors", *board.metrics.values(), "Coverage", "Made on", "Also saw")
-    parts = [f"# {markdown_text(board.title)}", *map(markdown_text, [board.notice, *board.cautions])]
+    parts = [f"# {markdown_text(board.title)}", *map(markdown_text, [board.notice, *board.cautions(labels)])]
     for title, standings in board.tracks.items():
         rows = [[row.ranks, *_markdown_cells(row, labels[row.system])] for row in standings]
         parts += [f"## {title}", _table_of_markdown((rank_title(board), *header), rows)]
@@ -33,7 +33,7 @@ def as_markdown(board: Leaderboard) -> str:
         "\n".join([f"- Coverage: {COVERAGE}", *(f"- Made on {name}: {text}" for name, text in made_on.items())]),
         f"Signature: `{board.signature}`",
         "## Length and copying",
-        _profile_table(board, labels),
+        markdown_table(*board.profile_table(labels)),
     ]
     if board.published:
         parts += ["## The papers' own figures", PUBLISHED_CAVEAT]
@@ -57,15 +57,6 @@ def as_csv(board: Leaderboard) -> str:
         [*_csv_cells(row), _escape_formulas(" ".join([*board.leak_cautions, *row.cautions]))] for row in board.results
     )
     return "\ufeff" + file.getvalue()  # without the mark, Excel does not take it for UTF-8
-
-
-def _profile_table(board: Leaderboard, labels: dict[str, str]) -> str:
-    measures, _, of_references = zip(*board.results[0].profile.rows(), strict=True)
-    rows = [
-        (labels[row.system], *(cell for _, cell, _ in row.profile.rows()), ", ".join(row.profile.flags))
-        for row in board.results
-    ]
-    return markdown_table(("Captions of", *measures, "Flags"), [("The references", *of_references, ""), *rows])
 
 
 def _table_of_markdown(header: tuple[str, ...], rows: list[list[str]]) -> str:

@@ -93,6 +93,27 @@ def test_an_outside_metric_ranks_in_its_own_direction_once_its_code_is_given(new
     assert build_leaderboard(board, metrics=edited).standings[0].scores["length"] == 7
 
 
+def test_an_outside_extractor_that_was_edited_gives_no_stale_scores(farm, tmp_path):
+    scores = []
+    for number, words in enumerate(("text.split()[:1]", "text.split()")):
+        source = tmp_path / f"words{number}.py"
+        source.write_text(
+            "class Words:\n"
+            "    version = 'words-1'\n"
+            "    def extract(self, texts):\n"
+            f"        found = ([{{'text': word, 'type': 'PER'}} for word in {words}] for text in texts)\n"
+            "        return [{'entities': entities, 'events': []} for entities in found]\n"
+        )
+        with pytest.MonkeyPatch.context() as patch:
+            patch.syspath_prepend(tmp_path)
+            options = {"extractor": f"{source.stem}:Words"}
+            board = init_leaderboard(tmp_path / "board", farm, metrics="entity_f1@exact", **options)
+            captions = {key: caption.split()[0] for key, caption in TRUTH.items()}
+            add_entry(board, captions, dataset=farm, model="first", authors="A lab", saw="none", replace=True)
+            scores += build_leaderboard(board, **options).standings[0].scores.values()
+    assert scores[0] == 100 > scores[1]
+
+
 def test_a_board_s_file_never_imports_code(new_board, tmp_path, monkeypatch):
     board = new_board()
     (tmp_path / "planted.py").write_text("metric = extractor = None")

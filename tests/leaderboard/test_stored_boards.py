@@ -6,7 +6,7 @@ import shutil
 import pytest
 from locations import DATA
 
-from ctxcap import build_leaderboard, init_leaderboard, update_leaderboard
+from ctxcap import build_leaderboard, check_entries, init_leaderboard, update_leaderboard
 
 
 def copy_of(version, tmp_path):
@@ -40,6 +40,19 @@ def test_an_older_custom_board_is_hidden_and_update_takes_its_hashes_out(tmp_pat
     update_leaderboard(board)
     assert not any(each in (board / "board.json").read_text() for each in hashes)
     assert_as_stored(board, 2)
+
+
+def test_update_takes_the_hashes_out_of_older_entries_too_and_keeps_their_marks(tmp_path):
+    board = copy_of(2, tmp_path)
+    for name, changes in (("references", {"references": "0" * 16}), ("inputs", {"inputs": "0" * 16})):
+        path = shutil.copytree(board / "entries/close", board / f"entries/other-{name}") / "entry.json"
+        stated = json.loads(path.read_text())
+        path.write_text(json.dumps(stated | {"build": stated["build"] | changes}))
+    before = check_entries(board)
+    assert {entry.made_on for entry in before} == {"same inputs", "same references", "other references"}
+    after = check_entries(update_leaderboard(board))
+    assert [(entry.made_on, entry.captions) for entry in after] == [(entry.made_on, entry.captions) for entry in before]
+    assert {entry.description.build.references for entry in after} == {None}
 
 
 def test_a_board_keeps_its_version_of_fact_score_and_a_new_one_gets_the_next(hub, tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ from ctxcap import (
     publish_dataset,
     score,
     score_entry,
+    update_leaderboard,
 )
 
 pytestmark = pytest.mark.slow
@@ -57,11 +59,20 @@ def test_they_give_an_entrant_the_numbers_of_a_public_dataset_s_board(open_page,
     assert build_leaderboard(tmp_path / "lab/board").standings[0].scores == built.standings[0].scores
 
 
-@pytest.mark.parametrize("origin", ["git@lab.example:us/board.git", "https://me:token@lab.example/us/board.git"])
+def test_they_work_on_the_demo_s_board_too(open_page, demo, tmp_path):
+    board = shutil.copytree(demo / "board", tmp_path / "board")
+    built = build_leaderboard(update_leaderboard(board, repository=str(board), install_from=SOURCE))
+    commit_all(board)
+    (tmp_path / "lab").mkdir()
+    printed = paste(open_page(board / "site/index.html").locator("#submit pre").all_inner_texts(), tmp_path / "lab")
+    assert "my-model  paper" in printed and printed.rpartition("Signature: ")[2].startswith(built.signature)
+
+
+@pytest.mark.parametrize("origin", ["git@lab.example:", "ssh://git@lab.example:22/", "https://me:token@lab.example/"])
 def test_the_repository_is_by_default_the_board_s_origin(open_page, quay, quay_board, origin):
     enter(quay_board, quay, GUESSES)
     commit_all(quay_board)
-    git(quay_board, "remote", "add", "origin", origin)
+    git(quay_board, "remote", "add", "origin", f"{origin}us/board.git")
     build_leaderboard(quay_board)
     steps = open_page(quay_board / "site/index.html").locator("#submit pre").all_inner_texts()
     assert steps[0] == "git clone https://lab.example/us/board.git board"
@@ -69,13 +80,15 @@ def test_the_repository_is_by_default_the_board_s_origin(open_page, quay, quay_b
 
 def test_they_take_a_challenge_from_hidden_references_to_the_keeper_s_scores(open_page, quay, local_hub, tmp_path):
     board = tmp_path / "board"
-    init_leaderboard(board, quay, metrics=METRICS, repository=str(board), install_from=SOURCE)
+    publish_dataset(quay, "lab/quay", hide_test=True)
+    hidden = local_hub.download("lab/quay", tmp_path / "published")
+    settings = {"repository": str(board), "install_from": SOURCE, "get_dataset": "cp -r ../published DATASET"}
+    init_leaderboard(board, quay, metrics=METRICS, **settings)
     add_controls(board, quay)
     build_leaderboard(board)
     commit_all(board)
-    publish_dataset(quay, "lab/quay", hide_test=True)
     lab = tmp_path / "lab"
-    hidden = local_hub.download("lab/quay", lab / "DATASET")
+    lab.mkdir()
 
     paste(open_page(board / "site/index.html").locator("#submit pre").all_inner_texts(), lab)
     with pytest.raises(InputError, match="without the references"):
