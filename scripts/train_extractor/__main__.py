@@ -25,7 +25,14 @@ from .targets import targets_of
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--hold-out", is_flag=True, help="Leave some documents out, and print the F1 on them by type.")
 def main(folder: Path, out: Path, hold_out: bool) -> None:
-    """Train on the public sets in FOLDER and on the model-labelled sentences, and write the weights to OUT."""
+    """Train on the public sets in FOLDER and on the model-labelled sentences, and write the weights to OUT.
+
+    FOLDER holds wikievents/{train,dev,test}.jsonl and rams/{dev,test}.jsonlines, as published.
+
+    It also holds m2e2*.jsonl, maven*.jsonl and geneva*.jsonl. A line has one sentence's `words` and `events`, and for
+    M2E2 an `id` such as DOCUMENT_3. An event has a `type`, a `trigger` and any `arguments`, each with a `role`. A
+    trigger and an argument have a `start` and an exclusive `end`, in words.
+    """
     torch.manual_seed(0)
     try:
         examples = _read_examples(folder)
