@@ -26,12 +26,14 @@ Result = TypeVar("Result")
 
 
 def let_idle_threads_sleep() -> None:
-    """Takes effect if it is called before torch is imported. A user's own setting is kept.
+    """Takes effect if it is called before torch and NumPy are imported. A user's own setting is kept.
 
     OpenMP's threads spin while they wait for each other. When another program has one of the cores, a spinning thread
     keeps the very thread that it waits for from running, and small steps become ten times as slow.
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # NumPy's threads spin for 2 to this power cycles. With the default of 28, that is a fifth of `score`'s work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 def usable_cores() -> int:

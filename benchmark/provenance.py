@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from .files import MEGABYTE, StrPath, file_hash, write_text
-from .stored import as_shape, read_stored, stored_text
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +48,8 @@ def provenance_path(predictions: StrPath) -> Path:
 
 
 def write_provenance(predictions: StrPath, provenance: Provenance) -> None:
+    from .stored import stored_text
+
     write_text(provenance_path(predictions), stored_text(FORMAT, FORMAT_VERSION, provenance))
 
 
@@ -79,4 +80,6 @@ def stored_provenance(predictions: StrPath) -> Provenance | None:
     path = provenance_path(predictions)
     if not path.is_file():
         return None
+    from .stored import as_shape, read_stored  # only now, so that scoring a file without a record starts sooner
+
     return as_shape(read_stored(path, FORMAT, FORMAT_VERSION, _SIZE_LIMIT, _ADVICE), Provenance, path, _ADVICE)

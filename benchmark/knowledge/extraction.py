@@ -2,8 +2,8 @@
 
 import inspect
 import json
+import os
 import re
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,7 +22,7 @@ from .reading import read_by_sentence
 from .schema import Extractor, Knowledge, Precision, checked
 
 _CHUNK = 100_000  # characters: enough sentences to sort into even batches, and the most that an interruption loses
-_THIS_RUN = uuid.uuid4().hex
+_THIS_RUN = os.urandom(16).hex()
 
 Results = dict[str, Knowledge]  # by text
 # Runs a function over chunks of texts and gives its results in any order: `map`, or a cluster's equivalent.

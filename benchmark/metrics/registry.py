@@ -1,37 +1,20 @@
 """The built-in metrics, and finding the one that a user asks for."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ..errors import InputError
 from ..plugins import import_object
 from ..tasks.base import Task
-from . import knowledge
 from .base import Metric
-from .bert_score.metric import BERT_SCORE
 from .bert_score.recall import MAX_WINDOW, recall_metric
 from .bleu import BLEU_4
 from .cider import CIDER
-from .critic.metric import CRITIC
-from .facts import metric as facts
-from .judge import LLM_JUDGE
 from .meteor import METEOR
-from .names import metric as names
 from .rouge import ROUGE_L
 
-# Every released version stays. A name alone means the first one listed under it.
-BUILT_IN: tuple[Metric, ...] = (
-    METEOR,
-    ROUGE_L,
-    CIDER,
-    BLEU_4,
-    *knowledge.METRICS,
-    *names.METRICS,
-    *facts.METRICS,
-    BERT_SCORE,
-    *filter(None, map(recall_metric, ("recall_1_of_5", "recall_5_of_16"))),  # others are made on request
-    CRITIC,
-    LLM_JUDGE,
-)
+# Every released version stays, here or in `_other_metrics`. A name alone means the first one listed under it.
+BUILT_IN: tuple[Metric, ...] = (METEOR, ROUGE_L, CIDER, BLEU_4)
 
 PAPER = "paper"  # stands for the columns of the task's usual table
 
@@ -57,6 +40,20 @@ _RESERVED_NAMES = (
 MetricChoice = str | Metric | Sequence[str | Metric]
 
 
+@cache
+def _other_metrics() -> tuple[Metric, ...]:
+    """Imported on first use, so that the four above start sooner."""
+    from . import knowledge
+    from .bert_score.metric import BERT_SCORE
+    from .critic.metric import CRITIC
+    from .facts import metric as facts
+    from .judge import LLM_JUDGE
+    from .names import metric as names
+
+    recalls = filter(None, map(recall_metric, ("recall_1_of_5", "recall_5_of_16")))  # others are made on request
+    return (*knowledge.METRICS, *names.METRICS, *facts.METRICS, BERT_SCORE, *recalls, CRITIC, LLM_JUDGE)
+
+
 def built_in_metric(text: str) -> Metric | None:
     """The metric that `name` or `name@version` means. It imports nothing, so the text may come from a stored file."""
     name, version = _name_and_version(text)
@@ -68,7 +65,7 @@ def is_built_in(metric: Metric) -> bool:
 
 
 def default_versions() -> list[Metric]:
-    return [metric for metric in BUILT_IN if built_in_metric(metric.name) is metric]
+    return [metric for metric in (*BUILT_IN, *_other_metrics()) if built_in_metric(metric.name) is metric]
 
 
 def find_metrics(choice: MetricChoice, task: Task | None = None) -> dict[str, Metric]:
@@ -97,7 +94,9 @@ def find_metrics(choice: MetricChoice, task: Task | None = None) -> dict[str, Me
 
 
 def _versions(name: str) -> list[Metric]:
-    return [metric for metric in BUILT_IN if metric.name == name] or list(filter(None, [recall_metric(name)]))
+    found = [metric for metric in BUILT_IN if metric.name == name]
+    found = found or [metric for metric in _other_metrics() if metric.name == name]
+    return found or list(filter(None, [recall_metric(name)]))
 
 
 def _paper_metrics(task: Task | None) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ..metrics.base import Array
 RESAMPLES = 1000
 _MIN_RESAMPLES = 100
 _MAX_RESAMPLES = 100_000
-_DRAWS_AT_ONCE = 50_000  # few enough to stay in the processor's cache
+_DRAWS_AT_ONCE = 12_000  # few enough that BLAS multiplies them on one thread; several would spin on a busy machine
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 _LONGEST_TOKEN = 500  # characters; bounds each rule's search, so that time is linear in any text
@@ -54,10 +55,11 @@ _LETTER_BEYOND_16_BITS = re.compile(r"(?=\w)[\U00010000-\U0010ffff]")
 # No rule sees across these spaces, so the pieces between them can be tokenised once and remembered.
 _SAFE_CUT = re.compile(r" (?:(?<![.\d)\s] ) *+|(?<=[\d)] )(?![\d ]))")
 # Most of any text is words with at most a comma or a full stop after them. Few such words need the rules.
-_PLAIN_WORD = re.compile(r"([A-Za-z]+)(?:,?(?=[ \n])|(\.)(?=\n| [A-Za-z]))")
+_PLAIN_WORD = re.compile(r"([A-Za-z]+)(?:,?(?=[ \n\"])|(\.)(?=\n| [A-Za-z]))")
 _SPLIT_WORDS = frozenset(["cannot", "gonna", "wanna", "gotta", "lemme", "gimme"])
 # The stops and commas of other scripts, such as the danda, which would be a word that all captions share.
 _OTHER_PUNCTUATION = re.compile(r"(?<=[^\0-\u036f\u2000-\u206f]) ?[।॥،؛؟۔։።፣។။。、，！？；：]")
+_BEYOND_LATIN = re.compile(r"[^\0-\u02ff\u2002-\u20cf]")  # without these, the two versions agree
 _JOINER = re.compile(r"(?<=[\u0600-\u0dff])[\u200c\u200d]")  # it changes only the shape of its neighbours
 _ABBREVIATIONS = frozenset(f"{_ALWAYS_ABBREVIATED} {_MAY_END_SENTENCE} {_STATES} {_BEFORE_NUMBER}".lower().split())
 
@@ -78,7 +80,7 @@ def tokenize(caption: str) -> str:
 
 def tokenize_any_script(caption: str) -> str:
     """Like `tokenize`, with accents composed, and with a letter's marks as parts of its word."""
-    if caption.isascii():
+    if not _BEYOND_LATIN.search(caption):
         return tokenize(caption)
     text = _OTHER_PUNCTUATION.sub(" ", _JOINER.sub("", unicodedata.normalize("NFC", caption)))
     parts = _marked_word().split(text)
@@ -90,8 +92,8 @@ TOKENIZERS = {"ptb-1": tokenize, "ptb-2": tokenize_any_script}
 
 def tokenizer_for(references: Iterable[str]) -> str:
     """The version with pycocoevalcap's numbers, unless the references have marks, or stops of other scripts."""
-    for text in references:
-        if not text.isascii() and (_marked_word().search(text) or tokenize(text) != tokenize_any_script(text)):
+    for text in filter(_BEYOND_LATIN.search, filterfalse(str.isascii, references)):
+        if _marked_word().search(text) or tokenize(text) != tokenize_any_script(text):
             return "ptb-2"
     return "ptb-1"
 
@@ -105,17 +107,16 @@ def _marked_word() -> re.Pattern[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _tokenize_piece(piece: str) -> str:
+    if piece.isascii() and piece.isalpha() and piece.lower() not in _SPLIT_WORDS:
+        return piece.lower()
     return " ".join(token for token in map(str.lower, _scan(piece)) if token not in _PUNCTUATION)
 
 
 def _scan(piece: str) -> Iterator[str]:
-    if piece.isascii() and piece.isalpha() and piece.lower() not in _SPLIT_WORDS:
-        yield piece
-        return
     text = piece + _NEXT_LINE
     at = 0
     while at < len(piece):
-        if text[at] == " ":
+        if text[at] in ' "':
             at += 1
             continue
         if (plain := _PLAIN_WORD.match(text, at)) and _needs_no_rule(plain[1].lower(), has_stop=bool(plain[2])):

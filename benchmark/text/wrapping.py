@@ -12,8 +12,10 @@ from functools import partial
 
 VERSION = 1
 
-# Most captions are one sentence of bare words, and need none of the steps.
-_BARE_SENTENCE = re.compile(r"(?!.*(?:seq|assistantfinal))[A-Za-z][A-Za-z0-9 ,'’-]*+\.?")
+# Most captions are prose without any markup, and need none of the steps.
+_PROSE = re.compile(r"""[A-Za-z"“][A-Za-z0-9À-ÿ ,.;?'‘’"“”()$£€%&/–—-]*+""")
+_SPELLED_MARK = re.compile("seq|assistantfinal|done thinking")
+_SENTENCE_END = re.compile('[.?"”] ')
 
 _NOTES = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)"
 _NOTES_START = re.compile(
@@ -125,8 +127,7 @@ def unwrap(answer: str) -> Unwrapped:
     """The caption in a model's answer. Unwrapping that caption again changes nothing."""
     text = answer.strip()
     found: dict[str, None] = {}
-    is_bare = _BARE_SENTENCE.fullmatch(text) and not _UNMARKED_NOTES.match(text)
-    for _ in range(0 if is_bare else _DEPTH):
+    for _ in range(0 if _is_bare(text) else _DEPTH):
         before = text
         for kind, step in _STEPS:
             if (bare := step(text).strip()) != text:
@@ -146,6 +147,12 @@ def unwrap(answer: str) -> Unwrapped:
     if found and not text:
         return Unwrapped("", tuple(found), f"{next(iter(found))} without a caption")
     return Unwrapped(text, tuple(found)) if found else Unwrapped(answer)
+
+
+def _is_bare(text: str) -> bool:
+    if not _PROSE.fullmatch(text) or _SPELLED_MARK.search(text.lower()):
+        return False
+    return not (_UNMARKED_NOTES.match(text) or (_SENTENCE_END.search(text) and _SIGN_OFF.search(text)))
 
 
 def _without_prompt(text: str) -> str:

@@ -1,12 +1,12 @@
 """METEOR's language data as memory-mapped arrays in the user's cache."""
 
 import os
-import zlib
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from ...errors import InputError
@@ -14,7 +14,7 @@ from ...files import cache_folder, replacing
 from .arrays import Hashes
 
 INDEX_FOLDER = "meteor-1.5-index-2"  # a new layout needs a new name
-_CHECKSUM = "checksum"
+_CHECKSUM = "checksum.xxh3"
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,11 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _checksum(folder: Path) -> bytes:
-    """A CRC, since every run reads all of it."""
-    checksum = 0
+    """The quickest kind, since every run reads all of it."""
+    checksum = xxhash.xxh3_64()
     for path in _files(folder):
-        checksum = zlib.crc32(np.memmap(path, mode="r").data, checksum)
-    return b"%08x" % checksum
+        checksum.update(np.memmap(path, mode="r").data)
+    return checksum.hexdigest().encode()
 
 
 def _create(folder: Path) -> Index:

@@ -7,12 +7,12 @@ from snowballstemmer.english_stemmer import EnglishStemmer  # not .stemmer(), wh
 from ...errors import InputError
 
 # Every suffix and irregular word of the stemmer ends in one of these. It also drops an apostrophe at the start.
-_LAST_LETTERS = tuple("'cdegilmnrsty")
+_ENDINGS = ("'", "e", "i", "s", "y", "al", "ed", "er", "ic", "ll", "nt", "ful", "ing", "ion", "ism", "tor")
 
 
 @lru_cache(maxsize=1 << 16)
 def word_keys(word: str) -> tuple[int, int]:
-    may_change = word.endswith(_LAST_LETTERS) or word.startswith("'")
+    may_change = word.endswith(_ENDINGS) or word.startswith("'")
     stem = _stem(word) if may_change else word
     key = _java_hash(word)
     return key, key if stem == word else _java_hash(stem)

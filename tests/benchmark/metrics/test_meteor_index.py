@@ -51,7 +51,7 @@ def test_killed_and_concurrent_first_runs_end_with_a_whole_index(whole, tmp_path
     }
 
 
-@pytest.mark.parametrize("damaged", ["targets.npy", "checksum"])
+@pytest.mark.parametrize("damaged", ["targets.npy", "checksum.xxh3"])
 def test_a_damaged_index_is_made_again(whole, tmp_path, monkeypatch, damaged):
     arrays = vars(load_index())
     monkeypatch.setattr(compiling, "compile_arrays", lambda: arrays)  # which takes many seconds
@@ -97,4 +97,12 @@ def test_a_word_that_is_spared_the_stemmer_is_its_own_stem():
     roots = ["", "'", "y", "gener", "hop", "nation", "sky", "caress", "19"]
     for _ in range(3000):
         word = rng.choice(roots) + "".join(rng.choices(string.ascii_lowercase + "'é1", k=rng.randint(1, 4)))
+        assert word_keys(word)[1] == word_keys(stemmer.stemWord(word))[0], word
+
+
+def test_no_suffix_that_the_stemmer_knows_is_spared_it():
+    stemmer = EnglishStemmer()
+    suffixes = [entry.s for name, table in vars(EnglishStemmer).items() if name.startswith("a_") for entry in table]
+    assert "ization" in suffixes
+    for word in (root + suffix for root in ("", "controll", "conditionat") for suffix in suffixes):
         assert word_keys(word)[1] == word_keys(stemmer.stemWord(word))[0], word
