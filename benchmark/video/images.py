@@ -39,12 +39,14 @@ class ImageMaker:
         quarter_turns = round(frame.rotation / 90)
         width, height = self._shape
         is_hdr = frame.color_trc in (PQ, HLG)
-        result = self._scaler.reformat(
-            frame, width, height, "rgb48le" if is_hdr else "rgb24", interpolation=_SCALING, threads=1
-        )
+        has_alpha = any(component.is_alpha for component in frame.format.components)
+        form = "rgb48le" if is_hdr else "rgba" if has_alpha else "rgb24"
+        result = self._scaler.reformat(frame, width, height, form, interpolation=_SCALING, threads=1)
         image = np.rot90(result.to_ndarray(), quarter_turns)
         if is_hdr:
             image = tone_mapped(image.astype(np.uint16), frame.color_trc, is_bt709=frame.color_primaries == _BT709)
+        elif has_alpha:
+            image = _on_white(image.astype(np.uint8))
         if self._is_mirrored:
             image = np.fliplr(image) if quarter_turns % 2 else np.flipud(image)
         return image.astype(np.uint8)
@@ -54,6 +56,13 @@ class ImageMaker:
             return frame.width, frame.height
         pixel_aspect = float(self._track.stream.sample_aspect_ratio or 1)
         return max(1, round(frame.width * pixel_aspect)), frame.height
+
+
+def _on_white(rgba: Pixels) -> Pixels:
+    """A screen recorder may fill the fourth channel with zeros, and mean nothing by it."""
+    opacity = rgba[..., 3:] / 255 if rgba[..., 3].any() else 1
+    pixels: Pixels = np.round(rgba[..., :3] * opacity + 255 * (1 - opacity)).astype(np.uint8)
+    return pixels
 
 
 def _is_mirrored(frame: av.VideoFrame) -> bool:

@@ -1,6 +1,7 @@
 """Pictures and animations as a viewer sees them: upright, in sRGB, and on white."""
 
 import io
+import struct
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -10,14 +11,14 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
 from .errors import VideoError
 from .images import Pixels, scaled
 from .spans import SLACK, Span, frame_times
 
 _SUFFIXES_BY_FORMAT = {
-    "JPEG": (".jpg", ".jpeg"),
+    "JPEG": (".jpg", ".jpeg", ".jfif"),
     "PNG": (".png",),
     "WEBP": (".webp",),
     "GIF": (".gif",),
@@ -30,6 +31,9 @@ _SUFFIXES_BY_FORMAT = {
 }
 # Pillow cannot read HEIC, so that goes to FFmpeg.
 PICTURE_SUFFIXES = (*(suffix for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes), ".heic")
+
+# Pillow calls a PNG damaged if its profile or its editor's notes are over 1 MB, as some are.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 
 _ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # the further pages of a TIFF or a phone's JPEG are no animation
 _TURNS = {
@@ -105,9 +109,14 @@ def _as_seen(image: Image.Image) -> Image.Image:
     seen = _in_srgb(_in_8_bits(image), image.info.get("icc_profile"))
     if image.has_transparency_data:
         # Dropping the alpha channel instead would turn black lettering on nothing into a black picture.
-        alpha = image.convert("RGBA").getchannel("A")
+        if image.mode.startswith("I"):  # Pillow would compare the transparent grey with clipped values
+            alpha = Image.fromarray(np.asarray(image) != image.info["transparency"])
+        else:
+            alpha = image.convert("RGBA").getchannel("A")
         seen = Image.composite(seen, Image.new("RGB", seen.size, "white"), alpha)
-    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    turn = None
+    with suppress(SyntaxError, ValueError, struct.error):  # viewers pass over EXIF data that is damaged
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     return seen if turn is None else seen.transpose(turn)
 
 
