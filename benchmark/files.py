@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -98,6 +98,27 @@ def write_jsonl(path: Path, rows: Iterable[object], *, readable: bool = False) -
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, "utf-8", "backslashreplace", "\n")
+
+
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda path: False) -> Iterator[Path]:
+    """The files under a folder, in order, and whatever cannot be read. Links are followed, but never in a circle."""
+    pending = [folder]
+    entered = set()
+    while pending:
+        path = pending.pop()
+        try:
+            if not path.is_dir():
+                yield path
+            elif path.resolve() not in entered:
+                entered.add(path.resolve())
+                pending += reversed([each for each in sorted(path.iterdir()) if not skip(each)])
+        except OSError:
+            yield path
+
+
+def is_hidden(path: Path) -> bool:
+    """Also what Office and macOS's archives leave beside a file."""
+    return path.name.startswith((".", "~$", "__MACOSX"))
 
 
 def cache_folder() -> Path:

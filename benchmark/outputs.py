@@ -11,7 +11,6 @@ A file is a command's own if a hidden record beside it has that command's name a
 
 import os
 import shutil
-import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -20,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import InputError
-from .files import MEGABYTE, StrPath, file_hash
+from .files import MEGABYTE, StrPath, file_hash, walk
 from .stored import as_shape, read_stored, stored_text
 
 RECORD = ".ctxcap-output"  # a folder's record. That of `items.jsonl` is `.items.jsonl.ctxcap-output`
@@ -172,9 +171,8 @@ def refuse_input(path: Path, inputs: Iterable[Path]) -> None:
     """Refuse a file that is one of the inputs or in one of them, by whatever name or link."""
     if not path.is_file():
         return
-    status = path.stat()
     for given in inputs:
-        if any(os.path.samestat(status, each) for each in _file_statuses(given)):
+        if any(os.path.isfile(each) and path.samefile(each) for each in walk(given)):  # noqa: PTH113 (never raises)
             relation = f"a file of the input {given}" if given.is_dir() else f"the input {given}"
             raise InputError(f"{path} is {relation}, which this command never replaces. Write elsewhere.")
 
@@ -214,18 +212,3 @@ def streaming(stream: Path) -> Iterator[Path]:
         standard = next((number for number in (1, 2) if os.path.samestat(os.fstat(number), stream.stat())), None)
         with path.open("rb") as source, open(standard or stream, "ab", closefd=not standard) as target:
             shutil.copyfileobj(source, target)
-
-
-def _file_statuses(path: Path) -> Iterator[os.stat_result]:
-    """Of that file, or of those in that folder, with links followed."""
-    pending = [path]
-    seen_folders = set()
-    while pending:
-        with suppress(OSError):  # a broken link, or a folder that we may not read
-            current = pending.pop()
-            status = current.stat()
-            if not stat.S_ISDIR(status.st_mode):
-                yield status
-            elif (status.st_dev, status.st_ino) not in seen_folders:
-                seen_folders.add((status.st_dev, status.st_ino))
-                pending += current.iterdir()

@@ -17,10 +17,7 @@ def read_stored(path: Path, kind: str, version: int, limit: int, advice: str) ->
 
     The caller migrates an earlier version, by the fields' `format_version`.
     """
-    try:
-        fields = json.loads(read_text(path, limit))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON: {error}. {advice}") from error
+    fields = read_json(path, limit, advice)
     if not isinstance(fields, dict) or fields.get("format") != kind:
         raise InputError(f'{path} lacks "format": "{kind}". {advice}')
     found = fields.get("format_version")
@@ -29,6 +26,13 @@ def read_stored(path: Path, kind: str, version: int, limit: int, advice: str) ->
             f"{path} has format version {found!r:.20}, and this ctxcap reads up to {version}. Upgrade ctxcap."
         )
     return fields
+
+
+def read_json(path: Path, limit: int, advice: str) -> Any:
+    try:
+        return json.loads(read_text(path, limit))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}. {advice}") from error
 
 
 def as_shape(fields: object, shape: type[Shape], source: object, advice: str) -> Shape:

@@ -66,10 +66,11 @@ class Build:
     origin: Callable[[Row], str] = itemgetter("group")
     origin_kind: str = "group"
 
-    def record(self, path: Path) -> str:
-        """Note that a file of the raw folder was read, and return its hash."""
-        digest = self.inputs[path.relative_to(self.raw).as_posix()] = file_hash(path)
-        return digest
+    def record(self, *paths: Path) -> list[str]:
+        """Note that files of the raw folder were read, and return their hashes."""
+        hashes = {path.relative_to(self.raw).as_posix(): file_hash(path) for path in paths}
+        self.inputs |= hashes
+        return list(hashes.values())
 
 
 @dataclass(frozen=True)

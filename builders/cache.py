@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,13 @@ from filelock import FileLock
 
 from .. import __version__
 from ..benchmark.errors import InputError
-from ..benchmark.files import cache_folder, file_hash, value_hash, write_text
+from ..benchmark.files import cache_folder, file_hash, value_hash, walk, write_text
 from ..benchmark.integrity import has_hash
 from ..benchmark.plugins import import_object, is_import_name
 from .base import Builder
 from .download.pinned import fetch_pinned
-from .pipeline import check_option_names, run_pipeline
-from .registry import find_builder, take_own_options
+from .pipeline import run_pipeline
+from .registry import find_builder
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +39,6 @@ def cached_dataset(name: str, raw: Path | None = None, **options: Any) -> Path:
     if _is_current(stamp, sources, out):
         return out
 
-    choices = take_own_options(builder, options)
-    check_option_names(builder, options)
     stamp.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(stamp.with_name("lock")):
         if _is_current(stamp, sources, out):  # another process built it while this one waited
@@ -53,8 +50,8 @@ def cached_dataset(name: str, raw: Path | None = None, **options: Any) -> Path:
         text = raw if raw and has_text else _published_files(builder, home / "raw")
         options["feature_store"] = options.get("feature_store") or cache_folder() / "features"
         options["overwrite"] = True  # the folder is the cache's own
-        run_pipeline(builder, text, out, choices, videos=raw, **options)
-        files = {path.relative_to(out).as_posix(): file_hash(path) for path in _files(out)}
+        run_pipeline(builder, text, out, None, raw, **options)
+        files = {path.relative_to(out).as_posix(): file_hash(path) for path in walk(out)}
         write_text(stamp, json.dumps({"sources": sources, "files": files}))
     return out
 
@@ -87,22 +84,11 @@ def _state(option: object) -> object:
         return _name(import_object(option, "object"))
     if not isinstance(option, str | os.PathLike) or not os.path.exists(option):  # noqa: PTH110 (Path's raises on long text)
         return None
-    path = Path(option)
-    statuses = ((str(file), file.stat()) for file in (_files(path) if path.is_dir() else [path]))
+    own = cache_folder().resolve()
+    files = walk(Path(option).resolve(), skip=lambda path: path.is_dir() and path.resolve() == own)
+    statuses = ((str(file), file.stat()) for file in files if file.is_file())
     # A copy can keep the time of modification, but not the time of the last change to the inode.
     return value_hash([[name, each.st_size, each.st_mtime_ns, each.st_ctime_ns] for name, each in statuses])
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """Follows links, but enters no folder twice, and never the cache."""
-    visited = {cache_folder().resolve()}
-    for parent, folders, names in os.walk(folder.resolve(), followlinks=True):
-        if Path(parent).resolve() in visited:
-            folders.clear()
-            continue
-        visited.add(Path(parent).resolve())
-        folders.sort()
-        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
 
 
 @cache

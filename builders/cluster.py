@@ -7,7 +7,6 @@ import site
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
@@ -21,17 +20,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Resources:
-    cpus: int
-    gpus: int
-
-
 @contextmanager
-def cluster(engine: str, address: str | None = None) -> Iterator[Resources | None]:
-    """None for the local engine. A Ray that the caller has started is used, and left running."""
+def cluster(engine: str, address: str | None = None) -> Iterator[None]:
+    """Does nothing for the local engine. A Ray that the caller has started is used, and left running."""
     if engine != "ray":
-        yield None
+        yield
         return
     if find_spec("ray") is None or (address and address.startswith("ray://") and find_spec("grpc") is None):
         raise InputError("The Ray engine is an extra. In ctxcap's folder, run: pip install '.[ray]'")
@@ -42,11 +35,11 @@ def cluster(engine: str, address: str | None = None) -> Iterator[Resources | Non
         import ray
 
         if ray.is_initialized():
-            yield _resources()
+            yield
             return
         try:
             _start(address, Path(_home().name))
-            yield _resources()
+            yield
         finally:
             ray.shutdown()
 
@@ -55,11 +48,11 @@ def actor_options() -> dict[str, Any]:
     """For a step that holds a network: an actor on each GPU, or else on half of the CPUs."""
     import ray
 
-    have = _resources()
-    if have.gpus:
-        return {"compute": ray.data.ActorPoolStrategy(size=have.gpus), "num_gpus": 1, "num_cpus": 0}
-    cpus_each = 1 if have.cpus > 1 else 0  # a lone CPU must stay free for the tasks that feed the actor
-    return {"compute": ray.data.ActorPoolStrategy(size=max(1, have.cpus // 2)), "num_cpus": cpus_each}
+    cpus, gpus = (int(ray.cluster_resources().get(kind, 0)) for kind in ("CPU", "GPU"))
+    if gpus:
+        return {"compute": ray.data.ActorPoolStrategy(size=gpus), "num_gpus": 1, "num_cpus": 0}
+    cpus_each = 1 if cpus > 1 else 0  # a lone CPU must stay free for the tasks that feed the actor
+    return {"compute": ray.data.ActorPoolStrategy(size=max(1, cpus // 2)), "num_cpus": cpus_each}
 
 
 def ask_worker(question: Callable[[], Result]) -> Result:
@@ -69,7 +62,7 @@ def ask_worker(question: Callable[[], Result]) -> Result:
     """
     import ray
 
-    needs = {"num_gpus": 1, "num_cpus": 0} if _resources().gpus else {"num_cpus": 1}
+    needs = {"num_gpus": 1, "num_cpus": 0} if ray.cluster_resources().get("GPU") else {"num_cpus": 1}
     answer: Result = ray.get(ray.remote(**needs)(lambda: question()).remote())
     return answer
 
@@ -150,10 +143,3 @@ def _join(address: str, tries: int = 4) -> None:
         if tries == 1:
             raise
         _join(address, tries - 1)
-
-
-def _resources() -> Resources:
-    import ray
-
-    have = ray.cluster_resources()
-    return Resources(int(have.get("CPU", 0)), int(have.get("GPU", 0)))

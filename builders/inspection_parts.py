@@ -1,9 +1,12 @@
 """What a builder may add to the page that `inspect` writes. Every part is optional."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import fmean
 
 from ..benchmark.dataset.manifest import Dropped, Row
+from ..benchmark.text.words import content_words, plain_words
 
 
 @dataclass(frozen=True)
@@ -26,57 +29,23 @@ class RowNotes:
 
 
 @dataclass(frozen=True)
-class Point:
-    x: float
-    y: float
-    row: str | None  # the id of the row that it leads to
-    label: str
-    is_weak: bool = False
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """A doubtful range of x."""
-
-    start: float
-    end: float
-    label: str
-    reason: str
-    row: str | None  # the id of its first row
-
-
-@dataclass(frozen=True)
-class Plot:
-    """One group's rows as points."""
-
-    group: str
-    config: str
-    note: str
-    points: Sequence[Point]  # in order of x
-    stretches: Sequence[Stretch]
-    warning: str | None = None  # about the whole group
-
-    @property
-    def x_values(self) -> list[float]:
-        return [*(point.x for point in self.points), *(stretch.end for stretch in self.stretches)]
-
-
-@dataclass(frozen=True)
-class Gallery:
-    title: str
-    explanation: str
-    x_label: str
-    y_label: str
-    strong_label: str  # what the two kinds of point stand for
-    weak_label: str
-    plots: Sequence[Plot]
-
-
-@dataclass(frozen=True)
 class Inspection:
     group_name: str = "Group"
     notes: Callable[[Row], RowNotes] = lambda row: RowNotes()
     confidence_name: str | None = None  # if the notes give one
     terms: Mapping[str, str] = field(default_factory=dict)  # what each of its figures means, and what is usual
-    gallery: Gallery | None = None
+    gallery: tuple[str, str] | None = None  # the title and HTML of a section of plots, which gallery.js drives
     dropped_groups: Sequence[Dropped] = ()  # such as films, each of which was left out whole
+
+
+def word_overlap(captions: Iterable[str], contexts: Iterable[str]) -> tuple[list[str], float | None]:
+    """The captions' content words that the contexts have, and their share of all content words, if there are any."""
+    wanted = [word for caption in captions for word in content_words(caption)]
+    offered = "".join(map(spaced_words, contexts))
+    shared = {word for word in set(wanted) if f" {word} " in offered}
+    return sorted(shared), fmean(word in shared for word in wanted) if wanted else None
+
+
+@lru_cache(maxsize=256)  # neighbouring rows often have the same context
+def spaced_words(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "

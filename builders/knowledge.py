@@ -22,16 +22,13 @@ class KnowledgeStep:
     def __init__(self, extractor: Extractor | str | None, running: Options, replayed: Manifest | None) -> None:
         self._extractor = None if extractor in (None, "none") else find_extractor(extractor)
         self._running = running
-        self._precision = running.precision
         self._gate_types: list[str] | None = None
         self.options = {"knowledge": self._extractor.version if self._extractor else "none"}
         self.details: dict[str, object] = {}
         if replayed and replayed.options.get("knowledge") == self.options["knowledge"]:
             self._gate_types = replayed.gate_types  # so that one lost article cannot change every row's gate
-            if replayed.options.get(PRECISION) != "auto":
-                self._precision = "float32"
         if isinstance(self._extractor, BuiltIn):
-            self.options[PRECISION] = self._precision
+            self.options[PRECISION] = running.precision
 
     def add_to(self, configs: list[Config]) -> list[Config]:
         if self._extractor is None:
@@ -44,11 +41,11 @@ class KnowledgeStep:
             for config in configs
         ]
         rows = [row for config in configs for row in config.rows()]
-        with cluster(self._running.engine, self._running.ray_address) as resources:
-            mapper: Mapper = map_on_ray if resources else map
+        with cluster(self._running.engine, self._running.ray_address):
+            mapper: Mapper = map_on_ray if self._running.engine == "ray" else map
             # Captions are targets, and short. They are read exactly, as in scoring, and so alike on any machine.
             of_caption = _by_text(self._extractor, (row["caption"] for row in rows), mapper)
-            for_contexts = at_precision(self._extractor, self._precision)
+            for_contexts = at_precision(self._extractor, self._running.precision)
             of_context = _by_text(for_contexts, (text for row in rows for text in row["contexts"]), mapper)
 
         gate_types = self._gate_types

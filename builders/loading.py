@@ -6,7 +6,6 @@ from typing import Any
 
 import datasets
 import pyarrow
-import pyarrow.parquet
 
 from ..benchmark.dataset.folder import split_of
 from ..benchmark.dataset.manifest import MANIFEST, read_manifest
@@ -14,6 +13,7 @@ from ..benchmark.errors import InputError, first_few
 from ..benchmark.files import StrPath, value_hash
 from .cache import cached_dataset
 from .registry import MODULES
+from .writer.shards import read_groups
 
 
 class Ctxcap(datasets.ArrowBasedBuilder):  # type: ignore[misc]
@@ -34,8 +34,7 @@ class Ctxcap(datasets.ArrowBasedBuilder):  # type: ignore[misc]
 
     def _info(self) -> datasets.DatasetInfo:
         first = self._splits[0]
-        with pyarrow.OSFile(bytes(first.checked_files()[0])) as file:
-            features = datasets.Features.from_arrow_schema(pyarrow.parquet.read_schema(file))
+        features = datasets.Features.from_arrow_schema(next(read_groups(first.checked_files())).schema)
         return datasets.DatasetInfo(
             first.task.description, first.task.citation, license=first.task.terms, features=features
         )
@@ -44,11 +43,7 @@ class Ctxcap(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         return [datasets.SplitGenerator(split.name, {"files": split.checked_files()}) for split in self._splits]
 
     def _generate_tables(self, files: list[Path]) -> Iterator[tuple[object, pyarrow.Table]]:
-        for number, path in enumerate(files):
-            with pyarrow.OSFile(bytes(path)) as file:
-                shard = pyarrow.parquet.ParquetFile(file)
-                for group in range(shard.num_row_groups):
-                    yield datasets.builder.Key(number, group), shard.read_row_group(group)
+        return ((datasets.builder.Key(0, number), table) for number, table in enumerate(read_groups(files)))
 
 
 def load_dataset(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -30,7 +30,7 @@ class BuildOptions(TypedDict, total=False):
     features: str | Sequence[str] | None  # feature sets, each of which adds a config
     feature_store: StrPath | None  # where finished features wait; OUT/.features by default
     fps: float
-    precision: Precision
+    precision: Precision  # float32 by default, so that rows are alike on every machine; auto may be quicker
     weights: StrPath | None
     engine: Engine
     ray_address: str | None
@@ -40,24 +40,27 @@ def run_pipeline(
     builder: Builder,
     raw: StrPath,
     out: StrPath,
-    choices: object,
-    *,
+    replayed: Manifest | None = None,
     videos: Path | None = None,
-    **options: Unpack[BuildOptions],
+    /,
+    **options: Any,
 ) -> Path:
-    """Build the folder `out`, and return its path.
+    """Build the folder `out`, and return its path. The options are the builder's own and the `BuildOptions`.
 
-    `choices` is an instance of the builder's own options or, for a replay, the manifest that made them.
-    `videos` is the folder with the videos, if that is not `raw`.
+    A replay takes the builder's own from its manifest. `videos` is the folder with the videos, if that is not `raw`.
     """
-    check_option_names(builder, options)
-    replayed = choices if isinstance(choices, Manifest) else None
+    own = [] if replayed else [each.name for each in fields(builder.options)]
+    known = [*own, *BuildOptions.__annotations__]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"{builder.name} has no option {first_few(unknown)}. Choose from: {', '.join(known)}.")
+    choices = builder.options(**{name: options.pop(name) for name in own if name in options})
     overwrite = options.pop("overwrite", False)
     # A replay gives its manifest's rows. One without this option is from before there were checks.
     allow_leaks = options.pop("allow_leaks", False) or bool(replayed and replayed.options.get("allow_leaks", True))
     store = options.pop("feature_store", None) or Path(out) / ".features"
     extractor = options.pop("knowledge", builder.extractor)
-    features = feature_options(options.pop("features", None), **options)  # type: ignore[misc]
+    options.setdefault("precision", "float32")
+    features = feature_options(options.pop("features", None), **options)
     knowledge = KnowledgeStep(extractor, features, replayed)
 
     with workspace(Path(out), builder.name, Path(raw), overwrite=overwrite) as work:
@@ -90,13 +93,6 @@ def run_pipeline(
         )
         write_dataset(builder, configs, manifest, build)
     return Path(out)
-
-
-def check_option_names(builder: Builder, options: Any) -> None:
-    """Python cannot tell a misspelt name among **options."""
-    if unknown := [name for name in options if name not in BuildOptions.__annotations__]:
-        known = [*(each.name for each in fields(builder.options)), *BuildOptions.__annotations__]
-        raise InputError(f"{builder.name} has no option {first_few(unknown)}. Choose from: {', '.join(known)}.")
 
 
 def _notice(raw: Path) -> str:

@@ -1,6 +1,5 @@
 """The datasets by name. A builder is imported when it is asked for, since some need the full install."""
 
-from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,8 @@ from ..benchmark.dataset.manifest import Manifest, read_manifest
 from ..benchmark.errors import InputError
 from ..benchmark.files import StrPath
 from .base import Builder
-from .download.pinned import FileFetch, fetch_pinned
+from .download.options import FetchResult
+from .download.pinned import fetch_pinned
 from .pipeline import run_pipeline
 
 # By the manifests' `dataset`: the module that has its BUILDER.
@@ -43,7 +43,7 @@ def read_checked_manifest(given: StrPath) -> Manifest:
     return manifest
 
 
-def fetch_dataset(name: str, raw: StrPath, *, github_url: str | None = None) -> FileFetch:
+def fetch_dataset(name: str, raw: StrPath, *, github_url: str | None = None) -> FetchResult:
     """Save the published files of cmd-ad, mad-eval or tv-ad in `raw`. Run it again to resume.
 
     `github_url` is a mirror of GitHub's raw files, and is $CTXCAP_GITHUB_URL by default.
@@ -59,12 +59,4 @@ def build_dataset(name: str, raw: StrPath, out: StrPath, **options: Any) -> Path
 
     The options are the `BuildOptions`, and those of the dataset's own function, such as `build_news_video`.
     """
-    builder = find_builder(name)
-    return run_pipeline(builder, raw, out, take_own_options(builder, options), **options)
-
-
-def take_own_options(builder: Builder, options: dict[str, Any]) -> object:
-    """Take the builder's own out of `options`, which leaves those that every build has."""
-    return builder.options(
-        **{each.name: options.pop(each.name) for each in fields(builder.options) if each.name in options}
-    )
+    return run_pipeline(find_builder(name), raw, out, **options)

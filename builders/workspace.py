@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from .. import __version__
 from ..benchmark.dataset.folder import CARD
 from ..benchmark.dataset.manifest import MANIFEST, read_manifest
 from ..benchmark.errors import InputError
-from ..benchmark.files import file_hash, replacing, value_hash
+from ..benchmark.files import file_hash, value_hash, write_text
 from ..benchmark.locking import claim_folder
 
 STAGING = "staging"  # within the working folder
@@ -24,17 +24,18 @@ class Workspace:
     out: Path
     folder: Path
 
-    def step(self, key: object, compute: Callable[[], object]) -> Path:
-        """The JSON file with a step's result. `key` must hold all that the result depends on."""
+    def step(self, key: object, compute: Callable[[], object]) -> Callable[[], Any]:
+        """Do a step unless it is done, and return what reads its result. `key` must hold all that it depends on."""
         path = self.folder / f"{value_hash([__version__, key])}.json"
-        if not _is_whole(path):
-            with replacing(path) as partial:
-                partial.write_text(json.dumps(compute()), encoding="utf-8")
-        return path
 
+        def read() -> Any:
+            return json.loads(path.read_bytes())
 
-def read_step(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+        with suppress(FileNotFoundError, ValueError):  # a power cut may leave it empty
+            read()
+            return read
+        write_text(path, json.dumps(compute()))
+        return read
 
 
 @contextmanager
@@ -70,12 +71,3 @@ def _objection(out: Path, dataset: str) -> str | None:
         return f"holds a dataset that `ctxcap build {dataset}` did not write"
     is_edited = earlier.card_sha256 and (out / CARD).is_file() and file_hash(out / CARD) != earlier.card_sha256
     return f"has a {CARD} that has been edited" if is_edited else None
-
-
-def _is_whole(path: Path) -> bool:
-    """False also for a file that a power cut left empty."""
-    try:
-        read_step(path)
-    except (FileNotFoundError, ValueError):
-        return False
-    return True

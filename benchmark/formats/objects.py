@@ -27,7 +27,12 @@ class NoHeader(InputError):
 
 
 def read_rows(
-    path: Path, columns: Collection[str], *, sentences: Collection[str] = (), limit: int = SIZE_LIMIT
+    path: Path,
+    columns: Collection[str],
+    *,
+    sentences: Collection[str] = (),
+    limit: int = SIZE_LIMIT,
+    trusts_quotes: bool = False,
 ) -> Iterator[Row]:
     """The place and fields of each row. Fields are named in lower case, with `_` for spaces and hyphens.
 
@@ -40,7 +45,7 @@ def read_rows(
         return parquet_rows(path)
     if suffix in JSON_SUFFIXES:
         return read_objects(path, limit)
-    return delimited_rows(read_text(path, limit, keep_lone_cr=True), path, columns, sentences)
+    return delimited_rows(read_text(path, limit, keep_lone_cr=True), path, columns, sentences, trusts_quotes)
 
 
 def read_table(path: Path) -> Iterator[Row]:
@@ -90,12 +95,14 @@ def refuse_workbook(path: Path) -> None:
         raise InputError(f"{path} is a spreadsheet's workbook. Save its sheet as CSV.")
 
 
-def delimited_rows(text: str, path: Path, columns: Collection[str], sentences: Collection[str]) -> Iterator[Row]:
+def delimited_rows(
+    text: str, path: Path, columns: Collection[str], sentences: Collection[str], trusts_quotes: bool
+) -> Iterator[Row]:
     header = find_header(text, lambda name: name in columns)
     if header is None:
         raise NoHeader(f"{path} has no header that names a column such as {first_few(columns)}. Add one at the top.")
     with naming(path):
-        for where, fields in named_rows(text, header, lambda name: name in sentences):
+        for where, fields in named_rows(text, header, lambda name: name in sentences, trusts_quotes=trusts_quotes):
             if any(value.strip() for value in fields.values()):
                 yield where, fields
 

@@ -54,10 +54,13 @@ def find_header(text: str, is_known: NameTest) -> Header | None:
     return best
 
 
-def named_rows(text: str, header: Header, is_sentence: NameTest) -> Iterator[tuple[str, dict[str, str]]]:
+def named_rows(
+    text: str, header: Header, is_sentence: NameTest, *, trusts_quotes: bool = False
+) -> Iterator[tuple[str, dict[str, str]]]:
     """The place and cells of each row below the header. `is_sentence` tells the columns that hold free text.
 
-    In a table of one column an empty row is an empty value, and is kept.
+    In a table of one column an empty row is an empty value, and is kept. `trusts_quotes` is for replaying a
+    manifest from before a stray quotation mark was refused.
     """
     lines_above = text.count("\n", 0, header.start)
     text = text[header.start :]
@@ -68,7 +71,7 @@ def named_rows(text: str, header: Header, is_sentence: NameTest) -> Iterator[tup
     for last, cells in rows:
         first, number = number + 1, last
         where = f"line {lines_above + first}"
-        if first < last and _are_rows(lines[first - 1 : last], len(names), header.separator):
+        if first < last and not trusts_quotes and _are_rows(lines[first - 1 : last], len(names), header.separator):
             raise InputError(
                 f"{where} has a quotation mark that is not closed before line {lines_above + last}, so the rows "
                 "between would become one text. Close it, or take it out."

@@ -14,13 +14,12 @@ from ...benchmark.files import StrPath
 from ...benchmark.tasks.audio_description import CMD_AD
 from ...benchmark.video.files import VideoFiles, download_path
 from ..base import Build, Config
-from ..download.defaults import RESOLUTION, VIDEO_PAUSE, WATCH_URL
-from ..download.options import Fetched, FetchOptions
-from ..download.pinned import FileFetch, PinnedFile, fetch_pinned
+from ..download.options import RESOLUTION, VIDEO_PAUSE, WATCH_URL, Fetched, FetchOptions, FetchResult
+from ..download.pinned import PinnedFile, fetch_pinned
 from ..download.video_list import VideoFetch, save_videos
 from ..pipeline import BuildOptions, run_pipeline
 from .cast import Cast, Credit, with_cast
-from .tables import SHOT_BY_SHOT, Line, read_clips, read_json, read_lines, table_builder
+from .tables import SHOT_BY_SHOT, Line, read_clips, read_lines, read_published, table_builder
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ _LONGEST_CAST = 100_000  # characters; a published one has 15 actors
 
 
 @dataclass
-class CmdAdFetch(FileFetch):
+class CmdAdFetch(FetchResult):
     videos: VideoFetch | None = None  # if they were asked for
 
     def __str__(self) -> str:
@@ -65,12 +64,12 @@ def fetch_cmd_ad(
     if not videos and (limit or retry_gone or cookies):
         raise InputError("--limit, --retry-gone and --cookies are for the videos. Add --videos.")
     files = fetch_pinned(BUILDER.files, Path(raw), github_url)
-    return CmdAdFetch(files.downloaded, files.present, _save_videos(Path(raw), options) if videos else None)
+    return CmdAdFetch(files.downloaded, files.present, videos=_save_videos(Path(raw), options) if videos else None)
 
 
 def build_cmd_ad(raw: StrPath, out: StrPath, **options: Unpack[BuildOptions]) -> Path:
     """Build the dataset folder `out` from the files that `fetch_cmd_ad` saved in `raw`, and return its path."""
-    return run_pipeline(BUILDER, raw, out, None, **options)
+    return run_pipeline(BUILDER, raw, out, **options)
 
 
 def _fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
@@ -163,7 +162,7 @@ def _read(build: Build, options: object) -> list[Config]:
     path = build.raw / MAIN_CASTS.name
     if path.is_file():
         build.record(path)
-        build.details = {"main_casts": read_json(path, dict[str, list[str]])}
+        build.details = {"main_casts": read_published(path, dict[str, list[str]])}
     else:
         log.info("There is no %s, so critic will use the whole casts. `ctxcap fetch cmd-ad` gets it.", path)
     return list(_TABLE.read(build, options))

@@ -1,26 +1,24 @@
 """What the sets share: their published tables, and a builder that puts every row in the test split."""
 
-import json
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...benchmark.dataset.folder import Split
-from ...benchmark.dataset.manifest import Manifest, Row, Shape
+from ...benchmark.dataset.manifest import Dropped, Row, Shape
 from ...benchmark.errors import InputError
-from ...benchmark.files import read_text
 from ...benchmark.formats.numbers import number
 from ...benchmark.formats.objects import SIZE_LIMIT, read_rows
 from ...benchmark.formats.references import CAPTION_LIMIT
 from ...benchmark.formats.tables import column_name
-from ...benchmark.stored import as_shape
+from ...benchmark.stored import as_shape, read_json
 from ...benchmark.tasks.base import Task
 from ..base import Build, Builder, Config
 from ..download.options import Fetched
 from ..download.pinned import PinnedFile, fetch_pinned
 from ..inspection_parts import ContextSource, Inspection, RowNotes
+from ..writer.summary import warn_of_drops
 from .cast import Cast, Credit
 
 log = logging.getLogger(__name__)
@@ -54,10 +52,7 @@ class Line:
         return self.matching(column, r"\w{1,60}", "tt0000001")[0]
 
     def span(self, start: str, end: str) -> tuple[float, float]:
-        times = self._seconds(start), self._seconds(end)
-        if times[1] < times[0]:
-            raise self.error(f"{end} is before {start}. Mend that row.")
-        return times
+        return self._seconds(start), self._seconds(end)
 
     def _seconds(self, column: str) -> float:
         try:
@@ -82,23 +77,17 @@ def read_clips(path: Path, columns: Sequence[str], clip: Callable[[Line], Row]) 
         row = clip(line)
         if rows.setdefault(row["id"], row) != row:
             raise line.error("an earlier row has the same video and start. Keep one of them.")
-    if not rows:
-        raise InputError(f"{path} has no captions. Delete it, and fetch it again.")
     return list(rows.values())
 
 
 def read_character_bank(path: Path, films: Collection[str]) -> dict[str, Cast]:
     """AutoAD's JSON files of casts, which also have many films without captions."""
-    return {film: cast for film, cast in read_json(path, dict[str, list[Credit]]).items() if film in films}
+    return {film: cast for film, cast in read_published(path, dict[str, list[Credit]]).items() if film in films}
 
 
-def read_json(path: Path, shape: type[Shape]) -> Shape:
+def read_published(path: Path, shape: type[Shape]) -> Shape:
     advice = "Delete it, and fetch it again."
-    try:
-        stated = json.loads(read_text(path, SIZE_LIMIT))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON: {error}. {advice}") from error
-    return as_shape(stated, shape, path, advice)
+    return as_shape(read_json(path, SIZE_LIMIT, advice), shape, path, advice)
 
 
 def table_builder(
@@ -115,15 +104,24 @@ def table_builder(
                 raise InputError(
                     f"There is no {build.raw / file.name}. Run `ctxcap fetch {task.name} {build.raw}` first."
                 )
-        config = Config(task, {"test": list(rows(build.raw))})
-        if changed := [file.name for file in files if build.record(build.raw / file.name) != file.sha256]:
+        start, end = task.span
+        kept = []
+        for row in rows(build.raw):
+            if row[start] <= row[end]:
+                kept.append(row)
+            else:
+                build.dropped.append(Dropped(row["id"], task.name, 1, "ends before it starts", "Mend its times."))
+        if not kept:
+            raise InputError(f"{build.raw / files[0].name} has no captions. Delete it, and fetch it again.")
+        warn_of_drops(build.dropped)
+        if changed := [file.name for file in files if build.record(build.raw / file.name) != [file.sha256]]:
             caution = (
                 f"Not the published file, by its SHA-256: {', '.join(changed)}. "
                 "Scores on this build may not be comparable with those on others."
             )
             log.warning("%s", caution)
             build.notice = f"{build.notice} {caution}".strip()
-        return [config]
+        return [Config(task, {"test": kept})]
 
     def notes(row: Row) -> RowNotes:
         film = f"{row['film_title']} ({row['group']})"
@@ -131,14 +129,11 @@ def table_builder(
             return RowNotes(group=film, warnings=[f"It lacks one of its contexts: {', '.join(contexts)}."])
         return RowNotes(group=film, sources=[ContextSource(title) for title in contexts])
 
-    def inspection(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
-        return Inspection(group_name="Film", notes=notes)
-
     return Builder(
         name=task.name,
         read=read,
         files=files,
         sources=(task.name,),
         fetch=lambda manifest, raw, options: Fetched({"files": str(fetch_pinned(files, raw))}),
-        inspection=inspection,
+        inspection=lambda manifest, splits: Inspection(group_name="Film", notes=notes),
     )

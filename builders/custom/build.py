@@ -18,7 +18,7 @@ from ..pipeline import BuildOptions, run_pipeline
 from ..writer.summary import warn_of_drops, warn_of_empty_splits
 from .clips import Clip, read_clips
 from .sources import first_copies, read_context_files, unusable_videos
-from .splits import Shares, assign_groups, find_origins, has_own_splits, split_by_hash
+from .splits import assign_groups, find_origins, split_by_hash
 from .table import Table, read_table
 from .task import complete_task, declared_task, own_column_types
 
@@ -30,15 +30,15 @@ _RULES_VERSION = 2  # version 1 read cells literally, and grouped clips only by 
 
 
 @dataclass(frozen=True)
-class Details:
-    rules_version: int = 1
-
-
-@dataclass(frozen=True)
 class CustomOptions:
     task: Task | StrPath | None = None
-    validation_share: float = 0.1
+    validation_share: float = 0.1  # of the groups, for a table without splits
     test_share: float = 0.1
+
+    def __post_init__(self) -> None:
+        shares = (self.validation_share, self.test_share)
+        if not (min(shares) >= 0 and sum(shares) <= 1):
+            raise InputError("The shares of validation and test must add up to between 0 and 1. Give them like 0.1.")
 
 
 def build_custom(
@@ -55,61 +55,61 @@ def build_custom(
     `task` is a Task, `module:name` or a TOML file; by default it is the raw folder's task.toml, if there is one.
     The shares apply if the table has no splits.
     """
-    return run_pipeline(BUILDER, raw, out, CustomOptions(task, validation_share, test_share), **options)
+    return run_pipeline(
+        BUILDER, raw, out, task=task, validation_share=validation_share, test_share=test_share, **options
+    )
 
 
-def _read(build: Build, choices: CustomOptions) -> list[Config]:
-    shares = build.options = Shares(float(choices.validation_share), float(choices.test_share))
-    return [_config(build, declared_task(choices.task, build.raw), shares)]
+def _read(build: Build, choices: CustomOptions, replayed: Manifest | None = None) -> list[Config]:
+    shares = {"validation_share": float(choices.validation_share), "test_share": float(choices.test_share)}
+    rules = replayed.as_shape(replayed.details.get("rules_version", 1), int, "details") if replayed else _RULES_VERSION
+    build.options = build.options or shares
+    build.details = {"rules_version": rules}
+    task = declared_task(choices.task, build.raw)
+    table = read_table(build.raw, own_column_types(task), literally=rules == 1)
+    clips, extra_columns = read_clips(table)
+    log.info("%s", _what_was_read(table, clips, extra_columns))
+    unsplit = [clip for clip in clips if "split" not in clip.values]
+    if 0 < len(unsplit) < len(clips):
+        raise InputError(
+            f"{table.path}, {unsplit[0].where}: the id {unsplit[0].id!r:.60} has no split, although others have. "
+            "Give every clip a split, or take the column out."
+        )
+
+    listed = _listed_splits(replayed) if replayed else {}
+    clips = _usable_clips(clips, build, listed, config=task.name)
+    context_files = read_context_files(clips, build.raw, table.path)
+    build.record(*table.files, *(build.raw / name for name in context_files))
+    first_copy = first_copies({clip.values["video"] for clip in clips if "video" in clip.values}, build.raw)
+    origins = find_origins(clips, first_copy)
+    build.origin = lambda row: origins[row["id"]]
+    build.origin_kind = "group or video"
+    groups = assign_groups(clips, first_copy, by_file_only=rules == 1)
+
+    values = {clip.id: _values(clip, groups[clip.id], context_files) for clip in clips}
+    filled = {name for each in values.values() for name in each}
+    in_english = is_english([caption for clip in clips for caption in clip.captions])
+    task = complete_task(task, filled, [] if replayed else extra_columns, is_english=in_english)
+    splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
+    for clip in clips:
+        split = listed.get(clip.id) or clip.values.get("split") or split_by_hash(origins[clip.id], **shares)
+        splits[split].append(_row(values[clip.id], task))
+    if unsplit:
+        warn_of_empty_splits(task.name, [split for split, rows in splits.items() if rows], "groups")
+    if unsplit and not replayed and choices.test_share and not splits["test"]:
+        log.warning("To test on every clip, pass --test-share 1 --validation-share 0.")
+    return [Config(task, splits)]
 
 
-def _replay(build: Build, manifest: Manifest) -> list[Config]:
-    """The manifest's clips, under its declaration and with its splits."""
-    task = declared_task(manifest.task(manifest.default_config), build.raw)
-    return [_config(build, task, _read_shares(manifest), manifest)]
-
-
-def _read_shares(manifest: Manifest) -> Shares:
-    return manifest.as_shape(manifest.options, Shares, "options")
+def _listed_choices(manifest: Manifest) -> CustomOptions:
+    shares = (manifest.as_shape(manifest.options.get(name), float, name) for name in ("validation_share", "test_share"))
+    return CustomOptions(manifest.task(manifest.default_config), *shares)
 
 
 def _listed_splits(manifest: Manifest) -> dict[str, SplitName | None]:
     """By id. The clips that leaked helped to form the groups, so they are read, and left out again."""
     leaking = (each.item for each in manifest.dropped if each.reason == "leak")
     return {**dict.fromkeys(leaking), **{row.id: row.split for row in manifest.rows}}
-
-
-def _config(build: Build, task: Task, shares: Shares, replayed: Manifest | None = None) -> Config:
-    listed = _listed_splits(replayed) if replayed else None
-    build.details = replayed.as_shape(replayed.details, Details, "details") if replayed else Details(_RULES_VERSION)
-    has_first_rules = build.details == Details(1)
-    own_columns = own_column_types(task)
-    table = read_table(build.raw, own_columns)
-    found = read_clips(table, build.raw, own_columns, literally=has_first_rules)
-    log.info("%s", _what_was_read(table, found.clips, found.extra_columns))
-    is_split = has_own_splits(found.clips, table.path)
-
-    clips = _usable_clips(found.clips, build, listed, config=task.name)
-    context_files = read_context_files(clips, build.raw, table.path)
-    for path in (*table.files, *(build.raw / name for name in context_files)):
-        build.record(path)
-    first_copy = first_copies({clip.values["video"] for clip in clips if "video" in clip.values}, build.raw)
-    origins = find_origins(clips, first_copy)
-    build.origin = lambda row: origins[row["id"]]
-    build.origin_kind = "group or video"
-    groups = assign_groups(clips, first_copy, by_file_only=has_first_rules)
-
-    values = {clip.id: _values(clip, groups[clip.id], context_files) for clip in clips}
-    filled = {name for each in values.values() for name in each}
-    in_english = is_english([caption for clip in clips for caption in clip.captions])
-    task = complete_task(task, filled, [] if replayed else found.extra_columns, is_english=in_english)
-    splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
-    for clip in clips:
-        split = (listed or {}).get(clip.id) or clip.values.get("split") or split_by_hash(origins[clip.id], shares)
-        splits[split].append(_row(values[clip.id], task))
-    if not is_split:
-        warn_of_empty_splits(task.name, [split for split, rows in splits.items() if rows], "groups")
-    return Config(task, splits)
 
 
 def _what_was_read(table: Table, clips: Sequence[Clip], extra_columns: Sequence[str]) -> str:
@@ -119,10 +119,10 @@ def _what_was_read(table: Table, clips: Sequence[Clip], extra_columns: Sequence[
     return f"{read} Its other columns are kept beside them: {', '.join(extra_columns)}." if extra_columns else read
 
 
-def _usable_clips(clips: Sequence[Clip], build: Build, listed: Collection[str] | None, *, config: str) -> list[Clip]:
+def _usable_clips(clips: Sequence[Clip], build: Build, listed: Collection[str], *, config: str) -> list[Clip]:
     reasons = {}
     for clip in clips:
-        if listed is not None and clip.id not in listed:
+        if listed and clip.id not in listed:
             reasons[clip.id] = ("not listed", "The manifest that this build follows does not have it.")
         elif not clip.captions:
             reasons[clip.id] = ("no caption", f"The table gives it no caption in {clip.where}.")
@@ -161,7 +161,7 @@ BUILDER = Builder(
     read=_read,
     options=CustomOptions,
     may_quote_references=False,
-    replay=_replay,
-    parts=_read_shares,
+    replay=lambda build, manifest: _read(build, _listed_choices(manifest), manifest),
+    parts=_listed_choices,
     preparation="Get the table of captions and the files that it names from the authors, and put them in `RAW`.",
 )

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import unicodedata
 from pathlib import Path, PureWindowsPath
 
 from ...benchmark.errors import InputError
@@ -73,7 +74,17 @@ def path_within(raw: Path, value: object) -> str:
     is_on_other_drive = PureWindowsPath(spelled).drive not in ("", root.drive)
     if is_on_other_drive or "\0" in spelled or not path.is_relative_to(root):
         raise InputError(f"{spelled!r:.80} leaves {raw}. Put the file in that folder, and give its path from there.")
-    return path.relative_to(root).as_posix()
+    name = path.relative_to(root).as_posix()
+    # macOS stores a name's accents decomposed, and people type them composed.
+    spellings = [] if name.isascii() else [name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    return next((each for each in spellings if is_file(root / each)), name)
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a sentence in the wrong column is too long for a file's name
+        return False
 
 
 def typed(value: object, column_type: ColumnType, *, decimal_comma: bool) -> object:

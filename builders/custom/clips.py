@@ -5,8 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from ...benchmark.errors import InputError, first_few
@@ -17,57 +16,50 @@ from ...benchmark.formats.numbers import seconds, shows_decimal_comma
 from ...benchmark.formats.objects import naming
 from ...benchmark.formats.references import CAPTION_LIMIT
 from ...benchmark.formats.suspicions import refuse_structure, refuse_wrapped_references
-from ...benchmark.tasks.base import ColumnType
 from . import cells
 from .table import Table
 
 log = logging.getLogger(__name__)
 
-_SINGLE_FIELDS = ("split", "group", "names", "video", "video_url", "start", "end")
+_SINGLE_FIELDS = ("split", "group", "names", "video", "video_id", "video_url", "start", "end")
 
 
 @dataclass
 class Clip:
     id: str
     where: str  # its first row, such as "line 3"
-    captions: list[str] = field(default_factory=list)
-    values: dict[str, Any] = field(default_factory=dict)  # by field or extra column, without the blank ones
+    captions: list[str]
+    values: dict[str, Any]  # by field or extra column, without the blank ones
 
 
-@dataclass(frozen=True)
-class Clips:
-    clips: list[Clip]
-    extra_columns: list[str]  # those that have one value for each clip
+def read_clips(table: Table) -> tuple[list[Clip], list[str]]:
+    """The clips, and the extra columns that have one value for each.
 
-
-def read_clips(table: Table, raw: Path, declared: Mapping[str, ColumnType], *, literally: bool = False) -> Clips:
-    """A cell may be left blank in some of a clip's rows, as merged cells are saved, but may not say something else.
-
-    The first version of the rules read ids and texts `literally`, with `nan` as a word, and its manifests still do.
+    A cell may be left blank in some of a clip's rows, as merged cells are saved, but may not say something else.
     """
-    reader = _RowReader(table, raw, declared, literally=literally)
+    reader = _RowReader(table)
     clips: dict[str, Clip] = {}
     varying = set()
     for where, fields in table.rows:
         if all(map(cells.is_blank, fields.values())):
             continue
-        clip_id = reader.clip_id(where, fields)
-        clip = clips.setdefault(clip_id, Clip(clip_id, where))
-        clip.captions += reader.captions(where, fields)
-        for name, value in reader.values(where, fields).items():
+        row = reader.clip(where, fields)
+        clip = clips.setdefault(row.id, Clip(row.id, where, [], {}))
+        clip.captions += row.captions
+        for name, value in row.values.items():
             if clip.values.setdefault(name, value) == value:
                 continue
-            if name in table.columns or name in declared:
+            if name in table.columns or name in table.declared:
                 raise InputError(
-                    f"{table.path}, {where}: the id {clip_id!r:.60} has another {name} than in an earlier row (its "
+                    f"{table.path}, {where}: the id {clip.id!r:.60} has another {name} than in an earlier row (its "
                     f"first is {clip.where}). Rows with one id are one clip, so give them one {name}, or other ids."
                 )
             varying.add(name)
     if varying:
         log.warning("Left out the columns that differ between a clip's rows: %s.", first_few(sorted(varying), 10))
-    if not literally:
+    if not table.is_literal:
         _check_captions(table, [caption for clip in clips.values() for caption in clip.captions])
-    return Clips(list(clips.values()), [name for name in table.extra_columns if name not in varying])
+    return list(clips.values()), [name for name in table.extra_columns if name not in varying]
 
 
 def _check_captions(table: Table, captions: list[str]) -> None:
@@ -80,58 +72,57 @@ def _check_captions(table: Table, captions: list[str]) -> None:
 
 
 class _RowReader:
-    def __init__(self, table: Table, raw: Path, declared: Mapping[str, ColumnType], *, literally: bool) -> None:
-        self._literally = literally
+    def __init__(self, table: Table) -> None:
         self._table = table
-        self._raw = raw
-        self._declared = declared
         numeric = [*table.columns.get("start", []), *table.columns.get("end", [])]
-        numeric += [name for name, column_type in declared.items() if column_type == "float64"]
+        numeric += [name for name, column_type in table.declared.items() if column_type == "float64"]
         self._decimal_comma = any(shows_decimal_comma(fields.get(name)) for _, fields in table.rows for name in numeric)
+        single = {name: columns[0] for name, columns in table.columns.items() if name in _SINGLE_FIELDS}
+        self._single = single | {name: name for name in table.extra_columns}
 
-    def clip_id(self, where: str, fields: Mapping[str, object]) -> str:
-        (column,) = self._table.columns.get("id") or self._table.columns["video"]
-        if cells.is_blank(fields.get(column)):
-            raise InputError(f"{self._table.path}, {where} has no {column}. Give it in every row.")
-        clip_id = (as_id if self._literally else intact_id)(fields[column], f"{self._table.path}, {where}")
-        if "id" not in self._table.columns:  # the file names the clip, with its span if it has one
-            values = self.values(where, fields)
-            return "_".join(
-                [values["video"], *(f"{values[name]:09.3f}" for name in ("start", "end") if name in values)]
-            )
-        with self._naming(where, column):
-            return cells.text(clip_id if self._literally else re.sub(r"^(\d+)\.0$", r"\1", clip_id))
-
-    def captions(self, where: str, fields: Mapping[str, object]) -> list[str]:
-        captions = self._listed("captions", where, fields)
-        if not self._literally:
-            refuse_timed_sentences(fields, len(captions), f"{self._table.path}, {where}")
-        if any(len(caption) > CAPTION_LIMIT for caption in captions):
-            raise InputError(
-                f"{self._table.path}, {where} has a caption of over {CAPTION_LIMIT:,} characters. "
-                "Look there for a quotation mark that is never closed."
-            )
-        return captions
-
-    def values(self, where: str, fields: Mapping[str, object]) -> dict[str, Any]:
+    def clip(self, where: str, fields: Mapping[str, object]) -> Clip:
+        """What one row says of its clip."""
+        place = f"{self._table.path}, {where}"
         values: dict[str, Any] = {}
         for name in ("contexts", "context_files"):
-            if listed := self._listed(name, where, fields):
+            if listed := self._listed(name, place, fields):
                 values[name] = listed
-        single = {name: columns[0] for name, columns in self._table.columns.items() if name in _SINGLE_FIELDS}
-        for name, column in (single | {name: name for name in self._table.extra_columns}).items():
+        for name, column in self._single.items():
             if not self._is_blank(fields.get(column)):
-                with self._naming(where, column):
+                with _naming(place, column):
                     values[name] = self._value(name, fields[column])
-        return values
+        captions = self._listed("captions", place, fields)
+        if not self._table.is_literal:
+            refuse_timed_sentences(fields, len(captions), place)
+        if any(len(caption) > CAPTION_LIMIT for caption in captions):
+            raise InputError(
+                f"{place} has a caption of over {CAPTION_LIMIT:,} characters. "
+                "Look there for a quotation mark that is never closed."
+            )
+        return Clip(self._id(place, fields, values), where, captions, values)
 
-    def _listed(self, name: str, where: str, fields: Mapping[str, object]) -> list[str]:
+    def _id(self, place: str, fields: Mapping[str, object], values: Mapping[str, Any]) -> str:
+        """Without a column of ids, a clip is named by its video and its span."""
+        table = self._table
+        source = next(name for name in ("id", "video_id", "video") if name in table.columns)
+        (column,) = table.columns[source]
+        if cells.is_blank(fields.get(column)):
+            raise InputError(f"{place} has no {column}. Give it in every row.")
+        key = as_id(fields[column], place) if table.is_literal else intact_id(fields[column], place)
+        if source == "video":
+            key = values["video"]
+        elif not table.is_literal:
+            key = unicodedata.normalize("NFC", re.sub(r"^(\d+)\.0$", r"\1", key))
+        span = [f"{values[name]:09.3f}" for name in ("start", "end") if name in values and source != "id"]
+        with _naming(place, column):
+            return cells.text("_".join([key, *span]))
+
+    def _listed(self, name: str, place: str, fields: Mapping[str, object]) -> list[str]:
         """The texts or paths of a field that may take several columns."""
         found = {}
         for column in self._table.columns.get(name, []):
-            with self._naming(where, column):
-                value = None if self._is_blank(fields.get(column)) else fields[column]
-                found[column] = self._context_files(value) if name == "context_files" else self._texts(name, value)
+            with _naming(place, column):
+                found[column] = self._texts(name, None if self._is_blank(fields.get(column)) else fields[column])
         # Our own datasets have the first of `captions` again as `caption`.
         if found.get("caption") and found["caption"][0] in found.get("captions", []):
             del found["caption"]
@@ -139,26 +130,24 @@ class _RowReader:
 
     def _is_blank(self, value: object) -> bool:
         """Only the spellings of pandas and spreadsheets count, since NA or None may be a region or a category."""
-        return cells.is_blank(value) or (not self._literally and value in ("nan", "NaN", "<NA>", "#N/A"))
+        return cells.is_blank(value) or (not self._table.is_literal and value in ("nan", "NaN", "<NA>", "#N/A"))
 
     def _texts(self, name: str, value: object) -> list[str]:
-        if self._literally:
+        if name == "context_files":
+            return [cells.path_within(self._table.raw, path) for path in cells.short_texts(value, separators=";|\n")]
+        if self._table.is_literal:
             return cells.texts(value)
         texts = cells.texts(captions_in(value, "its text") if name == "captions" else value)
         return [unicodedata.normalize("NFC", text) for text in texts if not is_missing(text)]
 
-    def _context_files(self, value: object) -> list[str]:
-        paths = cells.short_texts(value, separators=";|\n")
-        return [cells.path_within(self._raw, path) for path in paths]
-
     def _value(self, name: str, value: object) -> object:
-        if name in self._declared:
-            return cells.typed(value, self._declared[name], decimal_comma=self._decimal_comma)
+        if name in self._table.declared:
+            return cells.typed(value, self._table.declared[name], decimal_comma=self._decimal_comma)
         match name:
             case "split":
                 return cells.split_name(value)
             case "video":
-                return cells.path_within(self._raw, value)
+                return cells.path_within(self._table.raw, value)
             case "start" | "end":
                 return seconds(value, decimal_comma=self._decimal_comma)
             case "names":
@@ -166,9 +155,10 @@ class _RowReader:
             case _:
                 return cells.text(value)
 
-    @contextmanager
-    def _naming(self, where: str, column: str) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self._table.path}, {where}, column {column!r:.60}: {error}") from error
+
+@contextmanager
+def _naming(place: str, column: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}, column {column!r:.60}: {error}") from error

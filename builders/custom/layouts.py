@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...benchmark.errors import InputError, first_few
@@ -15,7 +15,7 @@ from ...benchmark.video.files import VIDEO_SUFFIXES
 from ...benchmark.video.pictures import PICTURE_SUFFIXES
 from ..lsmdc.alignment.cue_blocks import cue_blocks
 from ..lsmdc.alignment.subtitles import SIZE_LIMIT, cue_texts
-from .cells import SPLIT_NAMES
+from .cells import SPLIT_NAMES, is_blank
 
 FILE_COLUMNS = ("video", "video_path", "video_file", "image", "image_path", "image_file", "picture", "file_name")
 
@@ -25,8 +25,9 @@ _LAYOUTS = (
     (f"captions{_TABLE}", False),
     (f"metadata{_TABLE}", False),
     (f"(?:data/)?[^/]+/metadata{_TABLE}", True),
-    (r"(?:[^/]+/)?(?:captions_[^/]+|[^/]*videodatainfo[^/]*)\.json", True),
-    (rf"[^/]+(?<!\.info){_TABLE}", False),
+    (r"(?:.+/)?(?:captions_[^/]+|[^/]*videodatainfo[^/]*)\.json", True),
+    (rf"(?:annotations/)?(?:captions[_-])?(?:{'|'.join(SPLIT_NAMES)}){_TABLE}", True),
+    (rf"(?:annotations/)?[^/]+(?<!\.info){_TABLE}", False),
     (r".+\.(?:vtt|srt)", True),
 )
 _SPLIT_WORD = re.compile(rf"(?<![a-z])({'|'.join(SPLIT_NAMES)})(?![a-z])")
@@ -34,29 +35,32 @@ _SPLIT_WORD = re.compile(rf"(?<![a-z])({'|'.join(SPLIT_NAMES)})(?![a-z])")
 
 def read_layout(raw: Path) -> tuple[list[Path], Table]:
     """The files that were read, and their rows, with the paths of videos and pictures from the raw folder."""
-    if not raw.is_dir():
-        raise InputError(f"{raw} is not a folder. Give the folder that holds captions.csv and the videos.")
-    files = _files(raw)
-    names = _sources(files, raw)
+    names = find_sources(raw)
+    has_tracks = names[0].lower().endswith((".vtt", ".srt"))
     media = defaultdict(list)
-    for file in files:
-        if file.lower().endswith(VIDEO_SUFFIXES + PICTURE_SUFFIXES):
+    for file in _files(raw):
+        if file.lower().endswith(VIDEO_SUFFIXES if has_tracks else VIDEO_SUFFIXES + PICTURE_SUFFIXES):
             media[Path(file).stem].append(file)
     rows = []
     lists_clips = False
     videos_with_tracks: dict[str, str] = {}
     for name in names:
-        if name.lower().endswith((".vtt", ".srt")):
+        if has_tracks:
             found = _cues(raw, name, media, videos_with_tracks)
             split = _split_in(name.rpartition("/")[0])  # a video's own name may well hold the word "train"
         else:
             table = read_form(raw / name, times=10)
             lists_clips = table.lists_clips
             found = _table_rows(table, raw, name, media)
-            split = _split_in(name)
+            split = {} if any(names_splits(table, column) for column in table.names) else _split_in(name)
         place = f"{name}, " if len(names) > 1 else ""
         rows += [(place + where, split | fields) for where, fields in found]
     return [raw / name for name in names], Table("", rows, lists_clips=lists_clips)
+
+
+def names_splits(table: Table, column: str) -> bool:
+    values = [str(value).strip().lower() for value in table.sample(column) if not is_blank(value)]
+    return 2 * sum(value in SPLIT_NAMES for value in values) > len(values)
 
 
 def _files(raw: Path) -> list[str]:
@@ -65,7 +69,10 @@ def _files(raw: Path) -> list[str]:
     return sorted(path for path in paths if not re.search(r"(?:^|/)(?:\.|__MACOSX/)", path))
 
 
-def _sources(files: Sequence[str], raw: Path) -> list[str]:
+def find_sources(raw: Path) -> list[str]:
+    if not raw.is_dir():
+        raise InputError(f"{raw} is not a folder. Give the folder that holds captions.csv and the videos.")
+    files = _files(raw)
     for pattern, may_be_several in _LAYOUTS:
         found = list(filter(re.compile(pattern, re.IGNORECASE).fullmatch, files))
         if len(found) > 1 and not may_be_several:
@@ -91,7 +98,7 @@ def _table_rows(table: Table, raw: Path, name: str, media: dict[str, list[str]])
     for where, fields in table.rows:
         if table.lists_clips:
             yield where, _with_file(fields, media, f"{raw / name}, {where}")
-        elif folder:
+        elif folder not in ("", "annotations"):
             yield where, fields | {key: f"{folder}/{fields[key]}" for key in FILE_COLUMNS if fields.get(key)}
         else:
             yield where, fields
@@ -122,8 +129,7 @@ def _cues(raw: Path, name: str, media: dict[str, list[str]], taken: dict[str, st
     videos = next((media[stem] for stem in stems if stem in media), [])
     if not videos and len(media) == 1:
         [videos] = media.values()
-    videos = [video for video in videos if video.lower().endswith(VIDEO_SUFFIXES)]
-    videos.sort(key=lambda video: Path(video).parent != track.parent)
+    videos = sorted(videos, key=lambda video: Path(video).parent != track.parent)
     film = (videos[0] if videos else name).rpartition(".")[0]
     if taken.setdefault(film, name) != name:
         raise InputError(f"{raw} has {taken[film]} and {name} for one video. Keep only the one with the descriptions.")

@@ -13,6 +13,7 @@ from ...benchmark.files import MEGABYTE, file_hash, read_text
 from ...benchmark.hardware import usable_cores
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
+from .cells import is_file
 from .clips import Clip
 
 _CONTEXT_LIMIT = 10 * MEGABYTE
@@ -26,7 +27,7 @@ def unusable_videos(clips: Sequence[Clip], raw: Path) -> dict[str, VideoError]:
         path = clip.values.get("video")
         if path is None:
             errors[clip.id] = VideoError("no video", f"The table names no video in {clip.where}.")
-        elif not _is_file(raw / path):
+        elif not is_file(raw / path):
             errors[clip.id] = VideoError("no video", f"There is no file {path} in the raw folder.")
         else:
             clips_of[path].append(clip)
@@ -50,8 +51,7 @@ def first_copies(paths: Collection[str], raw: Path) -> dict[str, str]:
     for candidates in by_size.values():
         by_hash: dict[str, str] = {}
         for path in candidates:
-            content = file_hash(raw / path) if len(candidates) > 1 else ""
-            first[path] = by_hash.setdefault(content, path)
+            first[path] = by_hash.setdefault(file_hash(raw / path) if len(candidates) > 1 else "", path)
     return first
 
 
@@ -63,7 +63,7 @@ def read_context_files(clips: Sequence[Clip], raw: Path, table: Path) -> dict[st
             if name in texts:
                 continue
             path = raw / name
-            if not _is_file(path):
+            if not is_file(path):
                 raise InputError(f"{table}, {clip.where}: there is no context file {path}. Correct its path.")
             # Its text goes into the dataset, which may be published. A video may be a link, since it stays behind.
             if not path.resolve().is_relative_to(raw.resolve()):
@@ -74,10 +74,3 @@ def read_context_files(clips: Sequence[Clip], raw: Path, table: Path) -> dict[st
 
 def _span(clip: Clip) -> Span:
     return Span(clip.values.get("start"), clip.values.get("end"))
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a sentence in the wrong column is too long for a file's name
-        return False

@@ -5,11 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from ...benchmark.disjoint_sets import DisjointSets
-from ...benchmark.errors import InputError
 from ...benchmark.tasks.base import SplitName
 from ...benchmark.text.words import plain_words
 from ..download.video_record import youtube_id
@@ -22,25 +19,12 @@ _TELLING_WORDS = 7
 _VIDEO_COLUMNS = re.compile(r"(?:source_)?(?:(?:video|image|youtube|yt)_?(?:id|name|url|link)|vid|url)")
 
 
-@dataclass(frozen=True)
-class Shares:
-    """Of the groups, for a table without splits. The rest are for training."""
-
-    validation_share: float
-    test_share: float
-
-    def __post_init__(self) -> None:
-        shares = (self.validation_share, self.test_share)
-        if not (min(shares) >= 0 and sum(shares) <= 1):
-            raise InputError("The shares of validation and test must add up to between 0 and 1. Give them like 0.1.")
-
-
-def split_by_hash(origin: str, shares: Shares) -> SplitName:
+def split_by_hash(origin: str, validation_share: float, test_share: float) -> SplitName:
     """By the origin's name alone, so that adding other clips never moves it."""
     place = int.from_bytes(hashlib.sha256(origin.encode()).digest()[:6]) / 2**48
-    if place < shares.test_share:
+    if place < test_share:
         return "test"
-    return "validation" if place < shares.test_share + shares.validation_share else "train"
+    return "validation" if place < test_share + validation_share else "train"
 
 
 def find_origins(
@@ -89,14 +73,3 @@ def assign_groups(clips: Sequence[Clip], first_copy: Mapping[str, str], *, by_fi
 
 def _plain_group(group: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", group).casefold().replace("_", " ").split())
-
-
-def has_own_splits(clips: Sequence[Clip], table: Path) -> bool:
-    """Whether the table gives the splits, which it must do for all clips or for none."""
-    without = [clip for clip in clips if "split" not in clip.values]
-    if without and len(without) < len(clips):
-        raise InputError(
-            f"{table}, {without[0].where}: the id {without[0].id!r:.60} has no split, although others have. "
-            "Give every clip a split, or take the column out."
-        )
-    return not without

@@ -2,16 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.formats import columns as shared
-from ...benchmark.formats.objects import Row
+from ...benchmark.formats.objects import SIZE_LIMIT, Row, read_rows
+from ...benchmark.tasks.base import ColumnType
 from ...benchmark.tasks.columns import FEATURES, KNOWLEDGE_COLUMNS, LOCATION_COLUMNS
-from .cells import SPLIT_NAMES, is_blank
-from .layouts import FILE_COLUMNS, read_layout
+from .layouts import FILE_COLUMNS, find_sources, names_splits, read_layout
 
 # A table has one column for each of these fields. The first spelling that it has is taken.
 _SPELLINGS = {
@@ -39,39 +39,50 @@ _RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_
 
 @dataclass(frozen=True)
 class Table:
-    path: Path  # for messages: the one file that was read, or else the raw folder
+    raw: Path
     files: list[Path]
+    path: Path  # for messages: the one file that was read, or else the raw folder
     rows: list[Row]
     columns: dict[str, list[str]]  # the table's own names, for each field that it has
     extra_columns: list[str]  # those that are no field of ours
+    declared: Mapping[str, ColumnType]  # those of them that the user's task adds
+    is_literal: bool  # by the first rules, which guessed no column and took `nan` for a word, as their manifests need
 
 
-def read_table(raw: Path, declared: Collection[str]) -> Table:
-    """`declared` are the columns that the user's task adds."""
-    files, table = read_layout(raw)
+def read_table(raw: Path, declared: Mapping[str, ColumnType], *, literally: bool = False) -> Table:
+    files, table = _read_literally(raw) if literally else read_layout(raw)
     path = files[0] if len(files) == 1 else raw
-    rows = table.rows
-    if not rows:
+    if not table.rows:
         raise InputError(f"{path} has no rows. Give it one row for each caption.")
-    names = [name for name in table.names if not _ROW_COUNTER.fullmatch(name)]
-    if "id" in names and any(shared.numbers_captions(table, of=name) for name in names if name not in declared):
+    if lacking := [name for name in declared if name not in table.names]:
+        raise InputError(f"{path} lacks the column {lacking[0]!r}, which the task declares. Add it to the table.")
+    names = [name for name in table.names if not _ROW_COUNTER.fullmatch(name) and name not in declared]
+    if not literally and "id" in names and any(shared.numbers_captions(table, of=name) for name in names):
         names.remove("id")
-    columns = _field_columns([name for name in names if name not in declared], path)
-    if "split" not in columns:
-        unused = [name for name in names if name not in declared and not any(name in own for own in columns.values())]
-        columns |= _split_column(unused, rows, path)
-    used = {name for group in columns.values() for name in group}
-    extra_columns = [name for name in names if name not in used]
-    for name in extra_columns:
-        if name not in declared:
-            _check_extra_column(name, columns, path)
+    columns = _field_columns(names, path)
+    others = [name for name in names if not any(name in own for own in columns.values())]
+    if not literally and "split" not in columns and (split := _split_column(table, others, path)):
+        columns["split"] = [split]
+        others.remove(split)
+    for name in others:
+        _check_extra_column(name, columns, path)
     for fields, name in ((("id", "video"), "id"), (("captions",), "caption")):
         if columns.keys().isdisjoint(fields):
             raise InputError(f"{path} has no column {name!r}, only {first_few(names, 10)}. Add or rename one.")
-    for name in declared:
-        if name not in names:
-            raise InputError(f"{path} lacks the column {name!r}, which the task declares. Add it to the table.")
-    return Table(path, files, rows, columns, extra_columns)
+    if columns.get("id") == ["video_id"] and any(
+        table.varies(name, within="video_id") for name in columns.get("start", [])
+    ):
+        columns["video_id"] = columns.pop("id")
+    extra_columns = [name for name in table.names if name in others or name in declared]
+    return Table(raw, files, path, table.rows, columns, extra_columns, declared, literally)
+
+
+def _read_literally(raw: Path) -> tuple[list[Path], shared.Table]:
+    path = find_sources(raw)[0]
+    sentences = ("caption", "captions", "context", "contexts")
+    header = [*sentences, "caption_1", "context_files", *(name for names in _SPELLINGS.values() for name in names)]
+    rows = read_rows(raw / path, header, sentences=sentences, limit=10 * SIZE_LIMIT, trusts_quotes=True)
+    return [raw / path], shared.Table("", list(rows))
 
 
 def _field_columns(names: Sequence[str], path: Path) -> dict[str, list[str]]:
@@ -85,14 +96,9 @@ def _field_columns(names: Sequence[str], path: Path) -> dict[str, list[str]]:
     return {field: found for field, found in columns.items() if found}
 
 
-def _split_column(names: Sequence[str], rows: Sequence[Row], path: Path) -> dict[str, list[str]]:
+def _split_column(table: shared.Table, names: Sequence[str], path: Path) -> str | None:
     """The column that gives the splits under another name. Passed over, it would give way to a hash in silence."""
-
-    def names_splits(name: str) -> bool:
-        values = [str(fields[name]).strip().lower() for _, fields in rows if not is_blank(fields.get(name))]
-        return 2 * sum(value in SPLIT_NAMES for value in values) > len(values)
-
-    found = list(filter(names_splits, names))
+    found = [name for name in names if names_splits(table, name)]
     if len(found) > 1:
         raise InputError(f"{path} gives splits in the columns {first_few(found)}. Name the one to use split.")
     if not found and (suspect := next(filter(_LIKE_SPLIT.fullmatch, names), None)):
@@ -100,7 +106,7 @@ def _split_column(names: Sequence[str], rows: Sequence[Row], path: Path) -> dict
             f"{path} has a column {suspect!r}, which may give the splits, but not as train, validation and test. "
             "Add a column split with those words or, if it is something else, rename it."
         )
-    return {"split": found} if found else {}
+    return found[0] if found else None
 
 
 def _by_number(name: str) -> tuple[int, str]:

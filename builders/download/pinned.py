@@ -3,12 +3,12 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, replacing
-from .defaults import GITHUB_URL, PINNED_FILE_PAUSE
+from .options import GITHUB_URL, PINNED_FILE_PAUSE, FetchResult
 
 _SIZE_LIMIT = 50 * MEGABYTE
 
@@ -21,20 +21,9 @@ class PinnedFile:
     option: str = ""  # the one that takes a user's own file in its place
 
 
-@dataclass
-class FileFetch:
-    """Published files by what became of them."""
-
-    downloaded: list[str] = field(default_factory=list)
-    present: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return f"{len(self.downloaded)} downloaded, {len(self.present)} already there. Their hashes are right."
-
-
-def fetch_pinned(files: Iterable[PinnedFile], raw: Path, github_url: str | None = None) -> FileFetch:
+def fetch_pinned(files: Iterable[PinnedFile], raw: Path, github_url: str | None = None) -> FetchResult:
     """Save in `raw` those that it lacks. A file that the user has changed is never replaced."""
-    result = FileFetch()
+    result = FetchResult()
     for file in files:
         path = raw / file.name
         if not path.is_file():

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from .defaults import VIDEO_PAUSE
-from .options import Fetched, FetchOptions
+from .options import VIDEO_PAUSE, Fetched, FetchOptions
 from .video_record import Outcome, append_to_record, blames_the_video, read_record, status_of
 from .youtube import Unavailable, VideoSaver, without_id
 

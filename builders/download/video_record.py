@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from .defaults import WATCH_URL
+from .options import WATCH_URL
 
 RECORD = "fetched-videos.jsonl"
 _FORMAT_VERSION = 1

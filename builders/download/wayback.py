@@ -11,8 +11,8 @@ from datetime import date
 from http import HTTPStatus
 from urllib.parse import urlencode, urljoin
 
-from .defaults import pause_for
 from .downloader import MISSING, Answer, Declined, Downloader, DownloadError, check_address
+from .options import pause_for
 
 _MAX_OTHER_CAPTURES = 5
 _MAX_FAILURES_IN_A_ROW = 10

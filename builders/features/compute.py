@@ -52,9 +52,9 @@ def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNa
     for each in options.sets:
         by_model[each.model].append(each)
     reuses: Counter[Clip] = Counter()
-    with cluster(options.engine, options.ray_address) as resources:
+    with cluster(options.engine, options.ray_address):
         choose = partial(choose_dtype, options.precision)
-        dtype = ask_worker(choose) if resources else choose()
+        dtype = ask_worker(choose) if options.engine == "ray" else choose()
         for model, sets in by_model.items():
             recipe = Recipe(model, tuple(each.layer for each in sets), dtype, options.weights)
             run = _Run(sets=sets, recipe=recipe, options=options, store=store, names=names, result=result)

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,12 +10,12 @@ from tqdm import tqdm
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
-from ..download.defaults import SCREENPLAY_PAUSE
 from ..download.downloader import REFUSING, Downloader, DownloadError
-from ..download.options import Fetched, FetchOptions
+from ..download.options import SCREENPLAY_PAUSE, Fetched, FetchOptions, FetchResult
 from ..download.pinned import PinnedFile, fetch_pinned
 from .manifest_parts import read_parts
 from .raw import RawFolder
+from .rows import STAR
 from .screenplay.scenes import parse_screenplay
 from .splits import is_upstream
 
@@ -39,18 +38,6 @@ _WRONG_LINKS = {
 _LINK = re.compile(r"""[ "]*(\w[\w'&().+-]{0,150})[ "]*[,;|\t][ "]*(https?://[^\s"]+?)[\s",;|]*""", re.IGNORECASE)
 
 
-@dataclass
-class FetchResult:
-    """Film ids by what became of them."""
-
-    downloaded: list[str] = field(default_factory=list)
-    present: list[str] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # with the reason
-
-    def __str__(self) -> str:
-        return f"{len(self.downloaded)} downloaded, {len(self.present)} already there, {len(self.failed)} failed."
-
-
 def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = SCREENPLAY_PAUSE) -> FetchResult:
     """Save each listed screenplay as `raw`/scripts/<film>.html, unless the film has one. Run it again to resume.
 
@@ -66,11 +53,11 @@ def fetch_scripts(raw: StrPath, *, links: StrPath | None = None, pause: float = 
 
 def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
     """A user's list of links outranks the manifest's addresses, and the paper's list fills their gaps."""
-    listed = read_parts(manifest)
+    details, _, clips = read_parts(manifest)
     raw.mkdir(parents=True, exist_ok=True)
     folder = RawFolder(raw)
-    stated = {film.film: film.url for film in listed.details.films}
-    addresses = {clip.film: stated.get(clip.film) or "" for clip in listed.placed_clips}
+    stated = {film.film: film.url for film in details.films}
+    addresses = {clip.film: stated.get(clip.film) or "" for clip in clips if clip.config != STAR}
     lacking = [film for film, url in addresses.items() if not url and not folder.screenplay(film)]
     if options.links or any(map(is_upstream, lacking)):
         links = _listed_addresses(raw, options.links)

@@ -1,21 +1,21 @@
 """One film's rows and figures, from its clips, screenplay and subtitles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ...benchmark.errors import InputError
+from ..inspection_parts import word_overlap
 from .alignment.clock import Clock, drift, estimate_clock
 from .alignment.subtitles import read_subtitles
 from .alignment.support import DOUBTFUL, Stretch
 from .alignment.timeline import Mismatch, Timeline, trace
 from .annotations import Clip
-from .context import ContextKind, Narration
-from .overlap import mean_overlap
-from .rows import NOWHERE, Placement, RowMaker
+from .context import ContextKind
+from .rows import AD, CONTEXT_TOKENS, NOWHERE, Placement, RowMaker
 from .screenplay.scenes import read_screenplay
 
 _NEAR_JUMP = 20.0  # seconds; a clip this close to a jump in the screenplay could be on either side of it
@@ -23,33 +23,29 @@ _ENOUGH_CLIPS = 200  # of audio description, for the clip times to show the righ
 _LARGE_DRIFT = 30.0  # seconds
 
 
-@dataclass(frozen=True)
-class FilmJob:
-    film: str
-    clips: Sequence[Clip]
-    screenplay: Path
-    subtitles: Path
-    clock: Clock | None  # as the user set it
-    context: ContextKind
-    tokens: int
-    is_described: bool  # its captions are audio description, and not sentences of the script
-
-
-def process_film(job: FilmJob) -> dict[str, Any]:
+def process_film(
+    film: str,
+    config: str,
+    clips: Sequence[Clip],
+    screenplay: Path,
+    subtitles: Path,
+    given: Clock | None,
+    kind: ContextKind,
+) -> dict[str, Any]:
     """`rows`, `figures` and the `screenplay`'s key, or else the `reason` and `detail` why it cannot be used."""
     try:
-        scenes = read_screenplay(job.screenplay)
-        cues = read_subtitles(job.subtitles)
+        scenes = read_screenplay(screenplay)
+        cues = read_subtitles(subtitles)
     except InputError as error:
         # The manifest must not depend on where the raw folder is.
-        return {"reason": "unreadable", "detail": str(error).replace(str(job.screenplay.parent.parent), "RAW", 1)}
-    maker = RowMaker(job.film, scenes, job.context, job.tokens)
+        return {"reason": "unreadable", "detail": str(error).replace(str(screenplay.parent.parent), "RAW", 1)}
+    maker = RowMaker(film, scenes, kind, CONTEXT_TOKENS[config])
     if not maker.narration.sentences:
-        return {"reason": "unreadable", "detail": f"{job.screenplay.name} has dialogue only. Get a real screenplay."}
+        return {"reason": "unreadable", "detail": f"{screenplay.name} has dialogue only. Get a real screenplay."}
 
-    times = [(clip.start, clip.end) for clip in job.clips]
-    estimate = None if job.clock else estimate_clock(cues, times)
-    clock = job.clock or estimate or Clock()
+    times = [(clip.start, clip.end) for clip in clips]
+    estimate = None if given else estimate_clock(cues, times)
+    clock = given or estimate or Clock()
     cues = clock.apply(cues)
     film_end = max(end for _, end in times)
     try:
@@ -57,10 +53,12 @@ def process_film(job: FilmJob) -> dict[str, Any]:
     except Mismatch as error:
         return {"reason": "mismatch", "detail": f"Screenplay and subtitles don't correspond: {error}"}
 
-    clips = [clip for clip in job.clips if clip.named is not None]
-    placed = [(clip, _placement(clip, timeline, maker.narration, job)) for clip in clips]
-    rows = [maker.row(clip, clip.named or "", placement) for clip, placement in placed]
-    clock_source = "given" if job.clock else "estimated" if estimate else "unclear"
+    placed = [(clip, _placement(clip, timeline, maker)) for clip in clips if clip.named is not None]
+    rows = [maker.row(clip, placement) for clip, placement in placed]
+    # The paper's caption/context overlap, as we read it. A caption without a content word does not count.
+    overlaps = [share for row in rows if (share := word_overlap([row["caption"]], row["contexts"])[1]) is not None]
+    shows_clock = config == AD and len(clips) >= _ENOUGH_CLIPS
+    clock_source = "given" if given else "estimated" if estimate else "unclear"
     figures = {
         "clips": len(rows),
         "scenes": len(scenes),
@@ -70,8 +68,8 @@ def process_film(job: FilmJob) -> dict[str, Any]:
         "offset": clock.offset,
         "subtitles_end": round(cues[-1].end),
         "clips_end": round(film_end),
-        "overlap": mean_overlap((row["caption"], " ".join(row["contexts"])) for row in rows),
-        "warning": _warning(job, timeline.weakness, clock_source, drift(cues, times)),
+        "overlap": fmean(overlaps or [0]),
+        "warning": _warning(timeline.weakness, clock_source, drift(cues, times), shows_clock=shows_clock),
         "doubtful": _doubtful(timeline.support.stretches, placed),
         "without_context": sum(placement.place == NOWHERE for _, placement in placed),
         "second_places": {clip.id: at.second_place for clip, at in placed if at.second_place is not None},
@@ -80,13 +78,13 @@ def process_film(job: FilmJob) -> dict[str, Any]:
     return {"rows": rows, "figures": figures, "screenplay": maker.screenplay_key}
 
 
-def _placement(clip: Clip, timeline: Timeline, narration: Narration, job: FilmJob) -> Placement:
+def _placement(clip: Clip, timeline: Timeline, maker: RowMaker) -> Placement:
     confidence = timeline.support.confidence(clip.start, clip.end)
     if confidence == 0:
         return Placement(NOWHERE, confidence, is_doubtful=True)
     times = (clip.start + clip.end) / 2 + np.array([0, -_NEAR_JUMP, _NEAR_JUMP])
-    place, *nearby = (narration.place(float(position)) for position in timeline.position(times))
-    second_place = narration.far_place(place, nearby, job.tokens) if job.context == "window" else None
+    place, *nearby = (maker.narration.place(float(position)) for position in timeline.position(times))
+    second_place = maker.narration.far_place(place, nearby, maker.tokens) if maker.kind == "window" else None
     return Placement(place, confidence, confidence < DOUBTFUL, second_place)
 
 
@@ -101,14 +99,14 @@ def _doubtful(stretches: Sequence[Stretch], placed: Sequence[tuple[Clip, Placeme
     return listed
 
 
-def _warning(job: FilmJob, weakness: str | None, clock_source: str, seconds_of_drift: float) -> str | None:
+def _warning(weakness: str | None, clock_source: str, seconds_of_drift: float, *, shows_clock: bool) -> str | None:
     """A remake shares lines with the screenplay, but its dialogue does not fall between this film's clips."""
     if abs(seconds_of_drift) > _LARGE_DRIFT:
         return (
             f"The subtitles slip by {abs(seconds_of_drift):.0f} s against the clips between the film's halves. They "
             "may be of another cut, or of two discs. Get subtitles of the release that LSMDC used."
         )
-    if clock_source == "unclear" and job.is_described and len(job.clips) >= _ENOUGH_CLIPS:
+    if clock_source == "unclear" and shows_clock:
         return (
             "The subtitles do not fall between the clips on any clock, as this film's own would. They may be of a "
             "remake, of another film with the same title or of another cut. Check them."

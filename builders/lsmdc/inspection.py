@@ -8,20 +8,16 @@ from functools import partial
 
 from ...benchmark.dataset.folder import Split
 from ...benchmark.dataset.manifest import Dropped, Manifest, Row
+from ...benchmark.output.axes import Axis, axis_for
+from ...benchmark.output.pages import render
 from ...benchmark.text.clock import clock_time
-from ..inspection_parts import ContextSource, Gallery, Inspection, Plot, Point, RowNotes, Stretch
+from ..inspection_parts import ContextSource, Inspection, RowNotes
 from .alignment.support import DOUBTFUL
 from .manifest_parts import Doubt, Film, read_details
 from .rows import NOWHERE, STAR
 
-_WEAK = 0.5  # confidence
 _CLIP_TIMES = re.compile(r"_[\d.]+-[\d.]+\Z")  # the end of a clip's id
 
-_EXPLANATION = (
-    "The build places each clip in the screenplay by matching the subtitles with the screenplay's dialogue. A dot is "
-    "a clip, and a film that follows its screenplay makes a rising line. A jump may be a scene that was cut or "
-    "moved, or it may be a wrong match: open a clip there, and compare its caption with its context."
-)
 _TERMS = {
     "Correspondence": (
         "The share of the subtitles' three-word phrases that follow the screenplay's dialogue in order. True pairs "
@@ -51,21 +47,16 @@ def inspect_films(manifest: Manifest, splits: Sequence[Split]) -> Inspection:
     films = read_details(manifest).films
     clips = _clips_by_film(splits)
     dropped = _dropped_films(manifest)
-    gallery = Gallery(
-        title="Alignment",
-        explanation=_EXPLANATION,
-        x_label="Time in the film, in minutes",
-        y_label="Sentence of the screenplay",
-        strong_label=f"confidence of {_WEAK} or more",
-        weak_label=f"confidence under {_WEAK}",
-        plots=[_plot(film, clips[film.film]) for film in films],
+    plots = [_plot(film, clips[film.film]) for film in films]
+    html = render(
+        __package__, "alignment.html", plots=plots, dropped_films=dropped, has_text=bool(splits), clock_time=clock_time
     )
     return Inspection(
         group_name="Film",
         notes=partial(_notes, {film.film: film for film in films}),
         confidence_name="alignment confidence",
         terms=_TERMS,
-        gallery=gallery,
+        gallery=("Alignment", html) if films else None,
         dropped_groups=dropped,
     )
 
@@ -121,46 +112,18 @@ def _clips_by_film(splits: Sequence[Split]) -> dict[str, list[Row]]:
     return clips
 
 
-def _plot(film: Film, clips: Sequence[Row]) -> Plot:
-    note = f"In the {film.split} split." if film.kept else "Its dots are grey, and lead to no rows."
-    note += f" Correspondence {film.correspondence:.1%}, film overlap {film.overlap:.1%}."
-    if film.doubtful is None:
-        note += " This build did not look for doubtful stretches; build it again to see them."
-    elif not film.doubtful:
-        note += " No stretch is doubtful."
-    points = [_point(clip) for clip in clips if clip["screenplay_position"] != NOWHERE]
+def _plot(film: Film, clips: Sequence[Row]) -> tuple[Film, list[Row], list[Row], Axis, Axis]:
+    """With its dots, its doubtful stretches, and its axes of minutes and of sentences."""
+    dots = [clip for clip in clips if clip["screenplay_position"] != NOWHERE]
     if film.alignment:
         places = zip(film.alignment.start, film.alignment.screenplay_position, strict=False)
-        points = [Point(x=start / 60, y=place, row=None, label=clock_time(start)) for start, place in places]
-    return Plot(
-        group=film.film,
-        config=film.config,
-        note=note,
-        warning=film.warning,
-        points=points,
-        stretches=[_stretch(doubt, clips) for doubt in film.doubtful or []],
-    )
-
-
-def _point(clip: Row) -> Point:
-    confidence = clip["alignment_confidence"]
-    return Point(
-        x=clip["start"] / 60,
-        y=clip["screenplay_position"],
-        row=clip["id"],
-        label=f"{clock_time(clip['start'])}, confidence {confidence:.2f}",
-        is_weak=confidence < _WEAK,
-    )
-
-
-def _stretch(doubt: Doubt, clips: Sequence[Row]) -> Stretch:
-    return Stretch(
-        start=doubt.start / 60,
-        end=doubt.end / 60,
-        label=_times(doubt),
-        reason=doubt.reason,
-        row=next((clip["id"] for clip in clips if _holds(doubt, clip)), None),
-    )
+        dots = [{"start": start, "screenplay_position": place} for start, place in places]
+    doubts = [
+        vars(doubt) | {"label": _times(doubt), "row": next((clip["id"] for clip in clips if _holds(doubt, clip)), None)}
+        for doubt in film.doubtful or []
+    ]
+    minutes = [*(dot["start"] / 60 for dot in dots), *(doubt.end / 60 for doubt in film.doubtful or [])]
+    return film, dots, doubts, axis_for(minutes), axis_for(dot["screenplay_position"] for dot in dots)
 
 
 def _times(doubt: Doubt) -> str:

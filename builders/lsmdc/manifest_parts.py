@@ -5,10 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ...benchmark.dataset.manifest import Manifest, Row, RowEntry
+from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.errors import InputError
 from .context import ContextKind
-from .rows import AD, RULES_VERSION, SCRIPT, STAR
+from .rows import AD, NOWHERE, RULES_VERSION, SCRIPT, STAR
 
 # It becomes a file's name, and must stay within its folder.
 _FilmId = Annotated[str, Meta(pattern=r"^\w[^/\\:\x00-\x1f]{0,200}\Z")]
@@ -19,10 +19,6 @@ class ListedClip:
     id: str
     config: str
     film: _FilmId
-
-
-@dataclass(frozen=True)
-class PlacedClip(ListedClip):
     contexts: str  # their hash
     screenplay_position: int
     alignment_confidence: float
@@ -78,14 +74,6 @@ class Details:
     rules_version: int = 1
 
 
-@dataclass(frozen=True)
-class FilmParts:
-    details: Details
-    context: ContextKind
-    placed_clips: list[PlacedClip]
-    star_clips: list[ListedClip]
-
-
 def replay_facts(row: Row) -> Row:
     return {name: row[name] for name in ("film", "screenplay_position", "alignment_confidence") if name in row}
 
@@ -94,18 +82,14 @@ def read_details(manifest: Manifest) -> Details:
     return manifest.as_shape(manifest.details, Details, "details")
 
 
-def read_parts(manifest: Manifest) -> FilmParts:
+def read_parts(manifest: Manifest) -> tuple[Details, ContextKind, list[ListedClip]]:
     details = read_details(manifest)
     if details.rules_version > RULES_VERSION:
         raise InputError(f"{manifest.source} has contexts that a later ctxcap made. Upgrade ctxcap.")
-    placed = [*manifest.rows_of(AD), *manifest.rows_of(SCRIPT)]
-    return FilmParts(
-        details=details,
-        context=manifest.as_shape(manifest.options.get("context"), ContextKind, "options.context"),  # type: ignore[arg-type]
-        placed_clips=[manifest.as_shape(_fields(row), PlacedClip, f"row {row.id}") for row in placed],
-        star_clips=[manifest.as_shape(_fields(row), ListedClip, f"row {row.id}") for row in manifest.rows_of(STAR)],
-    )
-
-
-def _fields(row: RowEntry) -> dict[str, object]:
-    return row.facts | {"id": row.id, "config": row.config, "contexts": row.contexts}
+    kind: ContextKind = manifest.as_shape(manifest.options.get("context"), ContextKind, "options.context")  # type: ignore[arg-type]
+    clips = []
+    for row in (row for config in (AD, SCRIPT, STAR) for row in manifest.rows_of(config)):
+        unplaced = {"screenplay_position": NOWHERE, "alignment_confidence": 0} if row.config == STAR else {}
+        fields = unplaced | row.facts | {"id": row.id, "config": row.config, "contexts": row.contexts}
+        clips.append(manifest.as_shape(fields, ListedClip, f"row {row.id}"))
+    return details, kind, clips

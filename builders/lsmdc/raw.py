@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from ...benchmark.errors import InputError
-from ...benchmark.files import MEGABYTE, file_hash, write_text
+from ...benchmark.files import MEGABYTE, file_hash, is_hidden, walk, write_text
 from ...benchmark.stored import read_stored, stored_text
 from ..audio_description.mad_eval import CAPTIONS
-from .splits import is_upstream
 
 _ANNOTATION_SUFFIXES = (".csv", ".tsv", ".txt")
 _SCREENPLAY_SUFFIXES = (".txt", ".fountain", ".html", ".htm")  # a user's own text copy outranks the fetched page
@@ -28,11 +27,8 @@ class RawFolder:
         self._subtitles = _by_name(folders.get("subtitles", path / "subtitles"))
 
     def annotation_files(self) -> list[Path]:
-        paths = [
-            path
-            for path in self._annotations.rglob("*")
-            if path.suffix.lower() in _ANNOTATION_SUFFIXES and path.is_file() and not self._is_hidden(path)
-        ]
+        files = filter(Path.is_file, walk(self._annotations, is_hidden))
+        paths = [path for path in files if path.suffix.lower() in _ANNOTATION_SUFFIXES]
         if not paths and (self.path / CAPTIONS.name).is_file():  # where `ctxcap fetch mad-eval` saves it
             return [self.path / CAPTIONS.name]
         if not paths:
@@ -63,22 +59,6 @@ class RawFolder:
     def name(self, path: Path) -> str:
         """A path as the manifest has it: the same on every machine."""
         return path.relative_to(self.path).as_posix()
-
-    def _is_hidden(self, path: Path) -> bool:
-        return any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(self.path).parts)
-
-
-def how_to_get_screenplay(film: str) -> str:
-    if is_upstream(film):
-        return f"Run `ctxcap fetch scripts` on the raw folder, or save the screenplay as scripts/{film}.txt."
-    return f"The paper's list has none for this film. If you have one, save it as scripts/{film}.txt or .html."
-
-
-def how_to_get_subtitles(film: str) -> str:
-    return (
-        "Take English subtitles from the disc or a site such as opensubtitles.org; "
-        f"save them as subtitles/{film}.srt or .vtt."
-    )
 
 
 def _first(files: dict[str, Path], film: str, suffixes: tuple[str, ...]) -> Path | None:

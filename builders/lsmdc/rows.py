@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...benchmark.dataset.manifest import Row
+from ...benchmark.dataset.manifest import Dropped, Row
+from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import value_hash
 from ...benchmark.tasks import lsmdc
 from ...benchmark.tasks.base import SPLITS
 from ...benchmark.tasks.registry import TASKS
 from ...benchmark.text.words import plain_words
 from ..base import Build, Config, LazyRows
-from .annotations import Clip
+from .annotations import Clip, read_films
 from .context import Context, ContextKind, Narration
+from .raw import RawFolder
 from .screenplay.characters import Cast, names_from_twin
 from .screenplay.scenes import Scene
 from .splits import group_of, split_of
@@ -28,9 +30,6 @@ SCRIPT = lsmdc.SCRIPT.name
 STAR = lsmdc.STAR.name
 CONTEXT_TOKENS = {AD: 400, SCRIPT: 600}
 
-# By config and film, a function that gives the film's rows; so one film at a time is in memory.
-KeptFilms = dict[str, dict[str, Callable[[], list[Row]]]]
-
 
 @dataclass(frozen=True)
 class Placement:
@@ -42,24 +41,39 @@ class Placement:
     second_place: int | None = None  # on the other side of a jump that is close to the clip
 
 
-def film_configs(kept: KeptFilms, build: Build, screenplays: Mapping[str, str]) -> list[Config]:
-    """`screenplays` gives each film's key for its screenplay. Two titles may share one, as may a film's two cuts."""
-    build.origin = lambda row: screenplays.get(row["film"], row["group"])
-    build.origin_kind = "screenplay"
+class Films:
+    """What a build and a replay share: the raw folder's clips, and the rows of the films that are kept."""
 
-    def rows(config: str, films: Sequence[str]) -> Iterator[Row]:
-        return (row for film in films for row in kept[config][film]())
+    def __init__(self, build: Build) -> None:
+        self.build = build
+        self.raw = RawFolder(build.raw)
+        paths = self.raw.annotation_files()
+        self.clips = read_films(paths)
+        if not self.clips:
+            raise InputError(f"{first_few(paths)}: no clips. A line should begin with a clip id, as in LSMDC's files.")
+        build.record(*paths)
+        # By config and film, a function that gives the film's rows; so one film at a time is in memory.
+        self.kept: dict[str, dict[str, Callable[[], list[Row]]]] = {AD: {}, SCRIPT: {}, STAR: {}}
+        self.screenplays: dict[str, str] = {}  # keys, by film. Two titles may share one, as may a film's two cuts
+        build.origin = lambda row: self.screenplays.get(row["film"]) or row["group"]
+        build.origin_kind = "screenplay"
 
-    configs = []
-    for name in filter(kept.get, kept):
-        films = {split: [film for film in sorted(kept[name]) if split_of(film) == split] for split in SPLITS}
-        splits = {split: LazyRows(partial(rows, name, films[split])) for split in SPLITS if films[split]}
-        configs.append(Config(TASKS[name], splits))
-    return configs
+    def keep_star(self, film: str, clips: Sequence[Clip]) -> None:
+        self.kept[STAR][film] = lambda: [_clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]
 
+    def drop(self, item: str, config: str, rows: int, reason: str, detail: str) -> None:
+        self.build.dropped.append(Dropped(item, config, rows, reason, detail))
 
-def star_rows(film: str, clips: Sequence[Clip]) -> list[Row]:
-    return [_clip_row(film, clip, clip.someone, []) for clip in clips if clip.someone]
+    def configs(self) -> list[Config]:
+        def rows(config: str, films: Sequence[str]) -> Iterator[Row]:
+            return (row for film in films for row in self.kept[config][film]())
+
+        configs = []
+        for name in filter(self.kept.get, self.kept):
+            films = {split: [film for film in sorted(self.kept[name]) if split_of(film) == split] for split in SPLITS}
+            splits = {split: LazyRows(partial(rows, name, films[split])) for split in SPLITS if films[split]}
+            configs.append(Config(TASKS[name], splits))
+        return configs
 
 
 class RowMaker:
@@ -67,8 +81,8 @@ class RowMaker:
         self.narration = Narration(scenes)
         self._film = film
         self._scenes = scenes
-        self._kind = kind
-        self._tokens = tokens
+        self.kind = kind
+        self.tokens = tokens
         self._cast = Cast(scenes)
 
     @property
@@ -78,15 +92,16 @@ class RowMaker:
 
     def context(self, placement: Placement) -> Context:
         # An estimated place is good to a few scenes: enough for a window, and too little to name one scene.
-        kind: ContextKind = "window" if placement.is_doubtful else self._kind
-        return self.narration.context(placement.place, kind, self._tokens, placement.second_place)
+        kind: ContextKind = "window" if placement.is_doubtful else self.kind
+        return self.narration.context(placement.place, kind, self.tokens, placement.second_place)
 
     def joins(self, placements: Mapping[str, Placement]) -> dict[str, int]:
         """By clip id, for the contexts that are two separate pieces."""
         found = {key: self.context(at).join for key, at in placements.items() if at.second_place is not None}
         return {key: join for key, join in found.items() if join}
 
-    def row(self, clip: Clip, caption: str, placement: Placement) -> Row:
+    def row(self, clip: Clip, placement: Placement) -> Row:
+        caption = clip.named or ""
         context = None if placement.place == NOWHERE else self.context(placement)
         heading = ""
         if context and not placement.is_doubtful:

@@ -10,9 +10,8 @@ from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError
-from ...benchmark.files import value_hash
+from ...benchmark.files import is_hidden, value_hash, walk
 from ..base import Build
-from ..workspace import Workspace, read_step
 from .article_files import Record, archive_records, kind_of, page_records, table_records
 from .dates import read_day
 from .pages import PageExtractor
@@ -45,13 +44,16 @@ def read_articles(build: Build, extractor: PageExtractor, *, needs_dates: bool =
     Without `needs_dates`, as when a manifest gives them, an article whose date is unclear is kept.
     """
     articles = set()
-    for path in tqdm(_files(build.raw / "articles"), "Articles", unit="file", disable=None, leave=False):
+    folder = build.raw / "articles"
+    for path in tqdm(
+        list(walk(folder, is_hidden)) if folder.is_dir() else [], "Articles", unit="file", disable=None, leave=False
+    ):
         name = path.relative_to(build.raw).as_posix()
         if not path.is_file() or kind_of(path) is None:
-            detail = _READ_KINDS if path.is_file() else "It is a link to a folder or to nothing. Copy the files here."
+            detail = _READ_KINDS if path.is_file() else "It is a link to nothing, or a folder that cannot be read."
             build.dropped.append(Dropped(name, "articles", 1, "unread file", detail))
             continue
-        for where, record in _records(path, build.record(path), extractor, build.work):
+        for where, record in _records(path, extractor, build):
             found = _article(record, needs_dates=needs_dates)
             if isinstance(found, Article):
                 articles.add(found)
@@ -63,20 +65,12 @@ def read_articles(build: Build, extractor: PageExtractor, *, needs_dates: bool =
     return sorted(articles)
 
 
-def _files(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if (path.is_symlink() or not path.is_dir())
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-    ]
-
-
-def _records(path: Path, digest: str, extractor: PageExtractor, work: Workspace) -> Iterable[tuple[str, Record]]:
+def _records(path: Path, extractor: PageExtractor, build: Build) -> Iterable[tuple[str, Record]]:
+    digest = build.record(path)
     if kind_of(path) == "table":
         return table_records(path)
     read = archive_records if kind_of(path) == "archive" else page_records
-    pages = read_step(work.step([_RULES_VERSION, digest, extractor], partial(read, path, extractor)))
+    pages = build.work.step([_RULES_VERSION, digest, extractor], partial(read, path, extractor))()
     return ((f"page {number}", page) for number, page in enumerate(pages, start=1))
 
 

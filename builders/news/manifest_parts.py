@@ -47,13 +47,6 @@ class ListedVideo:
     articles: list[ListedArticle]
 
 
-@dataclass(frozen=True)
-class NewsParts:
-    extractor: PageExtractor
-    details: Details
-    videos: list[ListedVideo]
-
-
 def replay_facts(row: Row) -> Row:
     sources = zip(row["article_urls"], row["article_dates"], row["contexts"], strict=True)
     articles = [{"url": url, "date": day, "hash": value_hash(text)} for url, day, text in sources]
@@ -64,16 +57,13 @@ def read_details(manifest: Manifest) -> Details:
     return manifest.as_shape(manifest.details, Details, "details")
 
 
-def read_parts(manifest: Manifest) -> NewsParts:
+def read_parts(manifest: Manifest) -> tuple[PageExtractor, Details, list[ListedVideo]]:
     videos = [
         manifest.as_shape(row.facts | {"id": row.id, "split": row.split}, ListedVideo, f"row {row.id}")
         for row in manifest.rows_of(CONFIG)
     ]
-    return NewsParts(
-        extractor=manifest.as_shape(manifest.options.get("extractor"), PageExtractor, "options.extractor"),  # type: ignore[arg-type]
-        details=read_details(manifest),
-        videos=videos,
-    )
+    extractor: PageExtractor = manifest.as_shape(manifest.options.get("extractor"), PageExtractor, "options.extractor")  # type: ignore[arg-type]
+    return extractor, read_details(manifest), videos
 
 
 def article_changes(row: RowEntry, wanted: RowEntry) -> Iterator[str]:

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-import click
-
 from ...benchmark.errors import InputError
-from ...benchmark.options import option_group
 from .pages import PageExtractor, check_extractor
 
 Query = Literal["tags", "tags+title"]
@@ -17,24 +14,6 @@ WINDOW = 3  # the most days between a video and an article
 CANDIDATES = 10  # pages to download for a video
 ARTICLES = 3  # contexts of a video
 MAX_DURATION = 120  # seconds
-
-retrieval_options = option_group(
-    click.option(
-        "--query",
-        type=click.Choice(get_args(Query)),
-        default="tags",
-        show_default=True,
-        help="The video's words that articles are ranked by.",
-    ),
-    click.option("--window", default=WINDOW, show_default=True, help="The most days between a video and an article."),
-    click.option(
-        "--extractor",
-        type=click.Choice(get_args(PageExtractor)),
-        default="trafilatura",
-        show_default=True,
-        help="The library that finds the article in a web page.",
-    ),
-)
 
 
 @dataclass(frozen=True)

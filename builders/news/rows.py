@@ -11,9 +11,19 @@ from ...benchmark.text.overlap import leaks
 from ..base import Build, Config
 from ..writer.summary import warn_of_drops, warn_of_empty_splits
 from .articles import Article
-from .videos import Video
+from .listing import unfetched
+from .videos import Video, read_videos
 
 log = logging.getLogger(__name__)
+
+
+def load_videos(build: Build) -> tuple[list[Video], dict[str, tuple[str, str]]]:
+    """The raw folder's videos and, by id, the reason and detail why others that it lists are not among them."""
+    videos, files, unreadable = read_videos(build.raw)
+    build.record(*files)
+    absent = unfetched(build.raw) | {video_id: ("unreadable", detail) for video_id, detail in unreadable.items()}
+    found = {video.id for video in videos}
+    return videos, {video_id: why for video_id, why in absent.items() if video_id not in found}
 
 
 def gives_away(article: Article, video: Video) -> bool:

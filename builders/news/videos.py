@@ -15,7 +15,7 @@ from ...benchmark.formats.cells import as_id
 from ...benchmark.formats.objects import read_objects
 from ...benchmark.text.clock import clock_seconds
 from ...benchmark.video.files import VIDEO_SUFFIXES
-from ..download.defaults import WATCH_URL
+from ..download.options import WATCH_URL
 from ..download.video_record import youtube_id
 from .cleaning import clean_caption, clean_tags, clean_title, is_graphic
 from .dates import read_day
@@ -38,15 +38,8 @@ class Video:
     path: str | None = None  # within the raw folder
 
 
-@dataclass
-class Videos:
-    found: list[Video]  # by id
-    files: list[Path]  # that were read
-    unreadable: dict[str, str]  # why, by id
-
-
-def read_videos(raw: Path) -> Videos:
-    """Where both have a video, its own file wins over the listing."""
+def read_videos(raw: Path) -> tuple[list[Video], list[Path], dict[str, str]]:
+    """The videos in order, the files that were read, and why others cannot be. An own file wins over the listing."""
     media = dict(media_files(raw))
     videos: dict[str, Video] = {}
     files = []
@@ -66,11 +59,7 @@ def read_videos(raw: Path) -> Videos:
             files.append(path)
     if not videos:
         raise InputError(f"{raw} has no videos/*{_INFO} and no videos.jsonl. Run `ctxcap fetch videos {raw}` first.")
-    return Videos(
-        found=[videos[video_id] for video_id in sorted(videos)],
-        files=files,
-        unreadable={video_id: why for video_id, why in unreadable.items() if video_id not in videos},
-    )
+    return [videos[video_id] for video_id in sorted(videos)], files, unreadable
 
 
 def media_files(raw: Path) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,8 @@ from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR, built_in_extractor
 from ...benchmark.knowledge.schema import Extractor
-from ..download.defaults import RESOLUTION, WAYBACK_URL
-from ..download.options import Fetched, FetchOptions
+from ..download.options import RESOLUTION, WAYBACK_URL, Fetched, FetchOptions
+from ..knowledge import PRECISION
 from ..pipeline import BuildOptions, run_pipeline
 from ..registry import builder_of, read_checked_manifest
 from .verify import KNOWLEDGE_PART, compare_rows
@@ -53,7 +53,7 @@ def fetch_from_manifest(
 def build_from_manifest(manifest: StrPath, raw: StrPath, out: StrPath, **options: Unpack[BuildOptions]) -> Path:
     """Build a manifest's rows in `out`, without retrieval, alignment or subtitles, and return its path.
 
-    `knowledge`, `features` and `fps` default to the manifest's; "none" does without the first two.
+    `knowledge`, `features`, `fps` and `precision` default to the manifest's; "none" does without the first two.
     """
     listed = read_checked_manifest(manifest)
     if Path(out).resolve() == Path(listed.source).resolve().parent:
@@ -65,6 +65,7 @@ def build_from_manifest(manifest: StrPath, raw: StrPath, out: StrPath, **options
     if options.get("fps") is None:
         settings = [config.features for config in listed.configs.values() if config.features]
         options["fps"] = next((each["fps"] for each in settings if "fps" in each), 1)
+    options.setdefault("precision", "auto" if listed.options.get(PRECISION) == "auto" else "float32")
     run_pipeline(builder_of(listed), raw, out, listed, **options)
     for name, config in compare_rows(read_manifest(out), listed).items():
         if config.differing and all(parts == [KNOWLEDGE_PART] for parts in config.differing.values()):

@@ -5,8 +5,9 @@ import hashlib
 import logging
 import os
 import shutil
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -23,6 +24,7 @@ from ...benchmark.dataset.manifest import (
     captions_of,
 )
 from ...benchmark.files import file_hash, value_hash
+from ...benchmark.outputs import refuse_input
 from ...benchmark.tasks.base import SPLITS, SplitName
 from ...benchmark.tasks.columns import CONTEXT_KNOWLEDGE
 from ...benchmark.text.words import plain_words, sentence_spans
@@ -30,43 +32,12 @@ from ..base import Build, Builder, Config
 from ..workspace import STAGING
 from .card import render_card
 from .manifest_text import manifest_pieces, row_line
-from .shards import SHARD_PATTERN, arrow_schema, write_shards
+from .shards import SHARD_PATTERN, arrow_schema, row_groups, write_shards
 
 log = logging.getLogger(__name__)
 
 # These have hashes of their own, except the last, which only says where this machine has the file.
 _NOT_OTHER = ("caption", "captions", "contexts", "features", "video_path")
-
-
-@dataclass
-class _Tally:
-    """Counts over a config's rows, taken as they go by."""
-
-    rows: int = 0
-    captions: int = 0
-    sentences: int = 0
-    caption_words: int = 0
-    context_words: int = 0
-    vocabulary: set[str] = field(default_factory=set)
-
-    def add(self, row: Row) -> None:
-        self.rows += 1
-        self.context_words += sum(len(context.split()) for context in row["contexts"])
-        for caption in captions_of(row):
-            words = plain_words(caption)
-            self.captions += 1
-            self.sentences += len(sentence_spans(caption))
-            self.caption_words += len(words)
-            self.vocabulary.update(words)
-
-    def statistics(self) -> Statistics:
-        return Statistics(
-            rows=self.rows,
-            sentences=self.sentences,
-            vocabulary=len(self.vocabulary),
-            caption_words=round(self.caption_words / self.captions, 1),
-            context_words=round(self.context_words / self.rows, 1),
-        )
 
 
 def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifest, build: Build) -> None:
@@ -76,7 +47,7 @@ def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifes
     staging.mkdir()
     # The rows' hashes go through a file, so that memory does not grow with the dataset.
     with (staging / "rows").open("w+", encoding="utf-8", newline="\n") as row_lines:
-        entries = {config.name: _ConfigWriter(builder, config, staging, row_lines).write() for config in configs}
+        entries = {config.name: _write_config(builder, config, staging, row_lines) for config in configs}
         hashes = {name: {split: each.hash for split, each in entry.splits.items()} for name, entry in entries.items()}
         manifest = replace(manifest, hash=value_hash(hashes), configs=entries)
         tasks = {config.name: config.task for config in configs}
@@ -86,73 +57,67 @@ def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifes
         row_lines.seek(0)
         with (staging / MANIFEST).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(manifest_pieces(manifest, row_lines))
+    for name in (CARD, MANIFEST):
+        refuse_input(build.work.out / name, (build.raw / each for each in build.inputs))
     _commit(staging, build.work.out)
     _warn_of_pattern_signs(build.work.out)
 
 
-@dataclass
-class _ConfigWriter:
-    builder: Builder
-    config: Config
-    staging: Path
-    row_lines: TextIO
-    tally: _Tally = field(default_factory=_Tally)
+def _write_config(builder: Builder, config: Config, staging: Path, row_lines: TextIO) -> ConfigEntry:
+    """Its rows are read once, so hashes and figures are taken as they go by."""
+    counts = Counter[str]()
+    vocabulary: set[str] = set()
+    groups = defaultdict(set)
+    digests = {split: hashlib.sha256() for split in SPLITS}
 
-    def write(self) -> ConfigEntry:
-        # `datasets` cannot load an empty split.
-        splits = {split: self._write_split(split) for split in SPLITS if self.config.splits.get(split)}
-        task = self.config.task
-        return ConfigEntry(
-            task=task.name,
-            columns={column.name: column.role for column in task.columns},
-            statistics=self.tally.statistics(),
-            splits=splits,
-            features=self.config.features.settings if self.config.features else None,
-            declaration=task,
-        )
+    def recorded(split: SplitName) -> Iterator[Row]:
+        for row in config.splits[split]:
+            entry = _row_entry(builder, config, row, split)
+            row_lines.write(row_line(entry) + "\n")
+            # The last bits of features depend on the processor, so their source stands for them.
+            digests[split].update(value_hash(row | {"features": entry.video} if config.features else row).encode())
+            groups[split].add(row["group"])
+            counts.update(rows=1, context_words=sum(len(context.split()) for context in row["contexts"]))
+            for caption in captions_of(row):
+                words = plain_words(caption)
+                counts.update(captions=1, sentences=len(sentence_spans(caption)), caption_words=len(words))
+                vocabulary.update(words)
+            yield row
 
-    def _write_split(self, split: SplitName) -> SplitEntry:
-        digest = hashlib.sha256()
-        groups = set()
-
-        def recorded() -> Iterator[Row]:
-            for row in self.config.splits[split]:
-                self.tally.add(row)
-                groups.add(row["group"])
-                digest.update(self._row_hash(row).encode())
-                self.row_lines.write(row_line(self._entry(row, split)) + "\n")
-                yield row
-
-        shape = self.config.features.settings["shape"] if self.config.features else []
-        schema = arrow_schema(self.config.task.columns, shape)
-        shards = write_shards(recorded(), schema, self.staging, self.config.name, split)
+    task = config.task
+    settings = config.features.settings if config.features else None
+    schema = arrow_schema(task.columns, settings["shape"] if settings else [])
+    splits = {}
+    for split in filter(config.splits.get, SPLITS):  # `datasets` cannot load an empty one
+        shards = write_shards(row_groups(recorded(split), schema), staging, config.name, split)
         rows = sum(shard.rows for shard in shards)
-        return SplitEntry(rows=rows, groups=len(groups), hash=digest.hexdigest()[:16], shards=shards)
+        splits[split] = SplitEntry(rows, len(groups[split]), digests[split].hexdigest()[:16], shards)
+    statistics = Statistics(
+        rows=counts["rows"],
+        sentences=counts["sentences"],
+        vocabulary=len(vocabulary),
+        caption_words=round(counts["caption_words"] / counts["captions"], 1),
+        context_words=round(counts["context_words"] / counts["rows"], 1),
+    )
+    roles = {column.name: column.role for column in task.columns}
+    return ConfigEntry(task.name, roles, statistics, splits, features=settings, declaration=task)
 
-    def _row_hash(self, row: Row) -> str:
-        if self.config.features:  # their last bits depend on the processor, so their source stands for them
-            return value_hash(row | {"features": self._video_hash(row)})
-        return value_hash(row)
 
-    def _video_hash(self, row: Row) -> str:
-        if self.config.features:
-            return self.config.features.hashes[row["id"]][:16]
-        return value_hash([row[column] for column in self.config.task.video_columns])
-
-    def _entry(self, row: Row, split: SplitName) -> RowEntry:
-        other = {name: value for name, value in row.items() if name not in _NOT_OTHER}
-        rest = {name: value for name, value in other.items() if name not in CONTEXT_KNOWLEDGE}
-        return RowEntry(
-            config=self.config.name,
-            split=split,
-            id=row["id"],
-            caption=caption_hash(captions_of(row)),
-            contexts=value_hash(row["contexts"]),
-            video=self._video_hash(row),
-            other=value_hash(other),
-            facts={} if self.config.features else self.builder.facts(row),
-            other_but_knowledge=value_hash(rest) if len(rest) < len(other) else None,
-        )
+def _row_entry(builder: Builder, config: Config, row: Row, split: SplitName) -> RowEntry:
+    other = {name: value for name, value in row.items() if name not in _NOT_OTHER}
+    rest = {name: value for name, value in other.items() if name not in CONTEXT_KNOWLEDGE}
+    place = [row[column] for column in config.task.video_columns]
+    return RowEntry(
+        config=config.name,
+        split=split,
+        id=row["id"],
+        caption=caption_hash(captions_of(row)),
+        contexts=value_hash(row["contexts"]),
+        video=config.features.hashes[row["id"]][:16] if config.features else value_hash(place),
+        other=value_hash(other),
+        facts={} if config.features else builder.facts(row),
+        other_but_knowledge=value_hash(rest) if len(rest) < len(other) else None,
+    )
 
 
 def _commit(staging: Path, out: Path) -> None:

@@ -50,17 +50,16 @@ def _features_field(name: str, shape: Sequence[int]) -> pyarrow.Field:
     return pyarrow.field(name, kind, metadata=marks)
 
 
-def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config: str, split: str) -> list[Shard]:
-    """Write a split under `root`, in the dataset folder's layout."""
+def write_shards(groups: Iterator[pyarrow.Table], root: Path, config: str, split: str) -> list[Shard]:
+    """Write a split's row groups under `root`, in the dataset folder's layout."""
     folder = root / "data" / config
     folder.mkdir(parents=True, exist_ok=True)
     shards: list[Shard] = []
-    groups = _row_groups(iter(rows), schema)
     for first in groups:
         partial = folder.absolute() / "partial"  # Arrow would take a relative path with a colon for an address
         size = first.nbytes
         count = len(first)
-        with pyarrow.parquet.ParquetWriter(partial, schema, compression="zstd", use_dictionary=False) as writer:
+        with pyarrow.parquet.ParquetWriter(partial, first.schema, compression="zstd", use_dictionary=False) as writer:
             writer.write_table(first)
             while size < SHARD_BYTES and (group := next(groups, None)) is not None:
                 writer.write_table(group)
@@ -71,6 +70,13 @@ def write_shards(rows: Iterable[Row], schema: pyarrow.Schema, root: Path, config
         path = partial.replace(folder / f"{split}-{len(shards):05d}-{digest[:16]}.parquet")
         shards.append(Shard(path.relative_to(root).as_posix(), digest, count))
     return shards
+
+
+def read_groups(paths: Iterable[Path]) -> Iterator[pyarrow.Table]:
+    for path in paths:
+        with pyarrow.OSFile(bytes(path)) as file:
+            shard = pyarrow.parquet.ParquetFile(file)
+            yield from map(shard.read_row_group, range(shard.num_row_groups))
 
 
 def _batch(rows: list[Row], schema: pyarrow.Schema) -> pyarrow.RecordBatch:
@@ -89,7 +95,7 @@ def _arrays(arrays: list[np.ndarray]) -> pyarrow.Array:
     return pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, arrays)], dtype=np.int32), values)
 
 
-def _row_groups(rows: Iterator[Row], schema: pyarrow.Schema) -> Iterator[pyarrow.Table]:
+def row_groups(rows: Iterator[Row], schema: pyarrow.Schema) -> Iterator[pyarrow.Table]:
     """Tables of about ROW_GROUP_BYTES, however large a row is."""
     pending: list[pyarrow.RecordBatch] = []
     size = 0

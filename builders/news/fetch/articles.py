@@ -13,9 +13,8 @@ from tqdm import tqdm
 
 from ....benchmark.errors import first_few
 from ....benchmark.files import StrPath
-from ...download.defaults import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL
 from ...download.downloader import check_address
-from ...download.options import FetchOptions
+from ...download.options import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, FetchOptions
 from ..options import CANDIDATES, WINDOW, Query, check_range, check_retrieval
 from ..outlets import DEFAULT_OUTLETS, article_key, forbidding_datasets, read_outlets
 from ..pages import PageExtractor
@@ -64,7 +63,7 @@ def fetch_articles(
     check_address(gdelt_url, "--gdelt-url")
     check_address(nyt_url, "--nyt-url")
     domains = read_outlets(outlets)
-    videos = _searchable(read_videos(Path(raw)).found, query)
+    videos = _searchable(read_videos(Path(raw))[0], query)
     warn_of_terms(domains)
     pages = PageSaver(Path(raw), extractor, domains, options)
     result = pages.result

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ....benchmark.files import MEGABYTE, write_text
-from ...download.defaults import pause_for
 from ...download.downloader import Downloader, DownloadError
+from ...download.options import pause_for
 
 Listing = dict[str, str]  # the words that are known of each article before it is downloaded, by address
 

@@ -9,7 +9,7 @@ from ....benchmark.dataset.manifest import Manifest
 from ....benchmark.errors import first_few
 from ...download.options import Fetched, FetchOptions
 from ...download.video_record import usual_address
-from ..manifest_parts import NewsParts, read_parts
+from ..manifest_parts import ListedVideo, read_parts
 from ..outlets import DEFAULT_OUTLETS, outlet_of
 from ..pages import check_extractor
 from .articles import warn_of_terms
@@ -20,32 +20,33 @@ log = logging.getLogger(__name__)
 
 
 def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetched:
-    listed = read_parts(manifest)
+    extractor, _, listed = read_parts(manifest)
     fetched = Fetched()
     if "videos" in options.sources:
         _fetch_videos(listed, raw, options, fetched)
     if "articles" in options.sources:
-        _fetch_articles(listed, raw, options, fetched)
+        _fetch_articles(listed, PageSaver(raw, extractor, DEFAULT_OUTLETS, options), fetched)
     return fetched
 
 
-def _fetch_videos(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
-    if unknown := [video.id for video in listed.videos if not _is_address(video.video_url)]:
+def _fetch_videos(listed: list[ListedVideo], raw: Path, options: FetchOptions, fetched: Fetched) -> None:
+    if unknown := [video.id for video in listed if not _is_address(video.video_url)]:
         log.warning("The manifest has no address for the videos %s. Put them in %s yourself.", first_few(unknown), raw)
-    urls = [usual_address(str(video.video_url)) for video in listed.videos if _is_address(video.video_url)]
+    urls = [usual_address(str(video.video_url)) for video in listed if _is_address(video.video_url)]
     if urls:
         add_to_list(raw, urls)
         save_listed(raw, urls, options).add_to(fetched)
 
 
-def _fetch_articles(listed: NewsParts, raw: Path, options: FetchOptions, fetched: Fetched) -> None:
-    check_extractor(listed.extractor)
-    days = {article.url: article.date for video in listed.videos for article in video.articles}
+def _fetch_articles(listed: list[ListedVideo], pages: PageSaver, fetched: Fetched) -> None:
+    check_extractor(pages.extractor)
+    days = {article.url: article.date for video in listed for article in video.articles}
     if unknown := [url for url in days if not _is_address(url)]:
-        log.warning("The articles %s have no address. Put their files in %s.", first_few(unknown), raw / "articles")
+        log.warning(
+            "The articles %s have no address. Put their files in %s.", first_few(unknown), pages.raw / "articles"
+        )
     wanted = {url: day for url, day in days.items() if _is_address(url)}
     warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url in wanted}))
-    pages = PageSaver(raw, listed.extractor, DEFAULT_OUTLETS, options)
     result = pages.result
     for url, day in tqdm(wanted.items(), "Articles", disable=None, leave=False):
         if pages.save(url, day) == "not asked":

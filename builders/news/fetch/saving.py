@@ -7,9 +7,8 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from ...download.defaults import ARTICLE_PAUSE
 from ...download.downloader import MISSING, REFUSING, Answer, Declined, Disallowed, Downloader, DownloadError
-from ...download.options import FetchOptions
+from ...download.options import ARTICLE_PAUSE, FetchOptions
 from ...download.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ....benchmark.files import StrPath, read_text, write_text
-from ...download.defaults import RESOLUTION, VIDEO_PAUSE
-from ...download.options import FetchOptions
+from ...download.options import RESOLUTION, VIDEO_PAUSE, FetchOptions
 from ...download.pinned import PinnedFile, fetch_pinned
 from ...download.video_list import VideoFetch, save_videos
 from ...download.video_record import youtube_id

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from statistics import fmean
 from typing import Any
 
 from ....benchmark.dataset.folder import Split
 from ....benchmark.dataset.manifest import Row, captions_of
 from ....benchmark.output.pages import web_link
 from ....benchmark.text.clock import clock_time
-from ....benchmark.text.words import content_words, plain_words, sentence_spans
-from ...inspection_parts import ContextSource, Inspection, RowNotes
+from ....benchmark.text.words import sentence_spans
+from ...inspection_parts import ContextSource, Inspection, RowNotes, spaced_words, word_overlap
 
 _SHORTEST_QUOTE = 5  # words; "He opens the door" may be in a context by chance
 
@@ -45,75 +43,50 @@ def judge_rows(splits: Sequence[Split], own: Inspection) -> list[JudgedRow]:
         warnings = [*notes.warnings, *_context_warnings(split, row, notes)]
         if others := sorted(splits_of_group[split.config, row["group"]] - {split.name}):
             warnings.append(f"Its {own.group_name.lower()}, {row['group']}, also has rows in {' and '.join(others)}.")
-        shared_words, overlap = _overlap(row)
+        shared_words, overlap = word_overlap(captions_of(row), row["contexts"]) if row["contexts"] else ([], None)
         judged.append(JudgedRow(split, row, number, notes, shared_words, overlap, warnings))
 
     configs = [split.config for split in splits]
-    return sorted(judged, key=lambda each: (configs.index(each.split.config), *_worst_first(each)))
 
+    def rank(each: JudgedRow) -> tuple[float, ...]:
+        overlap = 1 if each.overlap is None else each.overlap
+        config = configs.index(each.split.config)
+        return config, -len(each.warnings), each.notes.confidence, overlap, len(each.row["caption"])
 
-def _worst_first(judged: JudgedRow) -> tuple[float, ...]:
-    overlap = 1 if judged.overlap is None else judged.overlap
-    return -len(judged.warnings), judged.notes.confidence, overlap, len(judged.row["caption"])
+    return sorted(judged, key=rank)
 
 
 def _context_warnings(split: Split, row: Row, notes: RowNotes) -> list[str]:
     if split.task.has_contexts and not any(row["contexts"]):
         return ["It has no context."]
     if not notes.may_quote_context:
-        for words in map(plain_words, captions_of(row)):
-            quote = f" {' '.join(words)} "
-            if len(words) >= _SHORTEST_QUOTE and any(quote in _spaced_words(text) for text in row["contexts"]):
+        for caption in captions_of(row):
+            quote = spaced_words(caption)
+            if len(quote.split()) >= _SHORTEST_QUOTE and any(quote in spaced_words(text) for text in row["contexts"]):
                 return ["Its context holds the caption word for word, so a model can copy the answer."]
     return []
 
 
-def _overlap(row: Row) -> tuple[list[str], float | None]:
-    """The captions' content words that the contexts have, and their share of all content words."""
-    wanted = [word for caption in captions_of(row) for word in content_words(caption)]
-    if not wanted or not row["contexts"]:
-        return [], None
-    contexts = [_spaced_words(text) for text in row["contexts"]]
-    shared = {word for word in set(wanted) if any(f" {word} " in context for context in contexts)}
-    return sorted(shared), fmean(word in shared for word in wanted)
-
-
-@lru_cache(maxsize=256)  # neighbouring rows often have the same context
-def _spaced_words(text: str) -> str:
-    return f" {' '.join(plain_words(text))} "
-
-
-class _Lines:
-    """Each distinct line of the contexts, once. Neighbouring clips share most of theirs."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-
-    def of(self, text: str) -> list[int]:
-        return [self.numbers.setdefault(line, len(self.numbers)) for line in text.split("\n")]
-
-
 def rows_for_script(rows: Sequence[JudgedRow], videos: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    lines = _Lines()
+    """Each distinct line of the contexts stands once, since neighbouring clips share most of theirs."""
+    lines: dict[str, int] = {}
     written = [_row_for_script(judged, lines) | {"video": video} for judged, video in zip(rows, videos, strict=True)]
-    return {"rows": written, "lines": list(lines.numbers)}
+    return {"rows": written, "lines": list(lines)}
 
 
-def _row_for_script(judged: JudgedRow, lines: _Lines) -> dict[str, Any]:
+def _row_for_script(judged: JudgedRow, lines: dict[str, int]) -> dict[str, Any]:
     row = judged.row
     names = [*(row.get("names") or []), *(entity["text"] for entity in row.get("caption_entities") or [])]
     facts = {
         **judged.notes.facts,
         "Time in the video": _times(row),
         "Overlap": "" if judged.overlap is None else f"{judged.overlap:.0%}",
-        "Names": ", ".join(dict.fromkeys(names)),
-        "Events": "; ".join(map(_event_text, row.get("caption_events") or [])),
     }
     # A column that is there but empty is worth seeing: nothing was found.
     if "names" in row or "caption_entities" in row:
-        facts["Names"] = facts["Names"] or "none"
+        facts["Names"] = ", ".join(dict.fromkeys(names)) or "none"
     if "caption_events" in row:
-        facts["Events"] = facts["Events"] or "none"
+        facts["Events"] = "; ".join(map(_event_text, row["caption_events"] or [])) or "none"
     return {
         "id": row["id"],
         "number": judged.number,
@@ -136,7 +109,7 @@ def _times(row: Row) -> str:
     return f"{clock_time(start or 0)} to {'its end' if end is None else clock_time(end)}"
 
 
-def _context_for_script(judged: JudgedRow, index: int, lines: _Lines) -> dict[str, Any]:
+def _context_for_script(judged: JudgedRow, index: int, lines: dict[str, int]) -> dict[str, Any]:
     row = judged.row
     text = row["contexts"][index]
     sources = judged.notes.sources
@@ -148,7 +121,7 @@ def _context_for_script(judged: JudgedRow, index: int, lines: _Lines) -> dict[st
         "note": source.note,
         "source": source.url,
         "link": web_link(source.url),
-        "lines": lines.of(text),
+        "lines": [lines.setdefault(line, len(lines)) for line in text.split("\n")],
         "place": None if source.place is None else _sentence_at(text, source.place),
         "join": source.join,
         "names": ", ".join(names),

@@ -159,7 +159,6 @@ def test_a_missing_description_or_cast_loses_no_caption(raw, tmp_path, caplog):
         ("cmdad_anno.csv", "scaled_end", "stop", "no column scaled_end"),
         ("cmdad_anno.csv", ",-0.25,", ",soon,", "line 2: scaled_start is 'soon'"),
         ("cmdad_anno.csv", ",-0.25,", ",nan,", "line 2: scaled_start is 'nan'"),
-        ("cmdad_anno.csv", ",-0.25,", ",9,", "line 2: scaled_end is before"),
         ("cmdad_anno.csv", ",-0.25,", ",1.0,", "line 3: an earlier row has the same video"),
         ("cmdad_anno.csv", "She smiles.", "", "line 6: the text is empty"),
         ("cmdad_anno.csv", VIDEOS["storm"], "short", "line 4: cmd_filename"),
@@ -179,3 +178,11 @@ def test_a_missing_file_points_to_the_fetch(raw, tmp_path):
     (raw / "casts.csv").unlink()
     with pytest.raises(InputError, match=r"casts\.csv\. Run `ctxcap fetch cmd-ad"):
         build_cmd_ad(raw, tmp_path / "out")
+
+
+def test_a_clip_that_ends_before_it_starts_is_dropped(raw, tmp_path):
+    table = raw / "cmdad_anno.csv"
+    table.write_bytes(table.read_bytes().replace(b",-0.25,", b",9,"))
+    manifest = manifest_of(build_cmd_ad(raw, tmp_path / "out"))
+    assert [each["reason"] for each in manifest["dropped"]] == ["ends before it starts"]
+    assert len(manifest["rows"]) == len(CAPTIONS) - 1

@@ -5,6 +5,7 @@ import json
 import pytest
 from ctxcap.benchmark.dataset.folder import open_split
 from ctxcap.benchmark.dataset.manifest import read_manifest
+from locations import DATA
 from PIL import Image
 from videos import picture, write_video
 
@@ -157,3 +158,55 @@ def test_a_folder_that_could_be_read_two_ways_is_refused(tmp_path, files, messag
 def test_another_language_gets_the_metrics_that_apply(tmp_path):
     built(tmp_path, {"captions.csv": "id,contexts,caption\na,Es regnet.,Eine Katze sitzt auf dem Dach."})
     assert read_manifest(tmp_path / "out").task("custom").metrics == ("cider", "rouge_l", "bleu_4")
+
+
+def test_a_table_for_each_split(tmp_path):
+    files = {"train.csv": "id,caption\na,A gull.", "Test.jsonl": {"id": "b", "caption": "A crane."}}
+    assert built(tmp_path, files) == {"a": ("train",), "b": ("test",)}
+
+
+def test_a_column_of_splits_outranks_the_file_s_name(tmp_path):
+    files = {"training_data.csv": "id,subset,caption\na,train,A gull.\nb,val,A crane."}
+    assert built(tmp_path, files) == {"a": ("train",), "b": ("validation",)}
+
+
+@pytest.mark.parametrize("name", ["annotations/val.json", "annotations_2017/annotations/captions_val2017.json"])
+def test_coco_under_other_names(tmp_path, name):
+    files = {name: coco(4, "A gull."), "images/004.png": None}
+    assert built(tmp_path, files, "video_path") == {"4": ("validation", "images/004.png")}
+
+
+def test_the_timed_clips_of_a_video_id_are_named_by_their_spans(tmp_path):
+    files = {"captions.csv": "video_id,start,end,caption\nv,0,2,A gull.\nv,0,2,A bird.\nv,2,4,A crane."}
+    assert built(tmp_path, files, "group", "captions") == {
+        "v_00000.000_00002.000": ("test", "v", ["A gull.", "A bird."]),
+        "v_00002.000_00004.000": ("test", "v", ["A crane."]),
+    }
+
+
+def test_a_lone_video_has_the_track_whatever_pictures_lie_beside_it(tmp_path):
+    rows = built(tmp_path, {"film.mp4": None, "poster.png": None, "described.vtt": VTT}, "video_path")
+    assert set(rows.values()) == {("test", "film.mp4")}
+
+
+def test_composed_and_decomposed_accents_name_one_clip_and_one_file(tmp_path):
+    table = "id,image,caption\nZo\xeb,Zo\xeb.png,A gull.\nZoe\u0308,Zo\xeb.png,A bird."
+    rows = built(tmp_path, {"captions.csv": table, "Zoe\u0308.png": None}, "captions")
+    assert rows == {"Zo\xeb": ("test", ["A gull.", "A bird."])}
+
+
+def test_a_context_file_in_the_output_folder_is_never_replaced(tmp_path):
+    raw = fill(
+        tmp_path, {"captions.csv": "id,context_files,caption\na,doc/README.md,A gull.", "doc/README.md": "Rain."}
+    )
+    with pytest.raises(InputError, match="never replaces"):
+        ctxcap.build_custom(raw, raw / "doc", overwrite=True)
+    assert (raw / "doc/README.md").read_text() == "Rain."
+
+
+def test_a_stored_manifest_replays_from_a_table_that_is_now_refused(tmp_path):
+    stored = DATA / "replay-literal-format-1"
+    with pytest.raises(InputError, match="quotation mark"):
+        ctxcap.build_custom(stored / "raw", tmp_path / "new")
+    again = ctxcap.build_from_manifest(stored / "manifest.json", stored / "raw", tmp_path / "again")
+    assert read_manifest(again).hash == read_manifest(stored).hash

@@ -16,8 +16,8 @@ from ctxcap import InputError
 
 
 def clips_in(folder):
-    found = read_clips(read_table(folder, {}), folder, {})
-    return {clip.id: (clip.captions, clip.values) for clip in found.clips}
+    clips, _ = read_clips(read_table(folder, {}))
+    return {clip.id: (clip.captions, clip.values) for clip in clips}
 
 
 def clips_of(folder, text, name="captions.csv", encoding="utf-8"):
@@ -114,8 +114,8 @@ def test_which_rows_are_one_clip(tmp_path, text, ids):
 
 def test_a_manifest_of_the_first_rules_reads_its_cells_literally(tmp_path):
     (tmp_path / "captions.csv").write_text("id,caption\n7.0,nan\n#NAME?,One dog. | Two dogs.")
-    found = read_clips(read_table(tmp_path, {}), tmp_path, {}, literally=True)
-    assert {clip.id: clip.captions for clip in found.clips} == {"7.0": ["nan"], "#NAME?": ["One dog. | Two dogs."]}
+    clips, _ = read_clips(read_table(tmp_path, {}, literally=True))
+    assert {clip.id: clip.captions for clip in clips} == {"7.0": ["nan"], "#NAME?": ["One dog. | Two dogs."]}
 
 
 def test_a_decimal_comma_elsewhere_settles_one_with_three_digits(tmp_path):
@@ -129,7 +129,7 @@ def test_paths_as_windows_and_file_dialogs_give_them(tmp_path):
 
 def test_a_column_that_differs_within_a_clip_is_left_out_aloud(tmp_path, caplog):
     (tmp_path / "captions.csv").write_text("id,channel,writer,caption\na,one,x,One.\na,one,y,Two.")
-    assert read_clips(read_table(tmp_path, {}), tmp_path, {}).extra_columns == ["channel"]
+    assert read_clips(read_table(tmp_path, {}))[1] == ["channel"]
     assert "writer" in caplog.text
 
 

@@ -279,8 +279,8 @@ def start_with_a_gpu(*arguments):
 with cluster.cluster("ray"):  # a build starts one for its knowledge, and then one for its features
     pass
 cluster._start = start_with_a_gpu
-with cluster.cluster("ray") as resources:
-    assert resources.gpus == 1
+with cluster.cluster("ray"):
+    assert cluster.actor_options()["num_gpus"] == 1
     print(ctxcap.extract_features(videos, model, out, weights=weights, engine="ray").settings[model]["precision"])
 """
 

@@ -94,11 +94,11 @@ def test_the_order_of_files_and_lines_changes_no_row(raw, out):
 def test_an_interrupted_build_resumes_but_not_with_other_options(raw, tmp_path, monkeypatch):
     started, process = [], build.process_film
 
-    def interrupted_once(job):
-        started.append(job.film)
+    def interrupted_once(film, *arguments):
+        started.append(film)
         if len(started) in (3, 6):
             raise KeyboardInterrupt
-        return process(job)
+        return process(film, *arguments)
 
     monkeypatch.setattr(build, "process_film", interrupted_once)
     for context in ("scene", "window"):
@@ -201,7 +201,9 @@ def test_a_folder_of_format_version_1_opens():
 def test_row_groups_and_shards_are_capped_by_bytes(tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_BYTES", 2_500_000)
     rows = [{"text": f"{number:02d}" * 125_000} for number in range(30)]
-    written = shards.write_shards(rows, pyarrow.schema({"text": pyarrow.string()}), tmp_path, "config", "train")
+    written = shards.write_shards(
+        shards.row_groups(iter(rows), pyarrow.schema({"text": pyarrow.string()})), tmp_path, "config", "train"
+    )
     files = [pyarrow.parquet.ParquetFile(tmp_path / shard.path) for shard in written]
     assert len(files) == 3
     assert max(file.metadata.row_group(n).num_rows for file in files for n in range(file.num_row_groups)) == 4
