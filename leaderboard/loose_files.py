@@ -69,4 +69,7 @@ def _has_system_column(path: Path, columns: Columns | None) -> bool:
 
 
 def _are_the_references(captions: Mapping[str, str], references: References) -> bool:
-    return all(plain_words(captions.get(item.id, "")) in map(plain_words, item.captions) for item in references.items)
+    """Of all the items or of some, such as one film's."""
+    captioned = [item for item in references.items if captions.get(item.id, "").strip()]
+    copies = [plain_words(captions[item.id]) in map(plain_words, item.captions) for item in captioned]
+    return bool(copies) and all(copies)

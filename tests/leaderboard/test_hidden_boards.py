@@ -145,8 +145,9 @@ def test_an_edited_open_site_is_removed_only_when_told(quay, quay_board):
     assert "secretly" not in public_text(quay_board)
 
 
-def test_the_references_among_the_results_are_neither_ranked_nor_shown(tmp_path):
-    for name, captions in (("references", TRUTH), ("copy", TRUTH), ("mine", GUESSES)):
+@pytest.mark.parametrize("copy", [TRUTH, dict(list(TRUTH.items())[1:])])
+def test_the_references_among_the_results_are_neither_ranked_nor_shown(tmp_path, copy):
+    for name, captions in (("references", TRUTH), ("copy", copy), ("mine", GUESSES)):
         write_jsonl(tmp_path / f"{name}.jsonl", ({"id": key, "caption": text} for key, text in captions.items()))
     for given in (tmp_path, sorted(tmp_path.glob("*.jsonl"))):
         built = build_leaderboard(given, tmp_path / "references.jsonl", metrics="cider", out=tmp_path / "site")

@@ -37,7 +37,7 @@ def test_ties_share_a_rank_and_missing_items_score_as_empty(demo, tmp_path):
     dataset, entries = demo / "lsmdc-context", shutil.copytree(demo / "predictions", tmp_path / "entries")
     shutil.copy(entries / "nearest.jsonl", entries / "twin.jsonl")
     truth = [(key, row["caption"]) for key, row in load(dataset).items() if row["split"] == "test"]
-    half = dict(truth[: len(truth) // 2])
+    half = {key: f"Now {caption}" for key, caption in truth[: len(truth) // 2]}
     (entries / "half.json").write_text(json.dumps(half))
     board = build_leaderboard(entries, dict(truth), metrics=["cider"])
     assert [(row.rank, row.system, row.coverage) for row in board.standings] == [
