@@ -1,7 +1,10 @@
 """What becomes of predictions that hold a model's wrapping, an error message or a word for a missing value."""
 
 import logging
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ..errors import InputError, first_few
 from ..output.display import counted
@@ -11,6 +14,8 @@ from .options import Wrapping
 from .references import References
 
 log = logging.getLogger(__name__)
+
+_LEAD_IN = re.compile(r"[^:\n]{1,100}:\s")
 
 
 def without_wrapping(
@@ -40,14 +45,31 @@ def without_wrapping(
 
 def _find_wrapped(captions: Mapping[str, str], references: References) -> dict[str, Unwrapped]:
     wrapped = {}
+    answers = {key: _unwrapped(caption) for key, caption in captions.items() if caption.strip()}
+    lead_in = _common_lead_in([found.caption for found in answers.values()], references.texts)
     for place, item in enumerate(references.items):
-        caption = captions.get(item.id, "")
-        if not caption.strip():
+        if (found := answers.get(item.id)) is None:
             continue
-        found = Unwrapped("", failure="a word for a missing value") if is_missing(caption) else unwrap(caption)
+        caption = captions[item.id]
+        if lead_in and found.caption.startswith(lead_in):
+            rest = unwrap(found.caption.removeprefix(lead_in).strip())
+            found = replace(rest, wrapping=(*found.wrapping, f"the lead-in {lead_in!r}", *rest.wrapping))
         if found.caption != caption and not _is_quoted(caption, references, place):
             wrapped[item.id] = found
     return wrapped
+
+
+def _unwrapped(caption: str) -> Unwrapped:
+    return Unwrapped("", failure="a word for a missing value") if is_missing(caption) else unwrap(caption)
+
+
+def _common_lead_in(captions: Sequence[str], references: Sequence[str]) -> str | None:
+    """What most captions and no references begin with, up to a colon: a label in any words and any language."""
+    counts = Counter(found[0][:-1] for caption in set(captions) if (found := _LEAD_IN.match(caption)))
+    for lead_in, count in counts.most_common(1):
+        if count > max(2, len(captions) / 2) and not any(text.startswith(lead_in) for text in references):
+            return lead_in
+    return None
 
 
 def _is_quoted(caption: str, references: References, place: int) -> bool:

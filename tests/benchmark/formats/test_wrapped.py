@@ -31,6 +31,19 @@ def test_the_choice_changes_the_score_and_is_in_the_signature():
         score(WRAPPED, **OPTIONS, clean=True, as_is=True)
 
 
+@pytest.mark.parametrize("lead_in", ["GPT: ", "Voici la légende :\n", "**Result:** "])
+def test_a_lead_in_that_most_captions_share_is_wrapping(lead_in):
+    labelled = {key: lead_in + caption for key, caption in PLAIN.items()}
+    with pytest.raises(InputError, match="the lead-in"):
+        score(labelled, **OPTIONS)
+    assert score(labelled, **OPTIONS, clean=True).scores == score(PLAIN, **OPTIONS).scores
+
+
+def test_a_lead_in_that_references_have_too_is_part_of_the_captions():
+    captions, references = ({key: f"Text: {text}" for key, text in each.items()} for each in (PLAIN, REFERENCES))
+    assert score(captions, references, metrics="rouge_l")["rouge_l"] > score(PLAIN, **OPTIONS)["rouge_l"]
+
+
 def test_compare_has_the_same_choice():
     with pytest.raises(InputError, match="--clean"):
         compare([PLAIN, WRAPPED], **OPTIONS)

@@ -21,6 +21,11 @@ NOTES = [
     "user\nDescribe it.\nassistant\n{}",
     "<s>[INST] Describe it. [/INST] {}</s>",
     "It is grey and has long legs. Final answer: {}",
+    "Thinking Process:\n1. Look.\n2. Write.\n\nCaption: {}",
+    "Let's think step by step. It is a bird. So the caption is: {}",
+    "<think>A bird.</think>\\n\\n{}",
+    "{}<|im_end|>\n<|im_start|>user\nThanks",
+    "{}\nUser: Describe the next clip.",
 ]
 REMARKS = [
     "Reasoning: it is a bird.\n**Caption:** {}",
@@ -37,6 +42,22 @@ REMARKS = [
     "<START> {} <END> <PAD>",
     "startseq {} endseq",
     "<p><b>{}</b></p>",
+]
+OTHERS = [
+    "I see a bird.\n\n**Caption:** {}",
+    "**Caption**\n\n{}",
+    "Audio Description (AD): {}",
+    "Predicted caption: {}",
+    "Here is the caption - {}",
+    "Here's what happens in the video: {}",
+    'A caption for this image could be "{}"',
+    "Based on the frames, the caption is: {}",
+    "Certainly. {}",
+    "1. {}",
+    "{} (6 words)",
+    "{}\n\nIf you'd like, I can make it shorter.",
+    "<audio_description>{}</audio_description>",
+    "{{'summarised_AD': '{}'}}",
 ]
 MARKS = ["**{}**", "*{}*", r"\*{}\*", "`{}`", "_{}_", "- {}", "> {}", "# {}", '{{"caption": "{}"}}']
 PLAIN = [
@@ -55,6 +76,14 @@ PLAIN = [
     "The user wants a bigger screen.",
     "Failed talks end in a strike.",
     "Sorry for himself, he sits down.",
+    "No answer.",
+    "OK. She takes her camera.",
+    "Analysis: Why the vote failed",
+    "Suspended sentence: driver walks free",
+    "Here is a picture of a sign that says: Stop.",
+    "Error 404 appears on the screen.",
+    "Video not found in raid, police say",
+    "He walks by. Feel free to take one, a sign says.",
     "1. FC Köln wins the cup.",
     "Ġużeppi u Ġanni jimxu mat-triq.",
     "  Two  spaces stay. ",
@@ -62,7 +91,7 @@ PLAIN = [
 ]
 
 
-@pytest.mark.parametrize("template", NOTES + REMARKS + MARKS)
+@pytest.mark.parametrize("template", NOTES + REMARKS + MARKS + OTHERS)
 def test_wrapping_comes_off(template):
     found = unwrap(template.format(CAPTION))
     assert (found.caption, found.failure) == (CAPTION, None)
@@ -88,6 +117,14 @@ def test_a_plain_caption_stays_as_it_is(caption):
     [
         ("Failed to obtain answer via API.", "an error message"),
         ("Error code: 429 - slow down", "an error message"),
+        ("429 Client Error: Too Many Requests", "an error message"),
+        ("Request failed with status code 500", "an error message"),
+        ("[Errno 2] No such file or directory: 'a.mp4'", "an error message"),
+        ("'NoneType' object is not subscriptable", "an error message"),
+        ("Video could not be loaded", "an error message"),
+        ("No response", "an error message"),
+        ("I don't see any image attached.", "a refusal"),
+        ("Please provide the video.", "a refusal"),
         ("[ERROR]", "an error message"),
         ("openai.RateLimitError: try later", "an error message"),
         ("I'm sorry, but I can't help with that.", "a refusal"),
