@@ -1,6 +1,5 @@
 """Datasets that are built into the cache: once, by one process, and again when anything they depend on changes."""
 
-import json
 import logging
 import os
 from functools import cache
@@ -11,13 +10,14 @@ from filelock import FileLock
 
 from .. import __version__
 from ..benchmark.errors import InputError
-from ..benchmark.files import cache_folder, file_hash, value_hash, walk, write_text
+from ..benchmark.files import cache_folder, file_hash, value_hash, walk
 from ..benchmark.integrity import has_hash
 from ..benchmark.plugins import import_object, is_import_name
 from .base import Builder
 from .download.pinned import fetch_pinned
 from .pipeline import run_pipeline
 from .registry import find_builder
+from .workspace import read_cache, write_cache
 
 log = logging.getLogger(__name__)
 
@@ -52,16 +52,14 @@ def cached_dataset(name: str, raw: Path | None = None, **options: Any) -> Path:
         options["overwrite"] = True  # the folder is the cache's own
         run_pipeline(builder, text, out, None, raw, **options)
         files = {path.relative_to(out).as_posix(): file_hash(path) for path in walk(out)}
-        write_text(stamp, json.dumps({"sources": sources, "files": files}))
+        write_cache(stamp, 1, {"sources": sources, "files": files})
     return out
 
 
 def _is_current(stamp: Path, sources: str, out: Path) -> bool:
-    try:
-        stated = json.loads(stamp.read_bytes())
-        return stated["sources"] == sources and all(has_hash(out / name, sha) for name, sha in stated["files"].items())
-    except (OSError, ValueError, KeyError):
-        return False
+    stated = read_cache(stamp)
+    files = {out / name: sha for name, sha in stated.get("files", {}).items()}
+    return stated.get("sources") == sources and all(path.is_file() and has_hash(path, files[path]) for path in files)
 
 
 def _published_files(builder: Builder, folder: Path) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..benchmark.dataset.manifest import Manifest, Row
-from ..benchmark.knowledge.extraction import BuiltIn, Mapper, at_precision, extract_with, find_extractor
+from ..benchmark.knowledge.extraction import Mapper, at_precision, extract_with
 from ..benchmark.knowledge.matching import agreement, names_of
 from ..benchmark.knowledge.schema import Extractor, Knowledge
 from ..benchmark.tasks.columns import KNOWLEDGE_COLUMNS
@@ -16,52 +16,39 @@ from .features.options import Options
 PRECISION = "knowledge_precision"  # among a manifest's options; 0.1.0 wrote none, and was exact
 
 
-class KnowledgeStep:
-    """Adds the columns, if the build has an extractor. `options` and `details` are its parts of the manifest."""
+def add_knowledge(
+    configs: list[Config], extractor: Extractor, running: Options, replayed: Manifest | None
+) -> tuple[list[Config], dict[str, object]]:
+    """The configs with the columns, and their part of the manifest's details."""
+    configs = [
+        Config(
+            replace(config.task, columns=(*config.task.columns, *KNOWLEDGE_COLUMNS)),
+            {split: list(rows) for split, rows in config.splits.items()},
+        )
+        for config in configs
+    ]
+    rows = [row for config in configs for row in config.rows()]
+    with cluster(running.engine, running.ray_address):
+        mapper: Mapper = map_on_ray if running.engine == "ray" else map
+        # Captions are targets, and short. They are always read exactly, as in scoring.
+        of_caption = _by_text(extractor, (row["caption"] for row in rows), mapper)
+        for_contexts = at_precision(extractor, running.precision)
+        of_context = _by_text(for_contexts, (text for row in rows for text in row["contexts"]), mapper)
 
-    def __init__(self, extractor: Extractor | str | None, running: Options, replayed: Manifest | None) -> None:
-        self._extractor = None if extractor in (None, "none") else find_extractor(extractor)
-        self._running = running
-        self._gate_types: list[str] | None = None
-        self.options = {"knowledge": self._extractor.version if self._extractor else "none"}
-        self.details: dict[str, object] = {}
-        if replayed and replayed.options.get("knowledge") == self.options["knowledge"]:
-            self._gate_types = replayed.gate_types  # so that one lost article cannot change every row's gate
-        if isinstance(self._extractor, BuiltIn):
-            self.options[PRECISION] = running.precision
+    if replayed and replayed.options.get("knowledge") == extractor.version:
+        gate_types = replayed.gate_types  # so that one lost article cannot change every row's gate
+    else:
+        # A dataset that is only for testing still needs a gate, for models that were trained elsewhere.
+        training = [row for config in configs for row in config.splits.get("train", ())] or rows
+        gate_types = sorted(_types(of_context[text] for row in training for text in row["contexts"]))
 
-    def add_to(self, configs: list[Config]) -> list[Config]:
-        if self._extractor is None:
-            return configs
-        configs = [
-            Config(
-                replace(config.task, columns=(*config.task.columns, *KNOWLEDGE_COLUMNS)),
-                {split: list(rows) for split, rows in config.splits.items()},
-            )
-            for config in configs
-        ]
-        rows = [row for config in configs for row in config.rows()]
-        with cluster(self._running.engine, self._running.ray_address):
-            mapper: Mapper = map_on_ray if self._running.engine == "ray" else map
-            # Captions are targets, and short. They are read exactly, as in scoring, and so alike on any machine.
-            of_caption = _by_text(self._extractor, (row["caption"] for row in rows), mapper)
-            for_contexts = at_precision(self._extractor, self._running.precision)
-            of_context = _by_text(for_contexts, (text for row in rows for text in row["contexts"]), mapper)
-
-        gate_types = self._gate_types
-        if gate_types is None:
-            # A dataset that is only for testing still needs a gate, for models that were trained elsewhere.
-            training = [row for config in configs for row in config.splits.get("train", ())] or rows
-            gate_types = sorted(_types(of_context[text] for row in training for text in row["contexts"]))
-
-        counts = Counter[str]()
-        for row in rows:
-            caption = of_caption[row["caption"]]
-            contexts = [of_context[text] for text in row["contexts"]]
-            row |= _columns(caption, contexts, gate_types)
-            counts.update(_counts(caption, contexts))
-        self.details = {"gate_types": gate_types, "knowledge": dict(counts)}
-        return configs
+    counts = Counter[str]()
+    for row in rows:
+        caption = of_caption[row["caption"]]
+        contexts = [of_context[text] for text in row["contexts"]]
+        row |= _columns(caption, contexts, gate_types)
+        counts.update(_counts(caption, contexts))
+    return configs, {"gate_types": gate_types, "knowledge": dict(counts)}
 
 
 def _by_text(extractor: Extractor, texts: Iterable[str], mapper: Mapper) -> dict[str, Knowledge]:

@@ -1,7 +1,7 @@
 """What would make scores too high: one source in two splits, and a reference that a model can copy from its inputs."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..benchmark.dataset.manifest import Dropped, Row, captions_of
@@ -32,13 +32,9 @@ def separate_splits(configs: list[Config], build: Build, *, allow: bool) -> list
                     other_split, other = last[build.origin(row)]
                     detail = f"It has the {build.origin_kind} of the {other_split} row {other}. --allow-leaks keeps it."
                     crossing.append(Dropped(row["id"], config.name, 1, "leak", detail))
-    if not crossing:
+    _note(build, crossing, f"Rows that share their {build.origin_kind} with a row of a later split", allow=allow)
+    if allow or not crossing:
         return configs
-    if allow:
-        _record(build, f"Rows that share their {build.origin_kind} with a row of a later split", crossing)
-        return configs
-    build.dropped += crossing
-    warn_of_drops(crossing)
     return [kept for config in configs if (kept := _filtered(config, stays)).splits]
 
 
@@ -62,11 +58,7 @@ def cut_references(config: Config, build: Build, *, allow: bool) -> Config:
         if any(cut[name] != row[name] for name in columns):
             quoting.append(Dropped(row["id"], "contexts", 1, "holds a reference", detail))
             row |= {} if allow else cut
-    if allow and quoting:
-        _record(build, "Rows whose inputs quote a reference, which a model can copy", quoting)
-    else:
-        build.dropped += quoting
-        warn_of_drops(quoting)
+    _note(build, quoting, "Rows whose inputs quote a reference, which a model can copy", allow=allow)
     return Config(config.task, splits)
 
 
@@ -76,7 +68,10 @@ def _cut(value: str | list[str] | None, cut: Callable[[str], str]) -> object:
     return value and cut(value)
 
 
-def _record(build: Build, title: str, rows: Iterable[Dropped]) -> None:
-    ids = list(dict.fromkeys(row.item for row in rows))
-    build.leaks.append(f"{title}: {len(ids):,}.")
-    log.warning("%s: %s. Scores on this dataset will say so.", title, first_few(ids))
+def _note(build: Build, leaking: list[Dropped], title: str, *, allow: bool) -> None:
+    if not allow:
+        build.dropped += leaking
+        warn_of_drops(leaking)
+    elif ids := list(dict.fromkeys(row.item for row in leaking)):
+        build.leaks.append(f"{title}: {len(ids):,}.")
+        log.warning("%s: %s. Scores on this dataset will say so.", title, first_few(ids))

@@ -11,11 +11,12 @@ from .. import __version__
 from ..benchmark.dataset.manifest import Manifest
 from ..benchmark.errors import InputError, first_few
 from ..benchmark.files import MEGABYTE, StrPath, read_text
+from ..benchmark.knowledge.extraction import BuiltIn, find_extractor
 from ..benchmark.knowledge.schema import Extractor
 from .base import Build, Builder
 from .features.configs import feature_configs
 from .features.options import Engine, Precision, feature_options
-from .knowledge import PRECISION, KnowledgeStep
+from .knowledge import PRECISION, add_knowledge
 from .leaks import cut_references, separate_splits
 from .workspace import workspace
 from .writer.export import write_dataset
@@ -58,10 +59,10 @@ def run_pipeline(
     # A replay gives its manifest's rows. One without this option is from before there were checks.
     allow_leaks = options.pop("allow_leaks", False) or bool(replayed and replayed.options.get("allow_leaks", True))
     store = options.pop("feature_store", None) or Path(out) / ".features"
-    extractor = options.pop("knowledge", builder.extractor)
+    named = options.pop("knowledge", builder.extractor)
+    extractor = None if named in (None, "none") else find_extractor(named)
     options.setdefault("precision", "float32")
     features = feature_options(options.pop("features", None), **options)
-    knowledge = KnowledgeStep(extractor, features, replayed)
 
     with workspace(Path(out), builder.name, Path(raw), overwrite=overwrite) as work:
         build = Build(Path(raw), work, notice=_notice(Path(raw)))
@@ -76,10 +77,13 @@ def run_pipeline(
             configs = [cut_references(config, build, allow=allow_leaks) for config in configs]
         details = builder.describe(build.details, configs)
 
-        configs = knowledge.add_to(configs)
+        configs, knowledge = add_knowledge(configs, extractor, features, replayed) if extractor else (configs, {})
         configs += feature_configs(configs, videos or build.raw, features, Path(store), build.dropped)
 
-        shared_options = {"allow_leaks": allow_leaks, "features": features.names} | knowledge.options
+        shared_options = {"allow_leaks": allow_leaks, "features": features.names}
+        shared_options["knowledge"] = extractor.version if extractor else "none"
+        if isinstance(extractor, BuiltIn):
+            shared_options[PRECISION] = features.precision
         manifest = Manifest(
             ctxcap_version=__version__,
             dataset=builder.name,
@@ -87,7 +91,7 @@ def run_pipeline(
             options=msgspec.to_builtins(build.options or {}) | shared_options,
             inputs=dict(sorted(build.inputs.items())),
             configs={},
-            details=msgspec.to_builtins(details or {}) | knowledge.details,
+            details=msgspec.to_builtins(details or {}) | knowledge,
             dropped=build.dropped,
             leaks=build.leaks,
         )

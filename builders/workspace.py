@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,15 +27,9 @@ class Workspace:
     def step(self, key: object, compute: Callable[[], object]) -> Callable[[], Any]:
         """Do a step unless it is done, and return what reads its result. `key` must hold all that it depends on."""
         path = self.folder / f"{value_hash([__version__, key])}.json"
-
-        def read() -> Any:
-            return json.loads(path.read_bytes())
-
-        with suppress(FileNotFoundError, ValueError):  # a power cut may leave it empty
-            read()
-            return read
-        write_text(path, json.dumps(compute()))
-        return read
+        if "result" not in read_cache(path):
+            write_cache(path, 1, {"result": compute()})
+        return lambda: read_cache(path)["result"]
 
 
 @contextmanager
@@ -71,3 +65,15 @@ def _objection(out: Path, dataset: str) -> str | None:
         return f"holds a dataset that `ctxcap build {dataset}` did not write"
     is_edited = earlier.card_sha256 and (out / CARD).is_file() and file_hash(out / CARD) != earlier.card_sha256
     return f"has a {CARD} that has been edited" if is_edited else None
+
+
+def read_cache(path: Path) -> dict[str, Any]:
+    """A JSON object that can be made again. Empty if there is no such file, or it cannot be read."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def write_cache(path: Path, format_version: int, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format_version": format_version} | content) + "\n")

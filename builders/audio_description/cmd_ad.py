@@ -1,8 +1,6 @@
 """CMD-AD: clips on YouTube, with each video's description and the film's cast as contexts."""
 
-import ast
 import logging
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Unpack
 from ...benchmark.dataset.manifest import Manifest, Row
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
+from ...benchmark.formats.cells import structure_in_cell
 from ...benchmark.tasks.audio_description import CMD_AD
 from ...benchmark.video.files import VideoFiles, download_path
 from ..base import Build, Config
@@ -105,7 +104,7 @@ def _clips(raw: Path) -> list[Row]:
 def _clip(line: Line) -> Row:
     video_id = line.matching("cmd_filename", r"(?:.*[/\\])?([\w-]{11})(?:\.\w{2,4})?", "<year>/<YouTube id>")[1]
     film = line.imdb_id("imdbid")
-    start, end = line.span("scaled_start", "scaled_end")
+    start, end = line.seconds("scaled_start"), line.seconds("scaled_end")
     return {
         "id": f"{film}_{video_id}_{start:.3f}",
         "caption": line.caption("text"),
@@ -148,9 +147,8 @@ def _cast(line: Line) -> Cast:
     if len(line.cells["cast"]) > _LONGEST_CAST:
         raise line.error(f"the cast is over {_LONGEST_CAST:,} characters. Look for an unclosed quote.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # of unknown escapes
-            cast = ast.literal_eval(line.cells["cast"])
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        cast = {} if line.cells["cast"] == "{}" else structure_in_cell(line.cells["cast"], line.where)
+    except InputError:
         cast = None
     if not isinstance(cast, dict) or not all(isinstance(name, str) for name in (*cast, *cast.values())):
         raise line.error("the cast is not of the form {'Actor': 'Character', ...}. Mend that row.")

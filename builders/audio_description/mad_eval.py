@@ -45,7 +45,7 @@ def _clip(line: Line) -> Row:
     film = line.matching("movie", r"\w[\w'&-]{0,150}", "1234_Title")[0]
     clip_id = line.matching("lsmdc_filename", r"\w[\w'&.-]{0,200}", "1234_Title_00.01.02.000-00.01.04.500")[0]
     group = line.imdb_id("imdbid")
-    start, end = line.span("start", "end")
+    start, end = line.seconds("start"), line.seconds("end")
     return {
         "id": clip_id,
         "caption": line.caption("sentence"),

@@ -51,10 +51,7 @@ class Line:
     def imdb_id(self, column: str) -> str:
         return self.matching(column, r"\w{1,60}", "tt0000001")[0]
 
-    def span(self, start: str, end: str) -> tuple[float, float]:
-        return self._seconds(start), self._seconds(end)
-
-    def _seconds(self, column: str) -> float:
+    def seconds(self, column: str) -> float:
         try:
             return number(self.cells[column], decimal_comma=True)
         except InputError as error:

@@ -28,7 +28,7 @@ def _rows(raw: Path) -> list[Row]:
 
 def _clip(line: Line) -> Row:
     episode = line.imdb_id("imdbid_pe")
-    start, end = line.span("start", "end")
+    start, end = line.seconds("start"), line.seconds("end")
     name = line.matching("tvad_name", r"(friends_)?(s\d\de\d\d(?:-\d\d)?)\w{0,60}", "s01e01_seg02_clip_04")
     series, folder = ("Friends", "friends_frames") if name[1] else ("The Big Bang Theory", "bbt_frames")
     listed = line.matching("tvad_index", r"\[\d{1,5}(?:, ?\d{1,5}){0,999}\]", "[9, 9, 10]")[0]

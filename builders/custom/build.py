@@ -95,7 +95,7 @@ def _read(build: Build, choices: CustomOptions, replayed: Manifest | None = None
         split = listed.get(clip.id) or clip.values.get("split") or split_by_hash(origins[clip.id], **shares)
         splits[split].append(_row(values[clip.id], task))
     if unsplit:
-        warn_of_empty_splits(task.name, [split for split, rows in splits.items() if rows], "groups")
+        warn_of_empty_splits(task.name, splits, "groups")
     if unsplit and not replayed and choices.test_share and not splits["test"]:
         log.warning("To test on every clip, pass --test-share 1 --validation-share 0.")
     return [Config(task, splits)]

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ...benchmark.dataset.frames import check_video
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, file_hash, read_text
 from ...benchmark.hardware import usable_cores
+from ...benchmark.output.progress import progress_bar
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.spans import Span
 from .cells import is_file
@@ -36,7 +35,7 @@ def unusable_videos(clips: Sequence[Clip], raw: Path) -> dict[str, VideoError]:
         return check_video(raw / path, {_span(clip) for clip in clips_of[path]})
 
     with ThreadPoolExecutor(usable_cores()) as pool:
-        checked = tqdm(pool.map(check, clips_of), "Videos", total=len(clips_of), disable=None, leave=False)
+        checked = progress_bar(pool.map(check, clips_of), "Videos", total=len(clips_of))
         for sharing, faults in zip(clips_of.values(), checked, strict=True):
             errors |= {clip.id: faults[_span(clip)] for clip in sharing if _span(clip) in faults}
     return errors

@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 
 from tqdm import tqdm
 
+from ...benchmark.output.progress import progress_bar
 from .options import VIDEO_PAUSE, Fetched, FetchOptions
 from .video_record import Outcome, append_to_record, blames_the_video, read_record, status_of
 from .youtube import Unavailable, VideoSaver, without_id
@@ -66,27 +68,52 @@ def save_videos(
     wanted = ("left", "gone") if options.retry_gone else ("left",)
     urls = _longest_waiting_first([url for url in ids if statuses[url] in wanted], earlier)[: options.limit]
     result = VideoFetch()
-    failures = _Failures()
+    failures: list[str] = []  # their reasons, since the last video that was saved
     pause = options.pause_or(VIDEO_PAUSE)
     with closing(VideoSaver(raw / "videos", options)) as saver:
-        for number, url in enumerate(tqdm(urls, "Videos", unit="video", disable=None, leave=False)):
+        for number, url in enumerate(progress_bar(urls, "Videos", unit="video")):
             if number > 0:
-                time.sleep(pause * 2**failures.throttled)
+                time.sleep(pause * 2 ** _throttled(failures))
             started = time.monotonic()
-            outcome = _save(saver, url, ids[url], result)
-            append_to_record(raw, outcome)
-            if outcome.status == "retry":
-                statuses[url] = "left"
+            try:
+                saved_id, size = saver.save(url)
+            except Unavailable as error:
+                outcome = Outcome(url, ids[url], "gone" if status_of(str(error)) == "gone" else "retry", str(error))
+                (result.gone if outcome.status == "gone" else result.failed)[url] = outcome.reason
             else:
-                statuses[url] = outcome.status
+                outcome = Outcome(url, saved_id, "done")
+                result.done.append(url)
+                result.size += size
+                failures = []
+            append_to_record(raw, outcome)
+            statuses[url] = "left" if outcome.status == "retry" else outcome.status
+            if outcome.status != "retry":
                 result.seconds += pause + time.monotonic() - started
-            failures.add(outcome, earlier.get(url))
-            result.stopped = failures.reason_to_stop()
+            # A late run holds little else than videos that were unavailable before. They say nothing about the site.
+            elif not (url in earlier and blames_the_video(earlier[url].reason) and blames_the_video(outcome.reason)):
+                failures.append(outcome.reason)
+            result.stopped = _reason_to_stop(failures)
             if result.stopped:
                 break
-    result.throttled = failures.throttled == _MAX_THROTTLED
+    result.throttled = _throttled(failures) == _MAX_THROTTLED
     result.totals.update(statuses.values())
     return result
+
+
+def _throttled(failures: Sequence[str]) -> int:
+    return sum(status_of(reason) == "throttled" for reason in failures)
+
+
+def _reason_to_stop(failures: Sequence[str]) -> str | None:
+    if _throttled(failures) == _MAX_THROTTLED:
+        return "The site is throttling us. Run this again in an hour, with a longer --pause or --cookies."
+    if len(failures) == _MAX_FAILURES:
+        return (
+            f'The run stopped after {_MAX_FAILURES} failures in a row, most with "{mode(map(without_id, failures))}". '
+            "Heed any warning above, update yt-dlp (pip install -U 'yt-dlp[default,deno]'), "
+            "or try --cookies or another network. The next run begins with other videos."
+        )
+    return None
 
 
 def _status(earlier: Outcome | None, video_id: str, is_saved: Callable[[str], bool]) -> str:
@@ -100,51 +127,3 @@ def _longest_waiting_first(urls: Sequence[str], earlier: Mapping[str, Outcome]) 
     """So that videos which always fail cannot use up every --limit, or stop every run at the same place."""
     places = {url: place for place, url in enumerate(earlier)}
     return sorted(urls, key=lambda url: places.get(url, -1))
-
-
-def _save(saver: VideoSaver, url: str, video_id: str, result: VideoFetch) -> Outcome:
-    try:
-        saved_id, size = saver.save(url)
-    except Unavailable as error:
-        reason = str(error)
-        if status_of(reason) == "gone":
-            result.gone[url] = reason
-            return Outcome(url, video_id, status="gone", reason=reason)
-        result.failed[url] = reason
-        return Outcome(url, video_id, status="retry", reason=reason)
-    result.done.append(url)
-    result.size += size
-    return Outcome(url, saved_id, status="done")
-
-
-class _Failures:
-    """Those since the last video that was saved."""
-
-    def __init__(self) -> None:
-        self._reasons: Counter[str] = Counter()
-        self.throttled = 0
-
-    def add(self, outcome: Outcome, earlier: Outcome | None) -> None:
-        if outcome.status == "done":
-            self._reasons.clear()
-            self.throttled = 0
-        if outcome.status != "retry":
-            return
-        # A late run holds little else than videos that were unavailable before. They say nothing about the site.
-        if earlier and blames_the_video(earlier.reason) and blames_the_video(outcome.reason):
-            return
-        self._reasons[without_id(outcome.reason)] += 1
-        if status_of(outcome.reason) == "throttled":
-            self.throttled += 1
-
-    def reason_to_stop(self) -> str | None:
-        if self.throttled == _MAX_THROTTLED:
-            return "The site is throttling us. Run this again in an hour, with a longer --pause or --cookies."
-        if self._reasons.total() == _MAX_FAILURES:
-            commonest = self._reasons.most_common(1)[0][0]
-            return (
-                f'The run stopped after {_MAX_FAILURES} failures in a row, most with "{commonest}". '
-                "Heed any warning above, update yt-dlp (pip install -U 'yt-dlp[default,deno]'), "
-                "or try --cookies or another network. The next run begins with other videos."
-            )
-        return None

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text, write_text
+from ..workspace import read_cache
 from .options import FetchOptions
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ class VideoSaver:
             if info.get("_type", "video") != "video" or info.get("is_live"):
                 raise Unavailable("It is a playlist or a live stream. List single videos.")
             path = info_path(self._folder, info["id"])
-            other = _saved_address(path)
+            other = read_cache(path).get("webpage_url")
             if other not in (None, info["webpage_url"]):
                 raise Unavailable(f"Its id, {info['id']}, is also that of {other}. Take one off the list.")
             size = 0 if self._metadata_only else self._download(info)
@@ -116,13 +117,6 @@ def info_path(folder: Path, video_id: str) -> Path:
 def without_id(message: str) -> str:
     """One of yt-dlp's messages, as it would read for any video."""
     return _EXTRACTOR_AND_ID.sub("", message)
-
-
-def _saved_address(path: Path) -> str | None:
-    try:
-        return str(json.loads(path.read_bytes())["webpage_url"])
-    except (OSError, ValueError, KeyError):
-        return None
 
 
 def _is_web_page(path: Path) -> bool:

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ...benchmark.dataset.manifest import FeatureSettings
 from ...benchmark.files import file_hash, value_hash
 from ...benchmark.hardware import usable_cores
+from ...benchmark.output.progress import progress_bar
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.files import Clip
 from ...benchmark.video.spans import FRAME_LIMIT, WHOLE, Span
@@ -47,7 +46,13 @@ class Computed:
 def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNames | None = None) -> Computed:
     """Without `names`, for a build: files are named by their keys, and the dataset will hold a second copy."""
     result = Computed({each.name: {} for each in options.sets})
-    readable = _hash_videos(list(dict.fromkeys(clips)), result)
+    clips = list(dict.fromkeys(clips))
+    videos = list(dict.fromkeys(clip.path for clip in clips))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        hashed = dict(zip(videos, progress_bar(pool.map(_hash, videos), "Hashing", total=len(videos)), strict=True))
+    result.video_hashes = {video: outcome for video, outcome in hashed.items() if isinstance(outcome, str)}
+    result.dropped = {clip: error for clip in clips if isinstance(error := hashed[clip.path], VideoError)}
+    readable = [clip for clip in clips if clip not in result.dropped]
     by_model = defaultdict(list)
     for each in options.sets:
         by_model[each.model].append(each)
@@ -57,27 +62,11 @@ def compute(clips: Iterable[Clip], options: Options, store: Store, names: FileNa
         dtype = ask_worker(choose) if options.engine == "ray" else choose()
         for model, sets in by_model.items():
             recipe = Recipe(model, tuple(each.layer for each in sets), dtype, options.weights)
-            run = _Run(sets=sets, recipe=recipe, options=options, store=store, names=names, result=result)
-            reuses.update(run.finish(readable))
+            reuses.update(_Run(sets, recipe, options, store, names, result).finish(readable))
     result.reused = [clip for clip, networks in reuses.items() if networks == len(by_model)]
     for reason, detail in dict.fromkeys((error.reason, error.detail) for error in result.dropped.values()):
         log.warning("Dropped (%s): %s", reason, detail)
     return result
-
-
-def _hash_videos(clips: Sequence[Clip], result: Computed) -> list[Clip]:
-    """The clips whose files can be read."""
-    errors = {}
-    videos = list(dict.fromkeys(clip.path for clip in clips))
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        hashes = tqdm(pool.map(_hash, videos), "Hashing videos", len(videos), disable=None, leave=False)
-        for video, outcome in zip(videos, hashes, strict=True):
-            if isinstance(outcome, VideoError):
-                errors[video] = outcome
-            else:
-                result.video_hashes[video] = outcome
-    result.dropped |= {clip: errors[clip.path] for clip in clips if clip.path in errors}
-    return [clip for clip in clips if clip.path not in errors]
 
 
 def _hash(video: Path) -> str | VideoError:
@@ -87,7 +76,7 @@ def _hash(video: Path) -> str | VideoError:
         return VideoError("unreadable", f"{video.name}: {error.strerror}. Check the file.")
 
 
-@dataclass(kw_only=True)
+@dataclass
 class _Run:
     """One network over the clips."""
 
@@ -111,7 +100,7 @@ class _Run:
                 video = first_copies.setdefault(self.result.video_hashes[clip.path], clip.path)
                 to_do[video][clip.span].append(clip)
         jobs = [job for video, spans in to_do.items() for job in _jobs(video, spans, self.options.fps)]
-        for job, outcomes in tqdm(self._run(jobs), self.recipe.model, len(jobs), disable=None, leave=False):
+        for job, outcomes in progress_bar(self._run(jobs), self.recipe.model, total=len(jobs)):
             for span, outcome in outcomes.items():
                 for clip in to_do[job.video][span]:
                     self._keep(clip, outcome, decoded_from=job.video)
@@ -154,9 +143,8 @@ class _Run:
             self.result.dropped[clip] = VideoError(outcome.reason, detail)
             return
         for each, features in zip(self.sets, outcome, strict=True):
-            self.result.files[each.name][clip] = self.store.save(
-                self._key(each, clip), self._name(each, clip), features
-            )
+            path = self.store.save(self._key(each, clip), self._name(each, clip), features)
+            self.result.files[each.name][clip] = path
 
     def _reuse(self, clip: Clip) -> bool:
         for each in self.sets:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from ...benchmark.dataset.manifest import Dropped, FeatureSettings, Row
 from ...benchmark.errors import InputError, first_few
+from ...benchmark.output.progress import progress_bar
 from ...benchmark.tasks.columns import FEATURES
 from ...benchmark.video.errors import VideoError
 from ...benchmark.video.files import Clip, VideoFiles
@@ -70,7 +70,7 @@ def _clips(configs: Sequence[Config], raw: Path) -> dict[str, Clip | VideoError]
 
 def _with_features(text: Config, name: str, source: _Source, dropped: list[Dropped]) -> Config:
     def rows(text_rows: Iterable[Row]) -> Iterator[Row]:
-        for row in tqdm(text_rows, twin.name, unit="row", disable=None, leave=False):
+        for row in progress_bar(text_rows, twin.name, unit="row"):
             if row["id"] in source.load:
                 yield row | {"features": source.load[row["id"]]()}
 
@@ -115,7 +115,7 @@ def _imported(name: str, precomputed: Precomputed, ids: Collection[str]) -> _Sou
     source = _Source({"model": name, "weights": "released", "precision": "as released"})
     size = 0
     shape = None  # of one step, in the first file
-    for row_id in tqdm(ids, f"Checking {name}", unit="clip", disable=None, leave=False):
+    for row_id in progress_bar(ids, f"Checking {name}", unit="clip"):
         try:
             features = precomputed.load(row_id)
             shape = shape or features.shape[1:]

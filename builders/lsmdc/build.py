@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 import msgspec
-from tqdm import tqdm
 
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
+from ...benchmark.output.progress import progress_bar
 from ..base import Build, Builder, Config
 from ..pipeline import BuildOptions, run_pipeline
 from .alignment.clock import Clock
@@ -68,7 +68,7 @@ def _read(build: Build, choices: FilmOptions) -> list[Config]:
         raise InputError(f"A clock is set for {first_few(unknown)}, but the films are {first_few(films.clips)}.")
     has_star = any(clip.someone for clips in films.clips.values() for clip in clips)
     aligned = []
-    for film, clips in tqdm(films.clips.items(), "Films", unit="film", disable=None, leave=False):
+    for film, clips in progress_bar(films.clips.items(), "Films", unit="film"):
         if about := _add_to_context(films, film, choices, clocks.get(film)):
             aligned.append(about)
         if has_star:

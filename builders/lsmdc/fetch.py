@@ -5,11 +5,10 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, StrPath, decode, read_text, replacing
+from ...benchmark.output.progress import progress_bar
 from ..download.downloader import REFUSING, Downloader, DownloadError
 from ..download.options import SCREENPLAY_PAUSE, Fetched, FetchOptions, FetchResult
 from ..download.pinned import PinnedFile, fetch_pinned
@@ -84,7 +83,7 @@ def _save_screenplays(raw: Path, addresses: Mapping[str, str], options: FetchOpt
     result = FetchResult()
     saved: dict[str, Path] = {}  # by address, since one screenplay can serve several films
     failures_in_a_row = 0
-    for film, url in tqdm(addresses.items(), "Screenplays", unit="film", disable=None, leave=False):
+    for film, url in progress_bar(addresses.items(), "Screenplays", unit="film"):
         if folder.screenplay(film):
             result.present.append(film)
             failures_in_a_row = 0

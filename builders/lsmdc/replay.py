@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from tqdm import tqdm
-
 from ...benchmark.dataset.manifest import Manifest
 from ...benchmark.errors import InputError
 from ...benchmark.files import value_hash
+from ...benchmark.output.progress import progress_bar
 from ..base import Build, Config
 from ..writer.summary import warn_of_drops
 from .alignment.support import DOUBTFUL
@@ -41,7 +40,7 @@ def replay_films(build: Build, manifest: Manifest) -> list[Config]:
             reason = "no SOMEONE captions" if each.config == STAR else "no named captions"
             films.drop(each.id, each.config, 1, reason, "Add the annotation file that has it.")
     joins = {}
-    for (config, film), pairs in tqdm(wanted.items(), "Films", unit="film", disable=None, leave=False):
+    for (config, film), pairs in progress_bar(wanted.items(), "Films", unit="film"):
         if config == STAR:
             films.keep_star(film, [clip for clip, _ in pairs])
         else:

@@ -6,11 +6,10 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ...benchmark.dataset.manifest import Dropped
 from ...benchmark.errors import InputError
 from ...benchmark.files import is_hidden, value_hash, walk
+from ...benchmark.output.progress import progress_bar
 from ..base import Build
 from .article_files import Record, archive_records, kind_of, page_records, table_records
 from .dates import read_day
@@ -45,9 +44,7 @@ def read_articles(build: Build, extractor: PageExtractor, *, needs_dates: bool =
     """
     articles = set()
     folder = build.raw / "articles"
-    for path in tqdm(
-        list(walk(folder, is_hidden)) if folder.is_dir() else [], "Articles", unit="file", disable=None, leave=False
-    ):
+    for path in progress_bar(list(walk(folder, is_hidden)) if folder.is_dir() else [], "Articles", unit="file"):
         name = path.relative_to(build.raw).as_posix()
         if not path.is_file() or kind_of(path) is None:
             detail = _READ_KINDS if path.is_file() else "It is a link to nothing, or a folder that cannot be read."

@@ -1,36 +1,41 @@
-"""Raw folder to News Video."""
+"""Raw folder to News Video, with articles that are retrieved or that a manifest lists."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Unpack
 
-from tqdm import tqdm
-
-from ...benchmark.dataset.manifest import Dropped, Row
+from ...benchmark.dataset.manifest import Dropped, Manifest, Row
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath
 from ...benchmark.knowledge.extraction import DEFAULT_EXTRACTOR
+from ...benchmark.output.progress import progress_bar
 from ...benchmark.tasks.base import SPLITS, SplitName
-from ...benchmark.text.overlap import are_duplicates, story_groups
+from ...benchmark.tasks.news import NEWS_VIDEO
+from ...benchmark.text.overlap import are_duplicates, leaks, story_groups
 from ..base import Build, Builder, Config
 from ..pipeline import BuildOptions, run_pipeline
+from ..writer.summary import warn_of_drops, warn_of_empty_splits
 from .articles import Article, read_articles
 from .fetch.listed import fetch_listed
-from .inspection import inspect_news
+from .listing import unfetched
 from .manifest_parts import CONFIG, Details, article_changes, read_parts, replay_facts
 from .options import ARTICLES, MAX_DURATION, WINDOW, NewsOptions, Query, SplitBy
-from .pages import PageExtractor
-from .replay import replay_news
-from .report import card_sections, count, summary
+from .outlets import article_key
+from .pages import PageExtractor, check_extractor
+from .report import card_sections, count, inspect_news, summary
 from .retrieval import Retriever
-from .rows import gives_away, load_videos, news_config, video_row
 from .splits import chronological_cuts, split_by_date, split_by_id
-from .videos import Video
+from .videos import Video, read_videos
 
 _MAX_CONSIDERED = 200  # articles looked at for one video
+
+log = logging.getLogger(__name__)
+
+_LEAK = "article holds the description"
 
 
 def build_news_video(
@@ -56,7 +61,7 @@ def build_news_video(
 
 
 def _read(build: Build, choices: NewsOptions) -> list[Config]:
-    found, reasons = load_videos(build)
+    found, reasons = _load_videos(build)
     reasons |= {video.id: reason for video in found if (reason := _reason_to_drop(video, choices))}
     build.dropped += [Dropped(video_id, CONFIG, 1, *reason) for video_id, reason in sorted(reasons.items())]
     videos = [video for video in found if video.id not in reasons]
@@ -71,8 +76,8 @@ def _read(build: Build, choices: NewsOptions) -> list[Config]:
     splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
     for video in videos:
         split = split_by_date(video.day, cuts) if cuts and video.day else split_by_id(video.id)
-        splits[split].append(video_row(video, groups[video.id], contexts[video.id]))
-    return [news_config(splits, build, has_articles=bool(pool))]
+        splits[split].append(_video_row(video, groups[video.id], contexts[video.id]))
+    return [_config(splits, build, has_articles=bool(pool))]
 
 
 def _reason_to_drop(video: Video, choices: NewsOptions) -> tuple[str, str] | None:
@@ -98,12 +103,12 @@ def _retrieve(
     chosen: dict[str, list[Article]] = {}
     scores: dict[str, list[float]] = {}
     leaks_avoided = 0
-    for video in tqdm(sorted(videos, key=lambda video: video.day or date.min), "Videos", disable=None, leave=False):
+    for video in progress_bar(sorted(videos, key=lambda video: video.day or date.min), "Videos"):
         kept = chosen[video.id] = []
         scores[video.id] = []
         for number, score in islice(retriever.scored(video, choices.query, choices.window), _MAX_CONSIDERED):
             article = distinct[number]
-            if gives_away(article, video):
+            if _gives_away(article, video):
                 leaks_avoided += 1
             elif not any(are_duplicates(article.text, other.text) for other in kept):
                 kept.append(article)
@@ -113,13 +118,91 @@ def _retrieve(
     return chosen, Details(len(pool), leaks_avoided, scores)
 
 
+def _load_videos(build: Build) -> tuple[list[Video], dict[str, tuple[str, str]]]:
+    """The raw folder's videos and, by id, the reason and detail why others that it lists are not among them."""
+    videos, files, unreadable = read_videos(build.raw)
+    build.record(*files)
+    absent = unfetched(build.raw) | {video_id: ("unreadable", detail) for video_id, detail in unreadable.items()}
+    found = {video.id for video in videos}
+    return videos, {video_id: why for video_id, why in absent.items() if video_id not in found}
+
+
+def _gives_away(article: Article, video: Video) -> bool:
+    """Whether the article holds the video's caption, and so may not be its context."""
+    return any(leaks(text, article.text) for text in {video.caption, video.description})
+
+
+def _video_row(video: Video, group: str, articles: Sequence[Article]) -> Row:
+    return {
+        "id": video.id,
+        "caption": video.caption,
+        "contexts": [article.text for article in articles],
+        "group": group,
+        "title": video.title,
+        "tags": video.tags,
+        "date": video.day and video.day.isoformat(),
+        "duration": video.duration,
+        "article_urls": [article.url for article in articles],
+        "article_dates": [article.day.isoformat() for article in articles],
+        "video_url": video.url,
+        "video_path": video.path,
+    }
+
+
+def _config(splits: Mapping[SplitName, Sequence[Row]], build: Build, *, has_articles: bool) -> Config:
+    """Warns of all that makes the dataset smaller than the user may expect."""
+    warn_of_drops(build.dropped)
+    if not has_articles:
+        log.warning("There are no articles, so no video has contexts. Run `ctxcap fetch articles %s`.", build.raw)
+    if undated := [row["id"] for rows in splits.values() for row in rows if not row["date"]]:
+        log.warning("%s: no upload_date, and so no contexts.", first_few(undated))
+    warn_of_empty_splits(NEWS_VIDEO.name, splits, "videos")
+    build.origin_kind = "story"
+    return Config(NEWS_VIDEO, splits)
+
+
+def _replay(build: Build, manifest: Manifest) -> list[Config]:
+    """The manifest's videos, splits and articles, without retrieval."""
+    extractor, details, listed = read_parts(manifest)
+    check_extractor(extractor)
+    videos, absent = _load_videos(build)
+    by_id = {video.id: video for video in videos}
+    pool = read_articles(build, extractor, needs_dates=False)
+    # An article is the same text under any address, or else what its address holds now.
+    by_hash = {article.key: article for article in pool}
+    by_address = {article_key(article.url): article for article in pool}
+    splits: dict[SplitName, list[Row]] = {split: [] for split in SPLITS}
+    for wanted in listed:
+        video = by_id.get(wanted.id)
+        if video is None or not video.caption:
+            why = absent.get(wanted.id, ("not fetched", "Run `ctxcap fetch RAW --from MANIFEST`."))
+            why = ("no caption", "Its description is now empty.") if video else why
+            build.dropped.append(Dropped(wanted.id, CONFIG, 1, *why))
+            continue
+        articles = []
+        for source in wanted.articles:
+            found = by_hash.get(source.hash) or by_address.get(article_key(source.url))
+            if found and not _gives_away(found, video):
+                articles.append(replace(found, url=source.url, day=source.date))
+            else:
+                reason = _LEAK if found else "article missing"
+                build.dropped.append(Dropped(source.url, "articles", 1, reason, f"It was a context of {video.id}."))
+        splits[wanted.split].append(_video_row(video, wanted.group, articles))
+    if not any(splits.values()):
+        raise InputError(
+            f"{build.raw} has none of the manifest's videos. Run `ctxcap fetch {build.raw} --from MANIFEST`."
+        )
+    build.details = Details(len(pool), details.leaks_avoided + sum(each.reason == _LEAK for each in build.dropped))
+    return [_config(splits, build, has_articles=bool(pool))]
+
+
 BUILDER = Builder(
     name=CONFIG,
     read=_read,
     options=NewsOptions,
     extractor=DEFAULT_EXTRACTOR,
     describe=lambda details, configs: replace(details, counts=count(configs[0])),
-    replay=replay_news,
+    replay=_replay,
     facts=replay_facts,
     parts=read_parts,
     sources=("videos", "articles"),

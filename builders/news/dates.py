@@ -9,13 +9,17 @@ from dateutil import parser
 from ...benchmark.errors import InputError
 
 
+def has_no_value(value: object) -> bool:
+    return str(value).strip().lower() in ("", "na", "n/a", "nan", "none", "null")
+
+
 def read_day(value: object) -> date | None:
     """None where there is no date. The day is the one written, whatever time zone follows it."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
-    text = "" if value is None else str(value).strip().removesuffix(".0")
-    if text.lower() in ("", "na", "n/a", "nan", "none", "null"):
+    if has_no_value(value):
         return None
+    text = str(value).strip().removesuffix(".0")
     if re.fullmatch(r"\d{9,10}|\d{12,13}", text) and not re.fullmatch(r"(19|20)\d{10}", text):
         return datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC).date()
     with suppress(ValueError):

@@ -1,7 +1,6 @@
 """The videos of a raw folder: what yt-dlp saved, or the same fields in `videos.jsonl`."""
 
 import json
-import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,13 +11,13 @@ from typing import Any
 from ...benchmark.errors import InputError
 from ...benchmark.files import MEGABYTE, read_text
 from ...benchmark.formats.cells import as_id
+from ...benchmark.formats.numbers import seconds
 from ...benchmark.formats.objects import read_objects
-from ...benchmark.text.clock import clock_seconds
 from ...benchmark.video.files import VIDEO_SUFFIXES
 from ..download.options import WATCH_URL
 from ..download.video_record import youtube_id
 from .cleaning import clean_caption, clean_tags, clean_title, is_graphic
-from .dates import read_day
+from .dates import has_no_value, read_day
 
 _INFO = ".info.json"
 _DESCRIPTION_LIMIT = 20_000  # characters; YouTube allows 5,000
@@ -49,7 +48,7 @@ def read_videos(raw: Path) -> tuple[list[Video], list[Path], dict[str, str]]:
         videos = _listed_videos(listing, media)
         files.append(listing)
     for path in sorted((raw / "videos").glob(f"[!.]*{_INFO}")):
-        stem = _stem(path.name.removesuffix(_INFO))  # the id, unless that cannot stand in a file's name
+        stem = path.name.removesuffix(_INFO).removeprefix("vid.")  # the id, unless that cannot stand in a file's name
         fields = _read_info(path)
         if fields is None:
             unreadable[stem] = f"{path.name} is not whole JSON. Delete it and fetch again."
@@ -66,11 +65,7 @@ def media_files(raw: Path) -> Iterator[tuple[str, str]]:
     """Each video file's id, and its path within the raw folder."""
     for path in sorted((raw / "videos").glob("[!.]*")):
         if path.suffix.lower() in VIDEO_SUFFIXES:
-            yield _stem(path.stem), f"videos/{path.name}"
-
-
-def _stem(name: str) -> str:
-    return name.removeprefix("vid.")
+            yield path.stem.removeprefix("vid."), f"videos/{path.name}"
 
 
 def _listed_videos(listing: Path, media: Mapping[str, str]) -> dict[str, Video]:
@@ -100,7 +95,7 @@ def _video(fields: Mapping[str, Any], where: str) -> Video:
     try:
         tags = _tags(fields.get("tags"))
         day = read_day(fields.get("upload_date") or fields.get("date") or fields.get("timestamp"))
-        duration = _seconds(fields.get("duration"))
+        duration = None if has_no_value(fields.get("duration")) else seconds(fields["duration"], decimal_comma=False)
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     channel = str(fields.get("uploader") or fields.get("channel") or "")
@@ -125,17 +120,3 @@ def _tags(value: object) -> list[str]:
     if not isinstance(tags, list):
         raise InputError(f'the tags are {value!r:.50}. Give a list of tags, as in ["Syria", "talks"].')
     return [str(tag).strip() for tag in tags if tag is not None]
-
-
-def _seconds(value: object) -> float | None:
-    """From a number of seconds, or from minutes:seconds or hours:minutes:seconds."""
-    if value is None or str(value).strip().lower() in ("", "na", "n/a", "nan", "none", "null"):
-        return None
-    text = str(value).strip()
-    try:
-        seconds = clock_seconds(text) if ":" in text else float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds < math.inf:
-        raise InputError(f"the duration {value!r:.50} is not a number of seconds. Write it as one.")
-    return seconds

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 
+from ...benchmark.files import write_text
 from .pictures import KINDS, render
 
 NOTICE = (
@@ -59,17 +60,17 @@ def write_film_sample(raw: Path) -> list[str]:
             film.add(beat)
         screenplay = html.escape("\n\n".join(film.screenplay))
         page = f'<html><body><table><tr><td class="scrtext"><pre>\n{screenplay}\n</pre></td></tr></table></body></html>'
-        _write(raw / "scripts" / f"{film.id}.html", page)
-        _write(raw / "subtitles" / f"{film.id}.srt", "\n\n".join(film.cues))
+        write_text(raw / "scripts" / f"{film.id}.html", page + "\n")
+        write_text(raw / "subtitles" / f"{film.id}.srt", "\n\n".join(film.cues) + "\n")
         (raw / "clips" / film.id).mkdir(parents=True, exist_ok=True)
         for clip, heading in film.clips.items():  # a scene's clips look alike, and show nothing of their captions
             render(raw / "clips" / film.id / f"{clip}.avi", random.Random(heading).choice(KINDS), random.Random(clip))
         annotations += film.annotations
         films.append(film.id)
-    text = "\n".join(annotations)
-    _write(raw / "annotations/LSMDC16_annos_training.csv", re.sub("[{}]", "", text))
-    _write(raw / "annotations/LSMDC16_annos_training_someone.csv", re.sub(r"\{\w+\}", "SOMEONE", text))
-    _write(raw / "NOTICE.txt", textwrap.fill(NOTICE, 100))
+    text = "\n".join(annotations) + "\n"
+    write_text(raw / "annotations/LSMDC16_annos_training.csv", re.sub("[{}]", "", text))
+    write_text(raw / "annotations/LSMDC16_annos_training_someone.csv", re.sub(r"\{\w+\}", "SOMEONE", text))
+    write_text(raw / "NOTICE.txt", textwrap.fill(NOTICE, 100) + "\n")
     return films
 
 
@@ -77,8 +78,3 @@ def _time(seconds: float, separator: str, point: str) -> str:
     whole, milliseconds = divmod(round(seconds * 1000), 1000)
     parts = (whole // 3600, whole // 60 % 60, whole % 60)
     return separator.join(f"{part:02d}" for part in parts) + f"{point}{milliseconds:03d}"
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text + "\n", encoding="utf-8", newline="\n")

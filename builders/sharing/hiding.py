@@ -11,7 +11,7 @@ from ...benchmark.dataset.folder import CARD, Split, split_of
 from ...benchmark.dataset.manifest import MANIFEST, Manifest
 from ...benchmark.errors import InputError
 from ..writer.card import card_header
-from ..writer.manifest_text import public_manifest
+from ..writer.export import public_manifest
 from ..writer.shards import read_groups, write_shards
 
 HIDDEN_PREFIX = "hidden-"

@@ -16,7 +16,7 @@ from ...benchmark.output.pages import render
 from ..download.downloader import check_address
 from ..registry import builder_of
 from ..writer.card import title_of
-from ..writer.manifest_text import public_manifest
+from ..writer.export import public_manifest
 from ..writer.summary import sizes_table
 from .hiding import with_hidden_test
 from .verify import faults_of, read_built_manifest

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
-from tqdm import tqdm
 
 from ...benchmark.dataset.folder import CARD, split_of
 from ...benchmark.dataset.manifest import Manifest, RowEntry, caption_hash, captions_of
@@ -14,6 +13,7 @@ from ...benchmark.dataset.named import dataset_folder
 from ...benchmark.errors import InputError, first_few
 from ...benchmark.files import StrPath, file_hash, value_hash
 from ...benchmark.output.display import printable, text_table
+from ...benchmark.output.progress import progress_bar
 from ..registry import builder_of, read_checked_manifest
 from ..writer.card import card_header
 
@@ -109,7 +109,7 @@ def _differing_parts(row: RowEntry, wanted: RowEntry) -> list[str]:
 
 
 def _file_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
-    for shard in tqdm(manifest.shards, "Shards", disable=None, leave=False):
+    for shard in progress_bar(manifest.shards, "Shards"):
         if not (folder / shard.path).is_file():
             yield f"{shard.path} is missing."
         elif file_hash(folder / shard.path) != shard.sha256:

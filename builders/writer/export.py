@@ -2,17 +2,22 @@
 
 import glob
 import hashlib
+import json
 import logging
 import os
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TextIO
 
+import msgspec
+
 from ...benchmark.dataset.folder import CARD
 from ...benchmark.dataset.manifest import (
+    FORMAT,
+    FORMAT_VERSION,
     MANIFEST,
     ConfigEntry,
     Manifest,
@@ -31,7 +36,6 @@ from ...benchmark.text.words import plain_words, sentence_spans
 from ..base import Build, Builder, Config
 from ..workspace import STAGING
 from .card import render_card
-from .manifest_text import manifest_pieces, row_line
 from .shards import SHARD_PATTERN, arrow_schema, row_groups, write_shards
 
 log = logging.getLogger(__name__)
@@ -56,7 +60,7 @@ def write_dataset(builder: Builder, configs: Sequence[Config], manifest: Manifes
         manifest = replace(manifest, card_sha256=file_hash(staging / CARD))
         row_lines.seek(0)
         with (staging / MANIFEST).open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(manifest_pieces(manifest, row_lines))
+            file.writelines(_manifest_pieces(manifest, row_lines))
     for name in (CARD, MANIFEST):
         refuse_input(build.work.out / name, (build.raw / each for each in build.inputs))
     _commit(staging, build.work.out)
@@ -73,7 +77,7 @@ def _write_config(builder: Builder, config: Config, staging: Path, row_lines: Te
     def recorded(split: SplitName) -> Iterator[Row]:
         for row in config.splits[split]:
             entry = _row_entry(builder, config, row, split)
-            row_lines.write(row_line(entry) + "\n")
+            row_lines.write(_row_line(entry) + "\n")
             # The last bits of features depend on the processor, so their source stands for them.
             digests[split].update(value_hash(row | {"features": entry.video} if config.features else row).encode())
             groups[split].add(row["group"])
@@ -144,3 +148,30 @@ def _warn_of_pattern_signs(out: Path) -> None:
             "and will not find its files. To use that, move the folder to a path without them.",
             path,
         )
+
+
+def _row_line(row: RowEntry) -> str:
+    fields = msgspec.to_builtins(row)
+    facts = fields.pop("facts")
+    if row.other_but_knowledge is None:
+        del fields["other_but_knowledge"]
+    return json.dumps(fields | facts)
+
+
+def _manifest_pieces(manifest: Manifest, row_lines: Iterable[str]) -> Iterator[str]:
+    """The rows come as lines, and not from the manifest, so that a build need not hold them in memory."""
+    fields = asdict(replace(manifest, rows=[]))
+    del fields["rows"], fields["source"]
+    head = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **fields}, indent=1)
+    yield head.removesuffix("\n}") + ',\n "rows": ['
+    separator = ""
+    for line in row_lines:
+        yield f"{separator}\n  {line.rstrip()}"
+        separator = ","
+    yield "\n ]\n}\n"
+
+
+def public_manifest(manifest: Manifest) -> bytes:
+    """Without the details of what was dropped, since an error's wording may quote a source."""
+    bare = replace(manifest, dropped=[replace(each, detail="") for each in manifest.dropped])
+    return "".join(_manifest_pieces(bare, map(_row_line, manifest.rows))).encode()

@@ -2,12 +2,12 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...benchmark.dataset.manifest import Dropped, Manifest
 from ...benchmark.errors import first_few
 from ...benchmark.output.display import text_table
-from ...benchmark.tasks.base import SPLITS
+from ...benchmark.tasks.base import SPLITS, SplitName
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def warn_of_drops(dropped: Iterable[Dropped]) -> None:
         log.warning("Left out of %s (%s): %s. %s", config, reason, items, group[0].detail)
 
 
-def warn_of_empty_splits(config: str, filled: Collection[str], groups: str) -> None:
+def warn_of_empty_splits(config: str, splits: Mapping[SplitName, object], groups: str) -> None:
     """`groups` is the plural of what a split is made of, such as "films"."""
-    if empty := [split for split in SPLITS if split not in filled]:
+    if empty := [split for split in SPLITS if not splits.get(split)]:
         log.warning("%s has an empty %s split: none of its %s belongs there.", config, " and ".join(empty), groups)

@@ -9,10 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from tqdm import tqdm
-
 from ....benchmark.errors import first_few
 from ....benchmark.files import StrPath
+from ....benchmark.output.progress import progress_bar
 from ...download.downloader import check_address
 from ...download.options import ARTICLE_PAUSE, GDELT_URL, NYT_URL, WAYBACK_URL, FetchOptions
 from ..options import CANDIDATES, WINDOW, Query, check_range, check_retrieval
@@ -23,8 +22,7 @@ from ..videos import Video, read_videos
 from .catalogue import Catalogue
 from .gdelt import Gdelt
 from .nyt import NytArchive
-from .result import ArticleFetch
-from .saving import PageSaver
+from .saving import ArticleFetch, PageSaver
 from .stored import CACHE
 
 log = logging.getLogger(__name__)
@@ -63,7 +61,10 @@ def fetch_articles(
     check_address(gdelt_url, "--gdelt-url")
     check_address(nyt_url, "--nyt-url")
     domains = read_outlets(outlets)
-    videos = _searchable(read_videos(Path(raw))[0], query)
+    found, _, _ = read_videos(Path(raw))
+    videos = {video.id: video for video in found if video.day and (video.tags or query != "tags")}
+    if lacking := [video.id for video in found if video.id not in videos]:
+        log.warning("%s: no date or no tags, and so no articles.", first_few(lacking))
     warn_of_terms(domains)
     pages = PageSaver(Path(raw), extractor, domains, options)
     result = pages.result
@@ -71,7 +72,7 @@ def fetch_articles(
     catalogues: list[Catalogue] = [Gdelt(gdelt_url, domains, cache, pause, result.failed, retry_gone=retry_gone)]
     if nyt_key:
         catalogues.append(NytArchive(nyt_url, domains, cache, pause, result.failed, key=nyt_key))
-    for ranking in _rankings(videos, catalogues, query=query, window=window):
+    for ranking in _rankings(videos.values(), catalogues, query=query, window=window):
         _save_best(ranking, candidates, pages)
         if not pages.has_an_outlet_left():
             result.stopped = (
@@ -92,16 +93,6 @@ def warn_of_terms(outlets: Sequence[str]) -> None:
         )
 
 
-def _searchable(videos: Sequence[Video], query: Query) -> list[Video]:
-    def has_query(video: Video) -> bool:
-        return video.day is not None and (bool(video.tags) or query != "tags")
-
-    lacking = [video.id for video in videos if not has_query(video)]
-    if lacking:
-        log.warning("%s: no date or no tags, and so no articles.", first_few(lacking))
-    return [video for video in videos if has_query(video)]
-
-
 def _save_best(ranking: Iterable[_Candidate], places: int, pages: PageSaver) -> None:
     """A page that we may not have gives its place to the next. One that the next run may get keeps it."""
     for candidate in ranking:
@@ -112,7 +103,7 @@ def _save_best(ranking: Iterable[_Candidate], places: int, pages: PageSaver) -> 
 
 
 def _rankings(
-    videos: Sequence[Video], catalogues: Sequence[Catalogue], *, query: Query, window: int
+    videos: Iterable[Video], catalogues: Sequence[Catalogue], *, query: Query, window: int
 ) -> Iterator[list[_Candidate]]:
     """Each video's candidates, best first. Only the days around it count, so they do not depend on other videos."""
 
@@ -124,7 +115,7 @@ def _rankings(
     for video in videos:
         if video.day:
             by_day[video.day].append(video)
-    for day in tqdm(sorted(by_day), "Days", unit="day", disable=None, leave=False):
+    for day in progress_bar(sorted(by_day), "Days", unit="day"):
         candidates = _candidates_around(day, window, listed)
         retriever = Retriever([each.day for each in candidates], (each.words for each in candidates))
         for video in by_day[day]:

@@ -1,14 +1,12 @@
 """What the services that list a day's articles have in common."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-from ....benchmark.files import MEGABYTE, write_text
+from ....benchmark.files import MEGABYTE
 from ...download.downloader import Downloader, DownloadError
 from ...download.options import pause_for
 
@@ -35,15 +33,3 @@ class Catalogue(ABC):
 
 class Damaged(DownloadError):
     """The file came, but is not in the service's format."""
-
-
-def read_cache(path: Path) -> dict[str, Any]:
-    """Empty if there is no such file, or it cannot be read."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def write_cache(path: Path, format_version: int, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps({"format_version": format_version} | content))

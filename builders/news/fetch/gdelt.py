@@ -17,8 +17,9 @@ from pathlib import Path
 
 from ....benchmark.files import value_hash
 from ...download.downloader import DownloadError
+from ...workspace import read_cache, write_cache
 from ..outlets import article_address
-from .catalogue import FILE_LIMIT, Catalogue, Damaged, Listing, read_cache, write_cache
+from .catalogue import FILE_LIMIT, Catalogue, Damaged, Listing
 
 _FORMAT_VERSION = 2
 _FIRST_DAY = date(2015, 2, 18)

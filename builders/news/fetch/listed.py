@@ -3,10 +3,10 @@
 import logging
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ....benchmark.dataset.manifest import Manifest
 from ....benchmark.errors import first_few
+from ....benchmark.output.pages import web_link
+from ....benchmark.output.progress import progress_bar
 from ...download.options import Fetched, FetchOptions
 from ...download.video_record import usual_address
 from ..manifest_parts import ListedVideo, read_parts
@@ -30,9 +30,9 @@ def fetch_listed(manifest: Manifest, raw: Path, options: FetchOptions) -> Fetche
 
 
 def _fetch_videos(listed: list[ListedVideo], raw: Path, options: FetchOptions, fetched: Fetched) -> None:
-    if unknown := [video.id for video in listed if not _is_address(video.video_url)]:
+    if unknown := [video.id for video in listed if not web_link(video.video_url)]:
         log.warning("The manifest has no address for the videos %s. Put them in %s yourself.", first_few(unknown), raw)
-    urls = [usual_address(str(video.video_url)) for video in listed if _is_address(video.video_url)]
+    urls = [usual_address(str(video.video_url)) for video in listed if web_link(video.video_url)]
     if urls:
         add_to_list(raw, urls)
         save_listed(raw, urls, options).add_to(fetched)
@@ -41,20 +41,16 @@ def _fetch_videos(listed: list[ListedVideo], raw: Path, options: FetchOptions, f
 def _fetch_articles(listed: list[ListedVideo], pages: PageSaver, fetched: Fetched) -> None:
     check_extractor(pages.extractor)
     days = {article.url: article.date for video in listed for article in video.articles}
-    if unknown := [url for url in days if not _is_address(url)]:
+    if unknown := [url for url in days if not web_link(url)]:
         log.warning(
             "The articles %s have no address. Put their files in %s.", first_few(unknown), pages.raw / "articles"
         )
-    wanted = {url: day for url, day in days.items() if _is_address(url)}
+    wanted = {url: day for url, day in days.items() if web_link(url)}
     warn_of_terms(sorted({outlet_of(url, DEFAULT_OUTLETS) for url in wanted}))
     result = pages.result
-    for url, day in tqdm(wanted.items(), "Articles", disable=None, leave=False):
+    for url, day in progress_bar(wanted.items(), "Articles"):
         if pages.save(url, day) == "not asked":
             result.failed[url] = "it was not asked for, since its outlet refused or failed the pages before it"
     fetched.summaries["articles"] = str(result)
     fetched.lost |= result.skipped | result.refused
     fetched.failed |= result.failed
-
-
-def _is_address(url: str | None) -> bool:
-    return (url or "").lower().startswith(("http://", "https://"))

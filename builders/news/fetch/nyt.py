@@ -7,14 +7,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
 from ....benchmark.errors import InputError
 from ...download.downloader import DownloadError
+from ...workspace import read_cache, write_cache
 from ..outlets import article_address
-from .catalogue import Catalogue, Damaged, Listing, read_cache, write_cache
+from .catalogue import Catalogue, Damaged, Listing
 
 Month = dict[str, Listing]  # by day
 
@@ -25,20 +27,15 @@ _MAX_FAILED_MONTHS = 4  # in a row
 @dataclass(kw_only=True)
 class NytArchive(Catalogue):
     key: str = field(repr=False)
-    _months: dict[date, Month] = field(default_factory=dict)  # the last two, by their first day
     _failed_months: int = 0  # in a row
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._recent_month = lru_cache(2)(self._month)
+
     def listing(self, day: date) -> Listing:
-        first_day = day.replace(day=1)
-        if first_day not in self._months:
-            previous = list(self._months.items())[-1:]
-            self._months = dict([*previous, (first_day, self._month(first_day))])
-        articles = {}
-        for address, words in self._months[first_day].get(day.isoformat(), {}).items():
-            url = article_address(address, self.outlets)
-            if url:
-                articles[url] = words
-        return articles
+        listed = self._recent_month(day.replace(day=1)).get(day.isoformat(), {})
+        return {url: words for address, words in listed.items() if (url := article_address(address, self.outlets))}
 
     def _month(self, first_day: date) -> Month:
         path = self.folder / "nyt" / f"{first_day:%Y-%m}.json"

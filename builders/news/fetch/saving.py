@@ -4,21 +4,52 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
+from ....benchmark.output.display import text_table
 from ...download.downloader import MISSING, REFUSING, Answer, Declined, Disallowed, Downloader, DownloadError
-from ...download.options import ARTICLE_PAUSE, FetchOptions
+from ...download.options import ARTICLE_PAUSE, FetchOptions, FetchResult
 from ...download.wayback import Wayback
 from ..outlets import article_key, outlet_of
 from ..pages import Page, PageExtractor, read_page
-from .result import ArticleFetch, Status
 from .screening import Missing, Refused, check_content, check_destination
-from .stored import StoredPage, Verdict
+from .stored import StoredPage
 
 log = logging.getLogger(__name__)
 
 _MAX_FAILURES = 20  # refusals included, since the outlet's last article
+
+Status = Literal["saved", "refused", "disallowed", "lost", "failed", "not asked"]
+
+
+@dataclass
+class ArticleFetch(FetchResult):
+    """What a run of `fetch_articles` did, in all and for each outlet. A catalogue may be among the `failed`."""
+
+    skipped: dict[str, str] = field(default_factory=dict)  # dead, disallowed or without text
+    refused: dict[str, str] = field(default_factory=dict)  # by the outlet, with a status or a login page
+    outlets: dict[str, Counter[Status]] = field(default_factory=dict)  # how many pages of each came to what
+    stopped: str | None = None  # why the run ended early, and the next step
+
+    def __str__(self) -> str:
+        totals = (
+            f"{len(self.downloaded):,} downloaded, {len(self.present):,} already there, {len(self.refused):,} refused, "
+            f"{len(self.skipped):,} dead, disallowed or without text, {len(self.failed):,} to retry."
+        )
+        if not self.outlets:
+            return totals
+        header = ("Outlet", "Saved", "Refused", "Disallowed", "Dead or empty", "To retry", "Not asked")
+        rows = [_outlet_row(outlet, counts) for outlet, counts in sorted(self.outlets.items())]
+        return f"{totals}\n\n{text_table(header, rows)}"
+
+
+def _outlet_row(outlet: str, counts: Counter[Status]) -> list[object]:
+    share = counts["refused"] / (counts.total() - counts["not asked"])
+    refused = f"{counts['refused']} ({share:.0%})"
+    return [outlet, counts["saved"], refused, *(counts[key] for key in ("disallowed", "lost", "failed", "not asked"))]
 
 
 class _Lost(Exception):
@@ -38,9 +69,8 @@ class PageSaver:
         self.result = ArticleFetch()
         pause = options.pause_or(ARTICLE_PAUSE)
         self.downloader = Downloader(pause)
-        self.wayback = (
-            Wayback(options.wayback_url, pause) if options.wayback_url and options.wayback_url != "none" else None
-        )
+        archive = options.wayback_url or "none"
+        self.wayback = None if archive == "none" else Wayback(archive, pause)
         self._statuses: dict[str, Status] = {}  # by article key
         self._failures = Counter[str]()  # in a row, by outlet
 
@@ -64,7 +94,7 @@ class PageSaver:
     def _save_and_report(self, url: str, day: date) -> Status:
         stored = StoredPage(self.raw, url, self.extractor)
         try:
-            if _reuse(stored, day):
+            if stored.reuse(day):
                 self.result.present.append(url)
             else:
                 self._download(url, day, stored)
@@ -88,14 +118,13 @@ class PageSaver:
     def _download(self, url: str, day: date, stored: StoredPage) -> None:
         verdict = stored.verdict()
         if verdict and not self.retry_gone:
-            kind = Refused if verdict.status == "refused" else _Lost
-            raise kind(verdict.reason)
+            kind = Refused if verdict["status"] == "refused" else _Lost
+            raise kind(verdict["reason"])
         try:
             html, page = self._from_outlet(url, stored)
         except Missing as missing:
             html, page = self._from_archive(url, day, stored, missing)
-        stored.write_copy(html)
-        stored.write_article(page, day)
+        stored.write(html, page, day)
 
     def _from_outlet(self, url: str, stored: StoredPage) -> tuple[bytes, Page]:
         outlet = outlet_of(url, self.outlets)
@@ -115,7 +144,7 @@ class PageSaver:
             self._count_failure(outlet, error)
             if error.status not in REFUSING:
                 raise
-            stored.write_verdict(Verdict("refused", str(error)))
+            stored.write_verdict("refused", str(error))
             raise Refused(str(error)) from error
 
     def _from_archive(self, url: str, day: date, stored: StoredPage, missing: Missing) -> tuple[bytes, Page]:
@@ -131,7 +160,7 @@ class PageSaver:
             raise kind(f"{dead}; in the Wayback Machine: {error}") from error
         reason = f"{dead}, and the Wayback Machine has no copy"
         if missing.is_certain:
-            stored.write_verdict(Verdict("dead", reason))
+            stored.write_verdict("dead", reason)
         raise _Lost(reason)
 
     def _article_in(self, answer: Answer, url: str) -> Page:
@@ -151,23 +180,3 @@ class PageSaver:
                 _MAX_FAILURES,
                 error,
             )
-
-
-def _reuse(stored: StoredPage, day: date) -> bool:
-    """Whether the folder holds the article. A login or error page that an earlier run saved in its place is removed."""
-    article = stored.article()
-    page = article or stored.read_copy()
-    if page is None:
-        return False
-    try:
-        check_content(page)
-    except (Refused, Missing):
-        stored.remove_copy()
-        stored.remove_article()
-        return False
-    if not page.text.strip():
-        stored.remove_article()
-        return False
-    if article is None:
-        stored.write_article(page, day)
-    return True

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ....benchmark.dataset.manifest import Row
 from ....benchmark.errors import InputError
 from ....benchmark.output.pages import video_link
+from ....benchmark.output.progress import progress_bar
 from ....benchmark.video.files import Clip, VideoFiles
 from .rows import JudgedRow
 
@@ -43,7 +43,7 @@ def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_fra
                 found.append((clip, video))
     if rows and not found:
         log.warning("%s has none of the rows' videos, so the page has no frames. Check that it is the raw folder.", raw)
-    for clip, video in tqdm(found[:rows_with_frames], "Frames", unit="row", disable=None, leave=False):
+    for clip, video in progress_bar(found[:rows_with_frames], "Frames", unit="row"):
         with _noting_errors(video, folder):
             video["frames"] = _strip(clip)
     return videos
