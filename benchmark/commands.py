@@ -118,6 +118,8 @@ def manual() -> None:
 @manual.command("export")
 @click.argument("predictions", type=PATH, nargs=-1)
 @reference_options
+@column_options
+@wrapping_options
 @click.option("--out", type=PATH, required=True, help="The folder for the files.")
 @overwrite_option
 def export_command(predictions: tuple[Path, ...], out: Path, **options: Any) -> None:
@@ -153,6 +155,8 @@ def manual_score_command(
 @click.argument("annotations", type=PATH)
 @click.argument("predictions", type=PATH, nargs=-1, required=True)
 @reference_options
+@column_options
+@wrapping_options
 @_EXTRACTOR
 @_JSON
 def agreement_command(annotations: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:

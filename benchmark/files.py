@@ -48,7 +48,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
     """Bytes as text with LF line ends; `source` names them in the error.
 
-    With `keep_lone_cr`, a CR without LF is a line end only in a file that has no other kind.
+    With `keep_lone_cr`, a CR without LF is a line end only where most are, as on a Mac.
     """
     excluded = ["mac-roman"] if b"\n" in data and any(mark in data for mark in _NOT_MAC) else None
     guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, exclude_encodings=excluded)
@@ -59,7 +59,7 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
     if not str(guess["encoding"]).lower().startswith(("ascii", "utf-16", "utf-32")):
         _refuse_garbled(data.decode("utf-8", "surrogateescape"), text, source)
     text = re.sub("\r{1,2}\n", "\n", text)  # csv.writer doubles the CR on Windows
-    return text if keep_lone_cr and "\n" in text else text.replace("\r", "\n")
+    return text if keep_lone_cr and text.count("\n") >= text.count("\r") else text.replace("\r", "\n")
 
 
 def _refuse_garbled(utf8: str, text: str, source: str) -> None:

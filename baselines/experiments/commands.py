@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ...benchmark.formats.options import prediction_column_options, wrapping_options
 from ...benchmark.options import PATH, allow_leaks_option, overwrite_option
 from ..options import training_options
 
@@ -24,6 +25,8 @@ _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON in plac
 @click.option("--raw", type=PATH, help="The folder that the dataset was built from, for a model that reads videos.")
 @click.option("--metrics", metavar="A,B", help="As for `ctxcap score`.  [default: the task's]")
 @click.option("--controls/--no-controls", default=True, help="Add the shuffled and built-in controls.  [default: yes]")
+@prediction_column_options
+@wrapping_options
 @allow_leaks_option
 @overwrite_option
 @_JSON

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...benchmark.dataset.folder import Split, open_split
 from ...benchmark.errors import InputError
 from ...benchmark.files import StrPath, value_hash, write_text
+from ...benchmark.formats.options import Columns, wrapping_choice
 from ...benchmark.formats.predictions import in_order, load_predictions
 from ...benchmark.formats.references import load_references
 from ...benchmark.locking import claim_folder
@@ -38,6 +39,9 @@ def run_experiment(
     raw: StrPath | None = None,
     metrics: MetricChoice | None = None,
     controls: bool = True,
+    columns: Columns | None = None,
+    clean: bool = False,
+    as_is: bool = False,
     allow_leaks: bool = False,
     overwrite: bool = False,
 ) -> Experiment:
@@ -47,6 +51,7 @@ def run_experiment(
     name, as in "s2vt hidden=64". `settings` apply to all trainable models, each of which is trained `seeds` times.
     `summaries` and `word2vec` go to those that can use them. `controls` adds each model's shuffled controls, and the
     built-in controls that fit the dataset. `allow_leaks` and `overwrite` are as for `predict` and `train`.
+    `columns`, `clean` and `as_is` are as for `score`, and apply to the files of predictions.
     """
     if seeds < 1:
         raise InputError(f"The number of seeds cannot be {seeds}. Give 1 or more.")
@@ -72,8 +77,14 @@ def run_experiment(
     )
     for system in systems.values():
         runner.check(system)
-    scorer = SetScorer(load_references(None, dataset, config, split), metrics, None, ranks=True)
-    inputs = [found.folder, *(system.model for system in systems.values() if system.is_file)]
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    scorer = SetScorer(load_references(None, dataset, config, split), metrics, None, ranks=True, wrapping=wrapping)
+    given = {
+        Path(system.model): load_predictions(system.model, scorer.references, None, columns=columns, wrapping=wrapping)
+        for system in systems.values()
+        if system.is_file
+    }
+    inputs = [found.folder, *given]
     table = output_file(runner.folder / _TABLE, "experiment", inputs=inputs, overwrite=overwrite)
 
     if overwrite:
@@ -81,7 +92,9 @@ def run_experiment(
     with claim_folder(runner.folder, lock_folder=_LOCK, own_files=(), job="benchmark run") as hidden:
         _keep_to_one_build(hidden / "dataset", found, overwrite=overwrite)
         experiment = Experiment(
-            results=[row for system in systems.values() for row in _results(system, runner.files(system), scorer)],
+            results=[
+                row for system in systems.values() for row in _results(system, runner.files(system), scorer, given)
+            ],
             titles=titles_of(scorer.metrics),
             n=len(scorer.references.items),
             signature=scorer.signature,
@@ -105,8 +118,10 @@ def _keep_to_one_build(stamp: Path, split: Split, *, overwrite: bool) -> None:
         )
 
 
-def _results(system: System, files: Iterable[Path], scorer: SetScorer) -> list[Result]:
-    """The system's own row, and one for each kind of shuffle."""
+def _results(
+    system: System, files: Iterable[Path], scorer: SetScorer, given: Mapping[Path, dict[str, str]]
+) -> list[Result]:
+    """The system's own row, and one for each kind of shuffle. `given` has the captions of the user's files."""
     results: dict[str, Result] = {}
     for path in files:
         provenance = read_provenance(path)
@@ -117,8 +132,8 @@ def _results(system: System, files: Iterable[Path], scorer: SetScorer) -> list[R
         skipped = dict.fromkeys(provenance.skipped if provenance else (), "")
         empty = Result(name, is_control, [], {metric: [] for metric in scorer.metrics}, missing=len(skipped))
         result = results.setdefault(name, empty)
-        captions = load_predictions(path, scorer.references, None, quiet=not system.is_file)
-        scores = scorer.score(in_order(skipped | captions, scorer.references, str(path), allow_missing=False))
+        captions = given[path] if system.is_file else load_predictions(path, scorer.references, None, quiet=True)
+        scores = scorer.score(in_order(skipped | captions, scorer.references, str(path)))
         result.files.append(str(path))
         result.leaks.extend(leak for leak in (provenance.leaks if provenance else ()) if leak not in result.leaks)
         for metric, score in scores.scores.items():

@@ -45,6 +45,7 @@ _OF_A_CLIP = ("start", "start_time", "video_start", "timestamp", "video", "video
 _REPLIES = ("result", "choices", "message", "completion", "content")  # where an API puts its answer
 _ALSO_TARGETS = ("output", "outputs", "response", "responses")  # as data for instruction tuning calls its references
 _FILE_NAME = re.compile(r".+\.(?:mp4|avi|mkv|webm|mov|jpe?g|png|npy)", re.IGNORECASE)
+_NEARLY_ALL = 0.9  # since many of a system's short captions are some reference too
 _SAMPLE = 1000  # rows by which a column's contents are judged
 
 
@@ -100,11 +101,11 @@ class Table:
         return name
 
 
-def prediction_column(table: Table, chosen: str | None, id_column: str | None) -> str:
+def prediction_column(table: Table, chosen: str | None, taken: Collection[str | None] = ()) -> str:
     """The one column that is named as a prediction or a caption, unless another could be the system's text."""
     if chosen is not None:
         return table.named(chosen, "--caption-column")
-    names = [name for name in table.names if name != id_column]
+    names = [name for name in table.names if name not in taken]
     predictions = _prefer_texts(table, [name for name in names if _PREDICTION.fullmatch(name)])
     captions = _prefer_texts(table, [name for name in names if _CAPTION.fullmatch(name)])
     if predictions and (not captions or _holds_text(table, predictions[0], words=2)):
@@ -122,6 +123,20 @@ def prediction_column(table: Table, chosen: str | None, id_column: str | None) -
     if len(choices) > 1:
         raise InputError(f"the captions could be those of {_either(choices)}. Choose with --caption-column.")
     return choices[0]
+
+
+def column_of_references(table: Table, chosen: str | None, references: Collection[str]) -> str | None:
+    """Beside a system's captions, a column that holds the references under any name, such as a published `text`."""
+    own = [name for name in table.names if (name == column_name(chosen) if chosen else _PREDICTION.fullmatch(name))]
+    if not any(_holds_text(table, name, words=2) for name in own):
+        return None
+    texts = set(map(str.strip, references))
+    for name in table.names:
+        if name not in own and _holds_text(table, name, words=2):
+            values = table.sample(name)
+            if sum(str(value).strip() in texts for value in values) > _NEARLY_ALL * len(values):
+                return name
+    return None
 
 
 def repeated_reference_column(table: Table, caption_column: str) -> str | None:

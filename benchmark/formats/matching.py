@@ -4,6 +4,7 @@ Systems of audio description write such files. Their times are not the published
 the rows of one film that have the same reference.
 """
 
+import logging
 import math
 import re
 from collections import defaultdict
@@ -12,11 +13,14 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from ..errors import InputError, first_few
+from ..output.display import counted
 from ..text.words import plain_words
 from .cells import id_or_none
 from .columns import FILM_COLUMNS
 from .records import CaptionFile, Record
 from .references import References
+
+log = logging.getLogger(__name__)
 
 _SPANS = (("start", "end"), ("video_start", "video_end"))
 _NEAR = 1.5  # seconds between the middles of two spans of one clip
@@ -36,7 +40,10 @@ def match_by_reference(file: CaptionFile, references: References, label: str) ->
             [place for place in found if _film(record.fields.get(column)) in films[place]]
             for record, found in zip(file.records, choices, strict=True)
         ]
-    if lost := [record for record, found in zip(file.records, choices, strict=True) if not found]:
+    lost = [record for record, found in zip(file.records, choices, strict=True) if not found]
+    # Where the references are only the rows that another system has, this one may have more.
+    may_have_more = references.are_of_one_system and len(lost) < len(choices)
+    if lost and not may_have_more:
         film = f" in the film {lost[0].fields.get(column)!r:.60}" if column else ""
         raise InputError(
             f"{label}, {first_few([record.where for record in lost])}: no item of {references.source} has that row's "
@@ -45,11 +52,16 @@ def match_by_reference(file: CaptionFile, references: References, label: str) ->
         )
 
     chosen = _Repeats(file, references, choices).choose()
-    if spare := [record.where for row, record in enumerate(file.records) if row not in chosen]:
+    spare = [record.where for row, record in enumerate(file.records) if row not in chosen]
+    if spare and not may_have_more:
         raise InputError(
             f"{label}, {first_few(spare)}: another row has the same reference. Keep one row for each item."
         )
-    return [replace(record, id=references.items[chosen[row]].id) for row, record in enumerate(file.records)]
+    if spare:
+        log.warning(
+            "%s: ignored %s not in %s: %s.", label, counted(len(spare), "row"), references.source, first_few(spare)
+        )
+    return [replace(file.records[row], id=references.items[place].id) for row, place in sorted(chosen.items())]
 
 
 def misplaced_rows(records: Sequence[Record], references: References) -> list[Record]:
@@ -63,8 +75,8 @@ def misplaced_rows(records: Sequence[Record], references: References) -> list[Re
 
 
 def _words(text: str) -> str:
-    """What survives a spreadsheet, or a script that lowers the case or splits off the stops."""
-    return " ".join(plain_words(text))
+    """What survives a spreadsheet, or a script that lowers the case, and splits off or drops the punctuation."""
+    return "".join(plain_words(re.sub("['’]", "", text)))
 
 
 def _film(value: object) -> str:
@@ -126,7 +138,8 @@ class _Repeats:
         """From a row's number to its item's. A row is left out if others have taken all of its items."""
         rows_by_choices = defaultdict(list)
         for row, found in enumerate(self._choices):
-            rows_by_choices[found[0], len(found)].append(row)
+            if found:
+                rows_by_choices[found[0], len(found)].append(row)
         pairs: list[tuple[int, int]] = []
         for rows in rows_by_choices.values():
             if len(self._choices[rows[0]]) > _FEW:

@@ -14,6 +14,7 @@ from ..files import StrPath
 from ..output.display import counted
 from ..provenance import read_provenance
 from ..text.languages import lacks_spaces, unspaced
+from .cells import is_missing
 from .columns import USUAL_IDS
 from .ids import refuse_shifted_ids, respellings
 from .lsmdc_files import read_annotation_file
@@ -37,27 +38,28 @@ def load_predictions(
     ids_from: StrPath | None,
     *,
     columns: Columns | None = None,
-    wrapping: Wrapping | None = None,
+    wrapping: Wrapping = "refuse",
     quiet: bool = False,
 ) -> dict[str, str]:
     """The captions for those of the references' ids that the source has, which must be some.
 
-    `wrapping` is the user's choice, on a command that has --clean and --as-is. `quiet` is for a file that ctxcap
-    stored: its captions are taken as they stand, without notes on how it was read.
+    `quiet` is for a file that ctxcap stored: its captions are taken as they stand, without notes on how it was read.
     """
     label = describe(source)
     file = None
     if isinstance(source, str | os.PathLike):
-        file = read_prediction_file(Path(source), columns, [item.id for item in references.items])
+        file = read_prediction_file(Path(source), columns, [item.id for item in references.items], references.texts)
         records = file.records
     else:
         records = python_records(source)
     records = _with_ids(records, file, references, ids_from, label)
-    given = _captions(records, label)
+    given = _captions(records, label, clean=wrapping == "clean")
 
     known = {item.id for item in references.items}
     captions = {key: caption for key, caption in given.items() if key in known}
-    _check_reference_ids(given.keys(), references, label, id_column=file.id_column if file else None)
+    # A row that repeats its reference has shown whose caption it is.
+    id_column = file.id_column if file and not records[0].reference else None
+    _check_reference_ids(given.keys(), references, label, id_column=id_column)
     extra = [key for key in given if key not in known]
     if not captions:
         advice = _why_unknown(records, references, file)
@@ -104,7 +106,7 @@ def _with_ids(
 
 
 def _checked(
-    captions: dict[str, str], source: PredictionSource, references: References, wrapping: Wrapping | None
+    captions: dict[str, str], source: PredictionSource, references: References, wrapping: Wrapping
 ) -> dict[str, str]:
     """The captions as they are to be scored, once they are known to be captions."""
     label = describe(source)
@@ -125,10 +127,14 @@ def _checked(
     return {key: unicodedata.normalize("NFC", caption) for key, caption in captions.items()}
 
 
-def in_order(captions: Mapping[str, str], references: References, label: str, *, allow_missing: bool) -> list[str]:
-    """One caption for each reference."""
+def in_order(
+    captions: Mapping[str, str], references: References, label: str, *, allow_missing: bool | None = None
+) -> list[str]:
+    """One caption for each reference. `allow_missing` is None on a command that has no such option."""
     if missing := [item.id for item in references.items if item.id not in captions]:
         lack = f"{label} lacks {len(missing):,} of the {len(references.items):,} ids in {references.source}"
+        if allow_missing is None:
+            raise InputError(f'{lack}: {first_few(missing)}. Add them; "" is no caption.')
         if not allow_missing:
             raise InputError(
                 f"{lack}: {first_few(missing)}. Add them, or pass --allow-missing to score them as empty, "
@@ -142,7 +148,7 @@ def describe(source: PredictionSource) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "The predictions"
 
 
-def _captions(records: Sequence[Record], label: str) -> dict[str, str]:
+def _captions(records: Sequence[Record], label: str, *, clean: bool) -> dict[str, str]:
     if without := [record.where for record in records if record.id is None]:
         raise InputError(f"{label}: no id at {first_few(without)}. Give every item an id.")
     if repeated := [key for key, count in Counter(record.id for record in records).items() if count > 1]:
@@ -155,12 +161,14 @@ def _captions(records: Sequence[Record], label: str) -> dict[str, str]:
             value = value[0]
         if isinstance(value, str):
             captions[str(record.id)] = value
+        elif clean and is_missing(value):  # a failed answer, as pandas keeps it
+            captions[str(record.id)] = ""
         else:
             not_text.append(record.id)
     if not_text:
         raise InputError(
             f"{label}: the caption is not one text for {first_few(not_text)}. Give each a string: one of the "
-            'candidates where a list holds several, and "" where there is none.'
+            'candidates where a list holds several, and "" where there is none. --clean takes a null for that.'
         )
     if long := [key for key, caption in captions.items() if len(caption) > CAPTION_LIMIT]:
         raise InputError(f"{label}: the caption of {first_few(long)} is over {CAPTION_LIMIT:,} characters. Cut it.")

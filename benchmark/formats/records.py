@@ -1,7 +1,7 @@
 """Ids and captions from a file in any of the forms that people keep predictions and references in."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from .columns import (
     FILM_COLUMNS,
     GROUP_COLUMNS,
     Table,
+    column_of_references,
     id_like_columns,
     is_caption_name,
     prediction_column,
@@ -70,26 +71,29 @@ class CaptionFile:
         return {name: set(self.table.ids(name)) for name in names if name != self.id_column}
 
 
-def read_prediction_file(path: Path, columns: Columns | None = None, known: Sequence[str] = ()) -> CaptionFile:
-    """`known` are the ids that the predictions should have, in order, which tell the column of ids."""
+def read_prediction_file(
+    path: Path, columns: Columns | None = None, known: Sequence[str] = (), references: Collection[str] = ()
+) -> CaptionFile:
+    """`known` are the ids that the predictions should have, in order. They and the `references` tell their columns."""
     columns = columns or Columns()
     table = read_form(path, [name for name in (columns.id, columns.caption) if name])
     if not table.rows:
         raise InputError(f"{path} holds no captions. Write them to it first.")
     with naming(path):
-        file = _predictions(table, columns, known)
+        file = _predictions(table, columns, known, references)
         if file.id_column is None and file.match_column is None and (columns.id or "").lower() != NO_ID:
             refuse_hidden_ids(table, [record.value for record in file.records], known)
     return file
 
 
-def _predictions(table: Table, columns: Columns, known: Sequence[str]) -> CaptionFile:
+def _predictions(table: Table, columns: Columns, known: Sequence[str], references: Collection[str]) -> CaptionFile:
     if not table.has_names:
         id_column = "id" if "id" in table.names else None
         return CaptionFile(_records(table, id_column, ["caption"], known), table, id_column, ["caption"])
     id_column = prediction_id_column(table, columns.id, known)
-    caption_column = prediction_column(table, columns.caption, id_column)
-    repeated = repeated_reference_column(table, caption_column)
+    copied = column_of_references(table, columns.caption, references)
+    caption_column = prediction_column(table, columns.caption, (id_column, copied))
+    repeated = copied or repeated_reference_column(table, caption_column)
     by_reference = bool(repeated and known) and columns.id is None and not _has_ids(table, id_column, known)
     id_column = None if by_reference else id_column
     records = _records(table, id_column, [caption_column], known)
@@ -137,7 +141,7 @@ def read_reference_file(path: Path, columns: Columns | None = None, *, has_predi
 
 
 def _references(path: Path, table: Table, columns: Columns, *, has_predictions: bool) -> CaptionFile:
-    system = prediction_column(table, columns.caption, None) if has_predictions else system_column(table)
+    system = prediction_column(table, columns.caption) if has_predictions else system_column(table)
     id_column = reference_id_column(table, columns.reference_id or (columns.id if has_predictions else None))
     groups = [name for name in GROUP_COLUMNS if name in table.names]
     if id_column and system and columns.reference_id is None and _names_films(table, id_column, system):

@@ -51,6 +51,7 @@ class References:
     columns: tuple[str, ...] = ()  # those that `read_column` can give
     read_column: Callable[[str], Mapping[str, object]] = lambda name: {}  # a column's values, by id
     leaks: tuple[str, ...] = ()  # a sentence for each kind that the dataset's build was allowed to keep
+    are_of_one_system: bool = False  # they were read from a file of predictions, and so may lack items
     # A board's. It keeps the numbers that it was made with, so its language is not looked at again.
     pinned_tokenizer: str | None = None
 
@@ -190,7 +191,7 @@ def _from_file(path: Path, columns: Columns | None, *, has_predictions: bool = F
     refuse_wrapped_references(captions, str(path))
     counts = f"{counted(len(captions), 'reference')} of {counted(len(references.items), 'item')}"
     log.info("Read %s from %s: %s.", counts, path, file.description)
-    return replace(references, other_ids=file.other_ids())
+    return replace(references, other_ids=file.other_ids(), are_of_one_system=has_predictions)
 
 
 def _from_records(records: Sequence[Record], source: str, group_column: str | None = None) -> References:

@@ -19,9 +19,9 @@ _LEAD_IN = re.compile(r"[^:\n]{1,100}:\s")
 
 
 def without_wrapping(
-    captions: Mapping[str, str], references: References, label: str, wrapping: Wrapping | None
+    captions: Mapping[str, str], references: References, label: str, wrapping: Wrapping
 ) -> dict[str, str]:
-    """The captions to score. `wrapping` is None for a command that offers no choice, and refuses."""
+    """The captions to score."""
     wrapped = {} if wrapping == "as-is" else _find_wrapped(captions, references)
     if not wrapped:
         return dict(captions)
@@ -31,15 +31,10 @@ def without_wrapping(
         return {**captions, **{key: found.caption for key, found in wrapped.items()}}
 
     key = next(iter(wrapped))
-    advice = "Write only the captions to it, with an empty one where the model gave none."
-    if wrapping is not None:
-        advice = (
-            "Pass --clean to take that off, which leaves a failed answer empty. "
-            "Only if it is part of the captions themselves, pass --as-is."
-        )
     raise InputError(
         f"{label}: {len(wrapped):,} of {counted(len(captions), 'caption')} would be scored with what is no part of a "
-        f"caption ({kinds}): {first_few(wrapped)}. The first is {_ends(captions[key])!r}. {advice}"
+        f"caption ({kinds}): {first_few(wrapped)}. The first is {_ends(captions[key])!r}. Pass --clean to take that "
+        "off, which leaves a failed answer empty. Only if it is part of the captions themselves, pass --as-is."
     )
 
 

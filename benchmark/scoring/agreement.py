@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import StrPath
+from ..formats.options import Columns, wrapping_choice
 from ..formats.predictions import in_order, load_predictions
 from ..formats.references import ReferenceSource, load_references
 from ..knowledge.schema import Extractor
@@ -49,6 +50,9 @@ def manual_agreement(
     config: str | None = None,
     split: str = "test",
     extractor: Extractor | str | None = None,
+    columns: Columns | None = None,
+    clean: bool = False,
+    as_is: bool = False,
 ) -> Agreement:
     """Compare the systems' ranking by people's annotations with their ranking by the extractor.
 
@@ -59,11 +63,13 @@ def manual_agreement(
         raise InputError("A ranking needs two or more files of predictions, with different names. Give them.")
     folder = Path(annotations)
     manual = [score_manual(folder / f"{system}.jsonl", folder / "references.jsonl") for system in systems]
-    scorer = SetScorer(load_references(references, dataset, config, split), list(_TITLES), None, extractor)
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    whole = load_references(references, dataset, config, split, columns=columns)
+    scorer = SetScorer(whole, list(_TITLES), None, extractor)
     automatic = []
     for path in predictions:
-        captions = load_predictions(path, scorer.references, None)
-        automatic.append(scorer.score(in_order(captions, scorer.references, str(path), allow_missing=False)))
+        captions = load_predictions(path, whole, None, columns=columns, wrapping=wrapping)
+        automatic.append(scorer.score(in_order(captions, whole, str(path))))
     by_people = {
         metric: [scores[versioned] for scores in manual]
         for metric, versioned in zip(_TITLES, PAPER_METRICS, strict=True)

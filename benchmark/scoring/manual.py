@@ -11,6 +11,7 @@ from ..errors import InputError, first_few
 from ..files import StrPath, write_jsonl
 from ..formats.cells import as_id
 from ..formats.objects import read_objects
+from ..formats.options import Columns, wrapping_choice
 from ..formats.predictions import load_predictions
 from ..formats.references import Reference, References, ReferenceSource, load_references
 from ..knowledge.schema import Knowledge, checked
@@ -31,10 +32,14 @@ def export_manual_sample(
     dataset: StrPath | None = None,
     config: str | None = None,
     split: str = "test",
+    columns: Columns | None = None,
+    clean: bool = False,
+    as_is: bool = False,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write a file to annotate for the references and one for each system, all with the same 50 ids."""
-    whole = load_references(references, dataset, config, split)
+    wrapping = wrapping_choice(clean=clean, as_is=as_is)
+    whole = load_references(references, dataset, config, split, columns=columns)
     # By hash, so that a build which lacks a few videos still has nearly the same sample.
     ids = sorted((item.id for item in whole.items), key=lambda key: hashlib.sha256(key.encode()).digest())[:SAMPLE]
     sources = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
@@ -43,7 +48,7 @@ def export_manual_sample(
         name = f"{Path(source).stem}.jsonl"
         if name.casefold() in map(str.casefold, files):
             raise InputError(f"Two files would be written as {Path(out, name)}. Rename {source}.")
-        files[name] = load_predictions(source, whole, None)
+        files[name] = load_predictions(source, whole, None, columns=columns, wrapping=wrapping)
         if missing := [key for key in ids if key not in files[name]]:
             raise InputError(f'{source} lacks {first_few(missing)} of the sample. Add them; "" is no caption.')
     inputs = [*sources, references, dataset and dataset_folder(dataset)]

@@ -58,6 +58,18 @@ def test_a_file_is_scored_as_it_is_and_the_papers_table_follows(command, tmp_pat
     assert [result["scores"] for result in results] == [{"rouge_l": [figure]}]
 
 
+def test_a_wrapped_file_is_refused_before_any_work_or_cleaned(command, tmp_path):
+    captions = predict("nearest", FILMS)
+    (file := tmp_path / "p.json").write_text(json.dumps({key: f"**{text}**" for key, text in captions.items()}))
+    with pytest.raises(InputError, match="--clean"):
+        run_experiment(["lead", str(file)], FILMS, tmp_path / "out", metrics="rouge_l")
+    assert not (tmp_path / "out").exists()
+    options = ["--dataset", FILMS, "--out", tmp_path / "out", "--metrics", "rouge_l", "--no-controls", "--json"]
+    printed = json.loads(command("experiment", file, *options, "--clean"))
+    assert printed["results"][0]["scores"]["rouge_l"] == [score(captions, dataset=FILMS, metrics="rouge_l")["rouge_l"]]
+    assert "wrapping:clean" in printed["signature"]
+
+
 @pytest.mark.parametrize(
     ("model", "message"), [("s2tv", "s2tv"), ("vd hiden=3", "hiden"), ("vd seed=3", "--seeds"), ("lead k=1", "lead")]
 )

@@ -111,6 +111,47 @@ def test_files_with_both_columns_are_compared_alone(tmp_path):
     assert (result.n, result.metrics["rouge_l"].difference) == (6, 0)
 
 
+@pytest.mark.parametrize("header", [SHOT_BY_SHOT, AUTOAD_ZERO])
+def test_a_later_file_may_have_rows_that_the_first_lacks(tmp_path, header, caplog):
+    files = [write(tmp_path / "a.csv", AUTOAD_ZERO, [0, 3, 4, 5]), write(tmp_path / "b.csv", header)]
+    [result] = compare(files, metrics="rouge_l")
+    assert result.scores[0].corpus.captions == result.scores[1].corpus.captions
+    assert result.n == 4
+    assert "ignored 2 rows" in caplog.text
+
+
+def test_a_later_file_of_another_set_is_refused(tmp_path):
+    files = [write(tmp_path / "a.csv", AUTOAD_III, [0, 2]), write(tmp_path / "b.csv", AUTOAD_III, [4, 5])]
+    with pytest.raises(InputError, match="no item of"):
+        compare(files, metrics="rouge_l")
+
+
+def test_a_file_that_was_sorted_with_its_counter_is_scored_alone(tmp_path):
+    header, *lines = write(tmp_path / "a.csv", AUTOAD_ZERO).read_text().splitlines()
+    (tmp_path / "b.csv").write_text("\n".join([header, *reversed(lines)]))
+    assert score(tmp_path / "b.csv", metrics="cider").scores == score(tmp_path / "a.csv", metrics="cider").scores
+
+
+@pytest.mark.parametrize("column", ["text", "caption", "ad"])
+def test_the_references_are_known_under_any_name(tmp_path, references, column):
+    numbers = [4, 5, 2, 0, 1, 3]
+    table = [[ROWS[number][1], f"She sees row {number}."] for number in numbers]
+    published.write_table(tmp_path / "p.csv", [column, "prediction"], table)
+    assert right([0, 2, 4]).items() <= matched(tmp_path / "p.csv", references).items()
+
+
+@pytest.mark.parametrize("written", ["odo 's oven is n't lit", "Odos oven isnt lit", "Odo’s oven isn’t lit."])
+def test_a_reference_that_a_script_has_tokenized_still_matches(tmp_path, written):
+    published.write_table(tmp_path / "p.csv", ["text_gt", "text_gen"], [[written, "He waits."]])
+    assert matched(tmp_path / "p.csv", {"a": "A gull lands.", "b": "Odo's oven isn't lit."}) == {"b": "He waits."}
+
+
+def test_rows_that_end_as_on_a_mac_may_hold_line_breaks(tmp_path, references):
+    text = 'id,caption\rk0,"Renée waves.\nShe goes."\rk1,Bob’s dog runs.\rk2,A café opens.\r'
+    (tmp_path / "p.csv").write_bytes(text.encode("mac-roman"))
+    assert matched(tmp_path / "p.csv", references)["k0"] == "Renée waves.\nShe goes."
+
+
 @pytest.mark.parametrize("rows", [ROWS, ROWS[:4]], ids=["two films", "one film"])
 def test_one_caption_for_a_whole_film_leaves_each_row_an_item(tmp_path, rows):
     table = [[film, reference, f"Someone in {film} waves."] for film, reference, _ in rows]

@@ -59,6 +59,21 @@ def test_a_failed_answer_is_refused_or_cleaned_to_nothing(failure):
     assert score(PLAIN | {"b": failure}, **OPTIONS, clean=True).scores == score(PLAIN | {"b": ""}, **OPTIONS).scores
 
 
+@pytest.mark.parametrize("null", [None, float("nan")])
+def test_a_null_is_a_failed_answer(null):
+    with pytest.raises(InputError, match="--clean"):
+        score(PLAIN | {"b": null}, **OPTIONS)
+    assert score(PLAIN | {"b": null}, **OPTIONS, clean=True).scores == score(PLAIN | {"b": ""}, **OPTIONS).scores
+
+
+def test_the_sample_to_annotate_is_cleaned_too(cli, tmp_path):
+    for name, captions in (("p.json", WRAPPED), ("r.json", REFERENCES)):
+        (tmp_path / name).write_text(json.dumps(captions))
+    cli("manual", "export", "p.json", "--references", "r.json", "--out", "out", "--clean", cwd=tmp_path)
+    rows = map(json.loads, (tmp_path / "out/p.jsonl").read_text().splitlines())
+    assert {row["id"]: row["caption"] for row in rows} == PLAIN
+
+
 def test_the_command_takes_the_options(cli, tmp_path):
     for name, captions in (("p.json", WRAPPED), ("r.json", REFERENCES)):
         (tmp_path / name).write_text(json.dumps(captions))
