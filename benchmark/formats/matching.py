@@ -65,13 +65,20 @@ def match_by_reference(file: CaptionFile, references: References, label: str) ->
 
 
 def misplaced_rows(records: Sequence[Record], references: References) -> list[Record]:
-    """Of rows that were matched by id or by order, those that repeat another item's reference."""
+    """Of rows that were matched by id or by order, those that repeat another item's reference.
+
+    Where the references are only one system's rows, that may be an item which they lack.
+    """
     if not any(record.reference for record in records):
         return []
     own = {item.id: set(map(_words, item.captions)) for item in references.items}
     every = set().union(*own.values())
     quoted = [(record, words) for record in records if record.id in own and (words := _words(record.reference))]
-    return [record for record, words in quoted if words in every and words not in own[str(record.id)]]
+    return [
+        record
+        for record, words in quoted
+        if words not in own[str(record.id)] and (words in every or references.are_of_one_system)
+    ]
 
 
 def _words(text: str) -> str:
