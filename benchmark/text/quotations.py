@@ -15,14 +15,14 @@ _LONG = 6  # words in a row, which two texts seldom share by chance
 class Quotations:
     """A text quotes one of `references` if it has four fifths of its 4-grams, and one of its own row's if it has half.
 
-    Short phrases are shared by chance. So a reference of under six words counts only as a whole sentence, and one of
-    under four only as the whole text. A row's own reference counts as a whole sentence, or from four words on, but
-    a part of it must have three words that are no stop words.
+    Short phrases are shared by chance. So a reference of under six words counts only as a whole sentence, unless three
+    of them are no stop words, and one of under four only as the whole text. A row's own reference counts as a whole
+    sentence, or from four words on, but a part of it must have three words that are no stop words.
     """
 
     def __init__(self, references: Iterable[str]) -> None:
         self._references = {words for text in references if (words := tuple(plain_words(text)))}
-        long = [_grams(words) for words in self._references if len(words) >= _LONG]
+        long = [_grams(words) for words in self._references if len(words) >= _LONG or _is_telling(words)]
         frequency = Counter(gram for grams in long for gram in grams)
         # A text that has four fifths of them has one of the rarest fifth, and few references share those.
         self._by_rare_gram = defaultdict[Words, list[set[Words]]](list)
@@ -75,6 +75,10 @@ class _Text:
 
     def sentences_with(self, grams: Iterable[Words]) -> set[int]:
         return {number for gram in grams for number in self.sentences_by_gram[gram]}
+
+
+def _is_telling(words: Words) -> bool:
+    return len(words) >= _GRAM and len(set(words) - STOP_WORDS) >= 3
 
 
 def _grams(words: Words) -> set[Words]:

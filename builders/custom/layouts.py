@@ -30,6 +30,8 @@ _LAYOUTS = (
     (rf"(?:annotations/)?[^/]+(?<!\.info){_TABLE}", False),
     (r".+\.(?:vtt|srt)", True),
 )
+# With those that are then refused, since they may be validation or test.
+_ANY_SPLIT = re.compile(rf"(?:{'|'.join(SPLIT_NAMES)}|eval|evaluation|h[eo]ld.?out)[ _-]?(?:set|20\d\d)?")
 _SPLIT_WORD = re.compile(rf"(?<![a-z])({'|'.join(SPLIT_NAMES)})(?![a-z])")
 
 
@@ -60,7 +62,7 @@ def read_layout(raw: Path) -> tuple[list[Path], Table]:
 
 def names_splits(table: Table, column: str) -> bool:
     values = [str(value).strip().lower() for value in table.sample(column) if not is_blank(value)]
-    return 2 * sum(value in SPLIT_NAMES for value in values) > len(values)
+    return 2 * sum(bool(_ANY_SPLIT.fullmatch(value)) for value in values) > len(values)
 
 
 def _files(raw: Path) -> list[str]:

@@ -16,7 +16,13 @@ from .clips import Clip
 _RANKS = _GROUP, _VIDEO, _FILE, _ID, _TEXT = range(5)
 _TELLING_WORDS = 7
 # Columns that say which video or picture a clip is from, besides the file itself.
-_VIDEO_COLUMNS = re.compile(r"(?:source_)?(?:(?:video|image|youtube|yt)_?(?:id|name|url|link)|vid|url)")
+_VIDEO_COLUMNS = re.compile(
+    r"(?:source_|parent_|original_)?(?:(?:video|image|youtube|yt)_?(?:id|name|url|link)|video|vid|url)"
+)
+# What two spellings of one video differ in: the scheme, the place to start at, and the file's ending.
+_NOT_THE_VIDEO = re.compile(
+    r"^https?://(?:www\.)?|[?&](?:t|start|end)=[^&#]*|(?:\.(?:mp4|mkv|webm|avi|mov)|/)?(?:#.*)?$"
+)
 
 
 def split_by_hash(origin: str, validation_share: float, test_share: float) -> SplitName:
@@ -39,10 +45,9 @@ def find_origins(
 
 
 def _marks(clip: Clip, first_copy: Mapping[str, str]) -> Iterator[tuple[int, str]]:
-    if "group" in clip.values:
-        yield _GROUP, _plain_group(clip.values["group"])
-    videos = [str(value) for name, value in clip.values.items() if _VIDEO_COLUMNS.fullmatch(name)]
-    yield from ((_VIDEO, youtube_id(video) or re.sub(r"^https?://(www\.)?|/?(#.*)?$", "", video)) for video in videos)
+    yield from ((_GROUP, _plain_group(str(clip.values[name]))) for name in ("group", "group_id") if name in clip.values)
+    videos = [str(value) for name, value in clip.values.items() if name != "video" and _VIDEO_COLUMNS.fullmatch(name)]
+    yield from ((_VIDEO, youtube_id(video) or _NOT_THE_VIDEO.sub("", _folded(video))) for video in videos)
     if "video" in clip.values:
         yield _FILE, first_copy[clip.values["video"]]
     yield _ID, clip.id
@@ -72,4 +77,9 @@ def assign_groups(clips: Sequence[Clip], first_copy: Mapping[str, str], *, by_fi
 
 
 def _plain_group(group: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", group).casefold().replace("_", " ").split())
+    return " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", _folded(group)).split())
+
+
+def _folded(name: str) -> str:
+    """Without letter case, and 7 for the 7.0 that pandas writes."""
+    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", name).casefold())

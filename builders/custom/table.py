@@ -32,7 +32,9 @@ _PATTERNS = {
     "context_files": re.compile(rf"context_?files?{_NUMBER}"),
 }
 _USUAL_NAMES = {"caption": "captions", "context": "contexts"} | {name: name for name in (*_SPELLINGS, *_PATTERNS)}
-_LIKE_SPLIT = re.compile(r"(?:\w+_)?(?:set|subset|k?fold|partition|split)(?:_\w+|\d+)?|is_?(?:train|val|test)\w*")
+_LIKE_SPLIT = re.compile(
+    r"(?:\w+_)?(?:set|subset|k?fold|partition|split)(?:_\w+|\d+)?|is_?(?:train|val|test)\w*|train|test"
+)
 _ROW_COUNTER = re.compile(r"unnamed:_\d+|__index_level_\d__|")  # as pandas and R write them
 _RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_COLUMNS)}
 

@@ -12,7 +12,9 @@ from .options import WATCH_URL
 RECORD = "fetched-videos.jsonl"
 _FORMAT_VERSION = 1
 
-_YOUTUBE_ID = re.compile(r"(?:youtube\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/)|youtu\.be/|^)([\w-]{11})(?:[?&#/]|$)")
+_YOUTUBE_ID = re.compile(
+    r"(?:youtube(?:-nocookie)?\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/|live/)|youtu\.be/|^)([\w-]{11})(?:[?&#/]|$)"
+)
 _THROTTLED = re.compile(r"try again later|content isn.t available|not a bot|captcha|rate.?limit|HTTP Error 429", re.I)
 _RESTRICTED = re.compile(r"your (?:country|location|age|region)|age.restrict|members", re.I)
 # Not a bare "Video unavailable", which yt-dlp also reports of videos that play in a browser.

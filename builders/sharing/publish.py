@@ -78,6 +78,8 @@ def publish_dataset(
         raise InputError(
             "--hide-test uploads the rows, whose text belongs to others. If you may, add --i-hold-the-rights."
         )
+    if hide_test and "allow_leaks" not in manifest.options and not builder_of(manifest).may_quote_references:
+        raise InputError(f"{folder} is from before leak checks, so its inputs may quote references. Build it again.")
     with_text = i_hold_the_rights or hide_test
     with TemporaryDirectory() as scratch:
         files: Files = {name: folder / name for name in (CARD, MANIFEST, *(shard.path for shard in manifest.shards))}

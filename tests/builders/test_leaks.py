@@ -45,6 +45,13 @@ PAIRS = {
     "youtube": lambda pair, second: (
         {"video_url": f"https://youtu.be/{pair:011}?t=4"} if second else {"video_id": f"{pair:011}"}
     ),
+    "start in the address": lambda pair, second: {
+        "video_url": f"https://{'X.org' if second else 'x.org'}/w?v={pair}&t={second}"
+    },
+    "embedded": lambda pair, second: {"url": f"https://www.youtube{'-nocookie' * second}.com/embed/{pair:011}"},
+    "file's name": lambda pair, second: {"source_video": f"Film{pair}.MP4" if second else f"film{pair}"},
+    "pandas": lambda pair, second: {"video_id": f"{pair}{'.0' * second}"},
+    "hyphens": lambda pair, second: {"group": f"the-film-{pair}" if second else f"The Film {pair}"},
     "group": lambda pair, second: {"group": f"FILM_{pair}" if second else f"Film  {pair}"},
     "text": lambda pair, second: {"caption": "A boat.", "contexts": f"Notice {pair}{'!' * second}"},
     "references": lambda pair, second: {"caption": f"Boat {pair}.", "caption_2": f"Ship {pair}."},
@@ -85,7 +92,17 @@ def test_splits_under_another_name_are_kept(build, column):
     ]
 
 
-@pytest.mark.parametrize("row", [{"fold": "3"}, {"is_test": "1"}, {"split_1": "test", "split_2": "train"}])
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"fold": "3"},
+        {"stage": "holdout"},
+        {"from": "val2017"},
+        {"train": "1"},
+        {"is_test": "1"},
+        {"split_1": "test", "split_2": "train"},
+    ],
+)
 def test_splits_that_are_unclear_are_refused(build, row):
     with pytest.raises(InputError, match="split"):
         build([row])
@@ -139,6 +156,18 @@ def test_quoted_references_are_cut_and_chance_phrases_stay(build, tmp_path):
     assert contexts(tmp_path) == [["Gulls circle. Rain falls."], [], [], [QUOTING[3]["contexts"]]]
     assert contexts(tmp_path, "train") == [["It is cold."]]
     assert sorted(each.item for each in manifest.dropped) == ["c0", "c1", "c2", "c4"]
+
+
+def test_a_short_reference_is_cut_from_another_row_s_sentence_if_it_is_telling(build, tmp_path):
+    before = {"split": "test", "contexts": "Before: Odo bakes a loaf. It was in the middle of town."}
+    build(
+        [
+            {"split": "test", "caption": "Odo bakes a loaf."},
+            {"split": "test", "caption": "In the middle of town."},
+            before,
+        ]
+    )
+    assert contexts(tmp_path)[2] == ["It was in the middle of town."]
 
 
 def test_a_declared_input_is_cut_too(build, tmp_path):
