@@ -145,7 +145,8 @@ class Downloader:
                 failure = error
                 wait = max(wait, _retry_after(error.headers))
             finally:
-                self._next_request[site] = time.monotonic() + max(wait, self._crawl_delay(site))
+                asked = self._robots[site].crawl_delay(USER_AGENT) if site in self._robots else None
+                self._next_request[site] = time.monotonic() + max(wait, asked or 0)
         if failure.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise self.give_up(site, "is throttling us (HTTP 429)") from failure
         if isinstance(failure, _NoConnection):
@@ -174,11 +175,6 @@ class Downloader:
         if wait > max(_LONGEST_WAIT, 4 * self._pause):
             raise self.give_up(site, f"asks for a pause of {wait:.0f} s")
         time.sleep(max(0, wait))
-
-    def _crawl_delay(self, site: str) -> float:
-        if site not in self._robots:
-            return 0
-        return float(self._robots[site].crawl_delay(USER_AGENT) or 0)
 
 
 def check_address(url: str, option: str) -> None:

@@ -38,7 +38,13 @@ def feature_configs(
     """A config for each text config and feature set. Rows without features are left out of it, and join `dropped`."""
     if not options.sets:
         return []
-    clips = _clips(configs, raw)
+    files = VideoFiles(raw)
+    clips: dict[str, Clip | VideoError] = {}
+    for row in (row for config in configs for row in config.rows()):
+        try:
+            clips[row["id"]] = files.find(row)
+        except VideoError as error:
+            clips[row["id"]] = VideoError(error.reason, error.detail)  # without its traceback, which holds the row
     sources = {}
     for each in options.sets:
         if precomputed := find_precomputed(raw / "features", each.name):
@@ -54,18 +60,6 @@ def feature_configs(
             raise InputError(f"No row has {each.name} features. {next(iter(source.dropped.values()))}")
         twins += [_with_features(config, each.name, source, dropped) for config in configs]
     return [twin for twin in twins if twin.splits]
-
-
-def _clips(configs: Sequence[Config], raw: Path) -> dict[str, Clip | VideoError]:
-    files = VideoFiles(raw)
-    clips: dict[str, Clip | VideoError] = {}
-    for config in configs:
-        for row in config.rows():
-            try:
-                clips[row["id"]] = files.find(row)
-            except VideoError as error:
-                clips[row["id"]] = VideoError(error.reason, error.detail)  # without its traceback, which holds the row
-    return clips
 
 
 def _with_features(text: Config, name: str, source: _Source, dropped: list[Dropped]) -> Config:

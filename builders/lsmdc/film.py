@@ -70,7 +70,7 @@ def process_film(
         "clips_end": round(film_end),
         "overlap": fmean(overlaps or [0]),
         "warning": _warning(timeline.weakness, clock_source, drift(cues, times), shows_clock=shows_clock),
-        "doubtful": _doubtful(timeline.support.stretches, placed),
+        "doubtful": _doubtful(timeline.stretches, placed),
         "without_context": sum(placement.place == NOWHERE for _, placement in placed),
         "second_places": {clip.id: at.second_place for clip, at in placed if at.second_place is not None},
         "joins": maker.joins({clip.id: at for clip, at in placed}),
@@ -79,7 +79,7 @@ def process_film(
 
 
 def _placement(clip: Clip, timeline: Timeline, maker: RowMaker) -> Placement:
-    confidence = timeline.support.confidence(clip.start, clip.end)
+    confidence = timeline.confidence(clip.start, clip.end)
     if confidence == 0:
         return Placement(NOWHERE, confidence, is_doubtful=True)
     times = (clip.start + clip.end) / 2 + np.array([0, -_NEAR_JUMP, _NEAR_JUMP])

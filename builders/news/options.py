@@ -37,6 +37,7 @@ class NewsOptions:
 
 
 def check_retrieval(query: str, window: int, extractor: str) -> None:
+    check_choice("--extractor", extractor, get_args(PageExtractor))
     check_extractor(extractor)
     check_choice("--query", query, get_args(Query))
     check_range("--window", window, 0, 365)

@@ -19,8 +19,6 @@ class Page:
 
 
 def check_extractor(extractor: str) -> None:
-    if extractor not in ("trafilatura", "newspaper"):
-        raise InputError(f"There is no extractor {extractor!r}. Choose trafilatura or newspaper.")
     if extractor == "newspaper" and not find_spec("newspaper"):
         raise InputError("newspaper3k is an extra. In ctxcap's folder, run: pip install '.[newspaper]'")
 

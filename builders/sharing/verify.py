@@ -46,7 +46,7 @@ class Verification:
     def __str__(self) -> str:
         parts = ["\n".join(map(printable, self.faults)) or "The folder matches its manifest."]
         if self.configs:
-            counts = [_counts(name, config) for name, config in self.configs.items()]
+            counts = [[name, *(f"{len(ids):,}" for ids in vars(each).values())] for name, each in self.configs.items()]
             parts.append(text_table(("Config", "Same", "Differing", "Missing", "Extra"), counts))
             parts += ["\n".join(map(printable, _lines(name, config))) for name, config in self.configs.items()]
         return "\n\n".join(filter(None, parts))
@@ -138,10 +138,6 @@ def _row_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
     wrong += [key for _, _, key in stated]
     if wrong:
         yield f"The manifest's rows are not the shards': {first_few(wrong)}."
-
-
-def _counts(name: str, config: Differences) -> list[str]:
-    return [name, *(f"{len(ids):,}" for ids in (config.same, config.differing, config.missing, config.extra))]
 
 
 def _lines(name: str, config: Differences) -> Iterator[str]:

@@ -31,34 +31,23 @@ class Run:
         return {match.written + word for match in self.matches for word in range(match.length)}
 
 
-@dataclass(frozen=True)
-class Route:
-    story: list[Match]  # the film stays near these, before and after them
-    inserts: list[list[Match]]  # short visits to another part of the screenplay
-
-
 def is_jump(advance: float, seconds: float, pace: float) -> bool:
     return not -SCENE_WORDS <= advance <= TOP_SPEED * pace * seconds + SCENE_WORDS
 
 
-def find_route(chain: Sequence[Match], speech: Speech, pace: float) -> Route:
-    """Tell the story from short visits elsewhere, and leave out echoes.
+def find_route(chain: Sequence[Match], speech: Speech, pace: float) -> tuple[list[Match], list[list[Match]]]:
+    """The story's matches, near which the film stays, and those of each short visit elsewhere. Echoes are left out.
 
     An echo is a short run out of order whose lines the story has too: a song's reprise, or a closing voice-over that
     repeats the opening one. It says nothing of what is on the screen.
     """
     runs = _runs(chain, speech, pace)
     in_order = _heaviest_in_order(runs)
-    story = []
-    visits = []
-    for number, run in enumerate(runs):
-        if number in in_order or run.duration > _LONGEST_INSERT:
-            story.append(run)
-        else:
-            visits.append(run)
+    story = [run for number, run in enumerate(runs) if number in in_order or run.duration > _LONGEST_INSERT]
+    visits = [run for run in runs if run not in story]
     in_story = {position for run in story for position in run.written}
     inserts = [run.matches for run in visits if 2 * len(run.written & in_story) < len(run.written)]
-    return Route([match for run in story for match in run.matches], inserts)
+    return [match for run in story for match in run.matches], inserts
 
 
 def _runs(chain: Sequence[Match], speech: Speech, pace: float) -> list[Run]:

@@ -13,7 +13,7 @@ from ..screenplay.scenes import Scene, read_screenplay
 from .clock import Clock
 from .subtitles import read_subtitles
 from .support import Stretch
-from .timeline import Mismatch, Timeline, scene_length, trace
+from .timeline import Mismatch, Timeline, scene_dialogue, trace
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +57,11 @@ def align(screenplay: StrPath, subtitles: StrPath, *, scale: float = 1.0, offset
             timeline.weakness,
             screenplay,
         )
-    return Alignment(timeline.correspondence, _time_scenes(scenes, timeline), timeline.support.stretches)
+    return Alignment(timeline.correspondence, _time_scenes(scenes, timeline), timeline.stretches)
 
 
 def _time_scenes(scenes: Sequence[Scene], timeline: Timeline) -> list[TimedScene]:
-    starts = np.cumsum([scene_length(scene) for scene in scenes])[:-1]
+    starts = np.cumsum([len(scene_dialogue(scene)) for scene in scenes])[:-1]
     times = np.arange(timeline.path[0, 0], timeline.path[-1, 0], _STEP)
     shown = np.searchsorted(starts, timeline.position(times), "right")
     matched_in = np.searchsorted(starts, timeline.sure[:, 1], "right")

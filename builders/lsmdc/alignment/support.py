@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .matching import Match, Speech
 from .runs import is_jump
 
-_HALF_CONFIDENCE = 30.0  # seconds from a supporting match
+HALF_CONFIDENCE = 30.0  # seconds from a supporting match
 _DOUBTFUL_DISTANCE = 90.0  # seconds
-DOUBTFUL = _HALF_CONFIDENCE / (_HALF_CONFIDENCE + _DOUBTFUL_DISTANCE)  # the confidence at that distance
+DOUBTFUL = HALF_CONFIDENCE / (HALF_CONFIDENCE + _DOUBTFUL_DISTANCE)  # the confidence at that distance
 
 # Any film's subtitles share a phrase with a screenplay now and then, so a match counts only in company.
 _NEARBY = 60.0  # seconds
@@ -32,20 +31,6 @@ class Stretch:
     end: float
     is_placed: bool
     reason: str
-
-
-@dataclass(frozen=True)
-class Support:
-    times: NDArray[np.float64]  # of the matches that count
-    stretches: list[Stretch]  # in order
-
-    def confidence(self, start: float, end: float) -> float:
-        """1 at a match, and 0 where the place is unknown."""
-        if any(not stretch.is_placed and stretch.start <= start <= end <= stretch.end for stretch in self.stretches):
-            return 0.0
-        after = int(np.searchsorted(self.times, start))
-        distance = min(max(start - time, time - end, 0) for time in self.times[max(0, after - 1) : after + 1])
-        return round(float(_HALF_CONFIDENCE / (_HALF_CONFIDENCE + distance)), 3)
 
 
 def supporting(matches: Sequence[Match], speech: Speech) -> list[Match]:

@@ -12,7 +12,7 @@ from ..screenplay.scenes import Scene
 from .matching import Match, Speech, add_looser_matches, measure_pace, spoken_words, sure_matches
 from .runs import TOP_SPEED, find_route, is_jump
 from .subtitles import Cue
-from .support import Support, find_stretches, share_within, supporting
+from .support import HALF_CONFIDENCE, Stretch, find_stretches, share_within, supporting
 
 # Of the subtitles' word 3-grams. Unrelated films stay under 1%, and a much rewritten draft reaches 5%.
 MIN_CORRESPONDENCE = 0.02
@@ -38,7 +38,8 @@ class Timeline:
     path: Points
     inserts: list[Points]  # paths that replace it for their time
     sure: Points  # each surely matched word
-    support: Support
+    supported: NDArray[np.float64]  # the times of the matches that count
+    stretches: list[Stretch]  # in order
     unsupported: float  # the share of the subtitles' words that are said in doubtful stretches
 
     @property
@@ -49,6 +50,14 @@ class Timeline:
         if self.unsupported > _MUCH_UNSUPPORTED:
             return f"{self.unsupported:.0%} of the subtitles' words are far from any line that the screenplay has."
         return None
+
+    def confidence(self, start: float, end: float) -> float:
+        """1 at a match, and 0 where the place is unknown."""
+        if any(not stretch.is_placed and stretch.start <= start <= end <= stretch.end for stretch in self.stretches):
+            return 0.0
+        after = int(np.searchsorted(self.supported, start))
+        distance = min(max(start - time, time - end, 0) for time in self.supported[max(0, after - 1) : after + 1])
+        return round(float(HALF_CONFIDENCE / (HALF_CONFIDENCE + distance)), 3)
 
     def position(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
         positions = np.interp(times, *self.path.T)
@@ -62,31 +71,28 @@ class Timeline:
 def trace(scenes: Sequence[Scene], cues: Sequence[Cue], film_end: float) -> Timeline:
     """Follow the film through the screenplay. Nothing here sees a caption."""
     speech = Speech.from_cues(cues)
-    dialogue = [word for scene in scenes for word in _scene_dialogue(scene)]
+    dialogue = [word for scene in scenes for word in scene_dialogue(scene)]
     chain = sure_matches(speech, dialogue)
     correspondence = _correspondence(chain, speech)
     pace = measure_pace(chain, speech)
-    route = find_route(chain, speech, pace)
-    sure = sorted([*route.story, *(match for insert in route.inserts for match in insert)])
+    told, inserts = find_route(chain, speech, pace)
+    sure = sorted([*told, *(match for insert in inserts for match in insert)])
     supported = _points(supporting(sure, speech), speech)
     if not supported:
         raise Mismatch("they share only scattered phrases. Get English subtitles of this film, or a later draft.")
 
-    story = _points(add_looser_matches(route.story, speech, dialogue, pace), speech)
+    story = _points(add_looser_matches(told, speech, dialogue, pace), speech)
     sure_points = np.array(_points(sure, speech))
     stretches = find_stretches(supported, speech, pace, (film_end, len(dialogue)))
     return Timeline(
         correspondence,
         path=np.array(_path(story, pace, film_end, len(dialogue))),
-        inserts=[_insert_path(_points(insert, speech), sure_points[:, 0], pace) for insert in route.inserts],
+        inserts=[_insert_path(_points(insert, speech), sure_points[:, 0], pace) for insert in inserts],
         sure=sure_points,
-        support=Support(np.array(supported)[:, 0], stretches),
+        supported=np.array(supported)[:, 0],
+        stretches=stretches,
         unsupported=share_within(stretches, speech),
     )
-
-
-def scene_length(scene: Scene) -> int:
-    return len(_scene_dialogue(scene))
 
 
 def _correspondence(chain: Sequence[Match], speech: Speech) -> float:
@@ -102,7 +108,7 @@ def _correspondence(chain: Sequence[Match], speech: Speech) -> float:
     return min(1.0, matched / phrases)
 
 
-def _scene_dialogue(scene: Scene) -> list[str | None]:
+def scene_dialogue(scene: Scene) -> list[str | None]:
     words: list[str | None] = [None] * len(spoken_words(scene.heading))
     for passage in scene.passages:
         words += [None if passage.speaker is None else word for word in spoken_words(passage.text)]

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ....benchmark.dataset.manifest import Row
 from ....benchmark.errors import InputError
 from ....benchmark.output.pages import video_link
 from ....benchmark.output.progress import progress_bar
@@ -29,7 +28,10 @@ def videos_for_script(rows: Sequence[JudgedRow], raw: Path | None, rows_with_fra
 
     A page is passed on, so nothing here says where the raw folder is.
     """
-    videos = [_published(judged.row) for judged in rows]
+    videos: list[dict[str, Any]] = []
+    for row in (judged.row for judged in rows):
+        links = {"url": video_link(row.get("video_url"), row.get("video_start")), "path": row.get("video_path")}
+        videos.append({key: value for key, value in links.items() if value})
     if raw is None:
         return videos
     folder = raw.resolve()
@@ -67,11 +69,6 @@ def _noting_errors(video: dict[str, Any], raw: Path) -> Iterator[None]:
         yield
     except InputError as error:
         video["error"] = str(error).replace(str(raw), "RAW")
-
-
-def _published(row: Row) -> dict[str, Any]:
-    links = {"url": video_link(row.get("video_url"), row.get("video_start")), "path": row.get("video_path")}
-    return {key: value for key, value in links.items() if value}
 
 
 def _strip(clip: Clip) -> str:

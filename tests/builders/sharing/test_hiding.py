@@ -75,3 +75,11 @@ def test_a_folder_of_format_version_2_opens():
     manifest = read_manifest(folder)
     assert (manifest.hidden_splits, len(manifest.leaks)) == (["test"], 2)
     assert ctxcap.predict("lead", folder)["c1"] == "The ferry came in at noon with Mara aboard."
+
+
+def test_a_custom_folder_from_before_the_leak_checks_is_refused(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["options"]["allow_leaks"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(InputError, match="before leak checks"):
+        ctxcap.publish_dataset(folder, "lab/set", hide_test=True, dry_run=True)
