@@ -16,7 +16,10 @@ _NO_ANSWER = ("system", "user", "human", "reasoning", "thinking", "redacted_thin
 _TIMES = re.compile(r"time_?stamps?|segments?|times|spans|starts?|start_times?")
 
 _SURELY_JOINED = re.compile(r"\w[.!?]? ?(?:\|{2,}|<sep>|\[SEP\]) ?\w|\w[.!?] ?\| ?\w.*[.!?]$")
-_OFTEN_JOINED = re.compile(r"\||\S\t+\S| ##+ |[.!?] ?(?:;|/ |,(?=[A-Z][a-z ]))")
+_OFTEN_JOINED = re.compile(
+    r"\||\S\t+\S| (?:/+|[#&@]{2,}|[~^*]) |###|\\n|<SEP>|\", ?\""
+    r"|[.!?] ?(?:;|[/&+^*_]+ ?[A-Za-z]|,(?=[A-Z][a-z ]))|\b[a-z]+[.!?], [A-Z]"  # but not "Calif., Tuesday"
+)
 _PERHAPS_JOINED = re.compile("[\n;]")
 
 

@@ -7,8 +7,8 @@ import warnings
 
 from ..errors import InputError
 
-SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|N/A|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR|SPILL)!)|Err:\d{3}")
-_NO_VALUE = ("", "NA", "N/A", "NaN", "nan", "<NA>", "None", "null", "NULL")
+SPREADSHEET_ERROR = re.compile(r"#[¿¡]?[A-ZА-Я/0]{3,8}[?!]|#N/[ABD]|#NV|Err:\d{3}")  # in any of Excel's languages
+_NO_VALUE = frozenset(r"NA N/A n/a NaN nan NAN [nan] <NA> NaT None [None] null Null NULL \N undefined -".split())  # noqa: SIM905
 
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 # NumPy, and so pandas after reading Parquet, writes a list without commas. Python would join its texts into one.
@@ -20,7 +20,7 @@ _PYTHON_VALUE = re.compile(rf"\(\s*{_STRING}\s*,.*\)|b{_STRING}", re.DOTALL)
 def is_missing(value: object) -> bool:
     """Whether it is empty, or how a script or a spreadsheet spells a value that it does not have."""
     text = str(value).strip()
-    return text in _NO_VALUE or bool(SPREADSHEET_ERROR.fullmatch(text))
+    return not text or text in _NO_VALUE or bool(SPREADSHEET_ERROR.fullmatch(text))
 
 
 def as_id(value: object, where: str) -> str:

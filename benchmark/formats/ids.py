@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Iterable, Set
 
 from ..errors import InputError, first_few
 from .cells import SPREADSHEET_ERROR, as_id
@@ -18,6 +18,9 @@ _DESTROYED = (
 _ANY_DESTROYED = re.compile("|".join(pattern.pattern for pattern, _ in _DESTROYED))
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:[.,]00?)?")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+")
+_COUNTED = re.compile(r"(\D*)(\d{1,9})(?:\.0)?")  # such as 7 or video007
+# What a spreadsheet takes for a date, a time, a formula or a number, and so writes in another way.
+_FRAGILE = re.compile(rf"\d+(?:[-/:.]\d+)+|\d+[Ee]\d+|\d{{16,}}|[-+=].+|(?i:{_MONTH}[a-z]*-?\d\d?)")
 _EXACT_FLOATS = 2**53
 
 
@@ -45,21 +48,37 @@ def respellings(ids: Iterable[str], known: Set[str]) -> dict[str, str]:
 
 
 def _bare(key: str) -> str:
-    key = unicodedata.normalize("NFC", key).lstrip("'=")  # a spreadsheet's marks of a text and of a formula
+    key = unicodedata.normalize("NFC", key).lstrip("'=").strip('"')  # a spreadsheet's marks of a text and a formula
     if _GROUPED_DIGITS.fullmatch(key):
         key = key.replace(",", "")
     number = _WHOLE_NUMBER.fullmatch(key) if len(key) < 40 else None
-    return number[1] if number else key
+    return number[1] if number else key.lower()
 
 
-def refuse_shifted_ids(ids: Collection[str], known: Set[str], label: str, source: str) -> None:
-    """Where one file counts from 0 and the other from 1, all ids but one match, and all of them wrongly."""
-    first = 0 if "0" in known else 1
-    if known != {str(number) for number in range(first, first + len(known))}:
-        return
-    beyond, lost = (len(known), 0) if first == 0 else (0, len(known))
-    if [key for key in ids if key not in known] == [str(beyond)] and str(lost) not in ids:
+def refuse_changed_ids(ids: Set[str], known: Set[str], label: str, source: str) -> None:
+    """For a file that has unknown ids in place of known ones. Leaving both out would give a wrong number."""
+    extra, missing = sorted(ids - known), sorted(known - ids)
+    if _is_shifted(extra, missing, known):
         raise InputError(
-            f"{label} seems to count its rows from {1 - first}, and {source} from {first}, so each caption would meet "
-            f"its neighbour's references. Give both the same ids, such as {first_few(sorted(known, key=int))}."
+            f"{label} has {first_few(extra)} and lacks {first_few(missing[:2])}, so it seems to count from another "
+            f"number than {source}, and each caption would meet its neighbour's references. Give both the same ids."
         )
+    if len(extra) == len(fragile := list(filter(_FRAGILE.fullmatch, missing))):
+        raise InputError(
+            f"{label} has {first_few(extra)} and lacks {first_few(fragile)}, which a spreadsheet takes for a date, a "
+            "number or a formula, and changes. Write the file again, with its ids kept as text. Take out any rows "
+            "that are of other items."
+        )
+
+
+def _is_shifted(extra: list[str], missing: list[str], known: Set[str]) -> bool:
+    """Whether they count from 0, 1 or 2, as a spreadsheet's rows do, and the known ones from another of those."""
+    counted = {key: (found[1], int(found[2])) for key in (*known, *extra) if (found := _COUNTED.fullmatch(key))}
+    if len(counted) < len(known) + len(extra) or len({name for name, _ in counted.values()}) > 1 or len(extra) > 2:
+        return False
+    ours, beyond, lost = (sorted(counted[key][1] for key in keys) for keys in (known, extra, missing))
+    if ours[0] > 2 or ours != list(range(ours[0], ours[0] + len(ours))):
+        return False
+    shift = len(extra)
+    is_later = beyond[-1] == ours[-1] + shift and lost[:shift] == ours[:shift]
+    return is_later or (beyond[0] == ours[0] - shift and lost[-shift:] == ours[-shift:])

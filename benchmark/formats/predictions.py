@@ -16,7 +16,7 @@ from ..provenance import read_provenance
 from ..text.languages import lacks_spaces, unspaced
 from .cells import is_missing
 from .columns import USUAL_IDS
-from .ids import refuse_shifted_ids, respellings
+from .ids import refuse_changed_ids, respellings
 from .lsmdc_files import read_annotation_file
 from .matching import match_by_reference, misplaced_rows
 from .options import Columns, Wrapping
@@ -65,7 +65,8 @@ def load_predictions(
         advice = _why_unknown(records, references, file)
         raise InputError(f"{label}: none of its ids ({first_few(extra)}) is in {references.source}. {advice}")
     if extra:
-        refuse_shifted_ids(given.keys(), known, label, references.source)
+        if not (quiet or records[0].reference):
+            refuse_changed_ids(given.keys(), known, label, references.source)
         log.warning(
             "%s: ignored %s not in %s: %s.", label, counted(len(extra), "id"), references.source, first_few(extra)
         )

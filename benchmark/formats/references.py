@@ -114,9 +114,16 @@ def load_references(
     return _regrouped(_from_records(python_records(references), "the references"), columns)
 
 
-def python_records(values: Mapping[Any, object] | Iterable[object]) -> list[Record]:
-    if isinstance(values, Mapping):
-        records = [Record(f"key {key!r:.50}", as_id(key, "An item"), value) for key, value in values.items()]
+def python_records(values: Any) -> list[Record]:
+    """From a mapping, a sequence or a pandas Series."""
+    if isinstance(values, Set):
+        raise InputError("A set has no order, so its texts would meet the wrong items. Give a list, or a dict by id.")
+    # A Series holds ids in an index that has a name or is of texts. Any other only counts rows.
+    index: Any = getattr(values, "index", None)
+    has_ids = hasattr(index, "dtype") and (index.name is not None or index.dtype.kind not in "iu")
+    if has_ids or isinstance(values, Mapping):
+        pairs = values.items()
+        records = [Record(f"key {key!r:.50}", as_id(key, "An item"), value) for key, value in pairs]
     else:
         records = [Record(f"item {number}", None, value) for number, value in enumerate(values)]
     if len(records) > ITEM_LIMIT:

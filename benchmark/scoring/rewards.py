@@ -4,17 +4,20 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from ..errors import InputError, first_few
 from ..files import StrPath
 from ..formats.cells import as_id
-from ..formats.options import Columns
+from ..formats.options import Columns, wrapping_choice
 from ..formats.references import CAPTION_LIMIT, ReferenceSource, load_references
 from ..knowledge.schema import Extractor
 from ..metrics.base import Corpus
 from ..metrics.registry import MetricChoice
-from . import scorer
+from ..text.wrapping import unwrap
 from .results import item_values
+from .scorer import SetScorer, statistics_of
 
 Values = dict[str, list[float | None]]
 
@@ -23,6 +26,7 @@ class Scorer:
     """Prepares the references once. `scorer(ids, captions)` gives each caption the value that it has in a full run.
 
     An id may come any number of times. The arguments are `score`'s, so give `split="train"` for training.
+    A training run is never stopped for a model's wrapping: that is scored as it stands, unless `clean` takes it off.
     """
 
     def __init__(
@@ -36,13 +40,29 @@ class Scorer:
         normalise: str | None = None,
         extractor: Extractor | str | None = None,
         columns: Columns | None = None,
+        clean: bool = False,
     ) -> None:
+        options = {"dataset": dataset, "config": config, "split": split, "metrics": metrics, "normalise": normalise}
+        self._arguments: dict[str, Any] = options | {
+            "references": references,
+            "extractor": extractor,
+            "columns": columns,
+            "clean": clean,
+        }
+        self._clean = clean
         self._references = load_references(references, dataset, config, split, columns=columns)
-        self._scorer = scorer.SetScorer(self._references, metrics, normalise, extractor, ranks=True, in_batches=True)
+        wrapping = wrapping_choice(clean=clean, as_is=False)
+        self._scorer = SetScorer(
+            self._references, metrics, normalise, extractor, ranks=True, in_batches=True, wrapping=wrapping
+        )
         self._places = {item.id: place for place, item in enumerate(self._references.items)}
         self._whole = self._scorer.corpus([""] * len(self._places))
         self.metrics = self._scorer.metrics
         self.signature = self._scorer.signature
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process that is sent a Scorer prepares its own."""
+        return partial(type(self), **self._arguments), ()
 
     def __call__(self, ids: Iterable[str | int], captions: Iterable[str]) -> Values:
         """By metric, a value for each caption, on the scale of `score`. None where there is nothing to count."""
@@ -62,12 +82,12 @@ class Scorer:
             )
         if not texts:
             return {key: [] for key in self.metrics}
-        texts = [unicodedata.normalize("NFC", text) for text in texts]
+        texts = [unicodedata.normalize("NFC", unwrap(text).caption if self._clean else text) for text in texts]
         batch = self._batch(places, texts)
         values = self._from_full_runs(places, texts)
         for key, metric in self.metrics.items():
             if metric.scores_batches:
-                values[key] = item_values(metric, scorer.statistics_of(metric, batch))
+                values[key] = item_values(metric, statistics_of(metric, batch))
         return {key: values[key] for key in self.metrics}
 
     def _find(self, ids: Iterable[object]) -> list[int]:
@@ -101,7 +121,7 @@ class Scorer:
                 filled[places[at]] = captions[at]
             corpus = self._scorer.corpus(filled)
             for key, metric in metrics.items():
-                found = item_values(metric, scorer.statistics_of(metric, corpus))
+                found = item_values(metric, statistics_of(metric, corpus))
                 for at in run:
                     values[key][at] = found[places[at]]
         return values

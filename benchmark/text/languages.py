@@ -15,11 +15,12 @@ _SAMPLE = 300  # captions
 _FOREIGN = frozenset(
     """el la los las un una unos del al en y con por para sobre su sus se que está están mientras
     le les une des du de et est sur dans avec au aux sont qui il elle ses
-    der das ein eine einen einem einer eines dem und ist auf mit im von zu sich aus vor
+    der das ein eine einen einem einer eines dem und ist auf mit im von zu sich aus vor zwei
     um uma os da na com em ao sua lo gli di della sul sulla nel nella che è uno
     een het op aan naar zijn voor ett och og på med är av til till ja ei
     w z ze się nie jest przez je ve u să și în cu pe este az egy és bir ile bu
-    yang seorang sedang dengan ke dari sebuah ang ng sa mga ay wa ya kwa katika một đang của và trên""".split()  # noqa: SIM905
+    yang seorang sedang dengan ke dari sebuah ang ng sa mga ay wa ya kwa katika một đang của và trên
+    deux dos duas dois twee dua hai hain raha rahi rahe ek""".split()  # noqa: SIM905
 )
 # Without the short ones that other languages share, such as "a", "in" and "do".
 _ENGLISH = frozenset(word for word in STOP_WORDS if len(word) > 2) | {"is", "of", "at", "he", "it", "up"}
@@ -41,7 +42,7 @@ def is_english(texts: Sequence[str]) -> bool:
         return False
     english = sum(word.lower() in _ENGLISH for word in words)
     foreign = sum(len(word) > 1 and word.islower() and (word in _FOREIGN or not word.isascii()) for word in words)
-    return foreign < max(3, 2 * english, len(words) / 20)
+    return foreign < max(3 if english else 2, 2 * english, len(words) / 20)
 
 
 def lacks_spaces(texts: Sequence[str]) -> bool:

@@ -188,7 +188,7 @@ def test_printed_objects_are_not_scored(tmp_path, printed):
         predictions_in(save(tmp_path, "p.jsonl", rows(wrap=printed.format)))
 
 
-@pytest.mark.parametrize("sign", [";", " / ", "\t", ",", " ## ", "\n", " | "])
+@pytest.mark.parametrize("sign", [";", " / ", "\t", ",", " ## ", "\n", " | ", ", ", "/", "###", " & ", "\\n", "<SEP>"])
 def test_references_that_are_joined_in_a_cell_are_refused(tmp_path, sign):
     with pytest.raises(InputError, match="joined"):
         references_in(save(tmp_path, "r.csv", [{"id": k, "captions": sign.join(v)} for k, v in REFERENCES.items()]))

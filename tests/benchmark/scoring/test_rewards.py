@@ -1,6 +1,7 @@
 """`ctxcap.Scorer` gives each caption the value that it has in a full run."""
 
 import json
+import pickle
 import random
 
 import numpy as np
@@ -92,3 +93,14 @@ def test_score_gives_no_cider_for_the_samples_of_one_clip():
     with pytest.raises(InputError, match=r"ctxcap\.Scorer"):
         score(samples, same, metrics="cider")
     assert list(score(samples, same).left_out) == ["cider"]
+
+
+def test_a_scorer_can_be_sent_to_another_process():
+    scorer = Scorer({"a": "A heron lands.", "b": "Snow falls."}, metrics="cider")
+    assert pickle.loads(pickle.dumps(scorer))(["a"], ["A heron flies."]) == scorer(["a"], ["A heron flies."])
+
+
+def test_a_scorer_takes_wrapping_off_on_request():
+    scorer = Scorer({"a": "A heron lands."}, metrics="rouge_l", clean=True)
+    assert scorer(["a", "a"], ["<think>A bird.</think>A heron lands.", "<think>A heron"]) == {"rouge_l": [100, 0]}
+    assert "wrapping:clean" in scorer.signature

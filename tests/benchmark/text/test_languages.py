@@ -106,3 +106,12 @@ def test_spaces_between_phrases_are_not_enough():
     assert not lacks_spaces(["แมว นอน อยู่ บน หลังคา"])
     assert not lacks_spaces(["猫 が 窓 の 外 を 見て いる 。"])
     assert not lacks_spaces(["A sign reads 東京国際空港 above the gate."])
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [["Ein Mann geht spazieren.", "Eine Katze sitzt am Fenster."], ["Ek aadmi chal raha hai.", "Billi baithi hai."]],
+)
+def test_two_short_captions_can_show_another_language(captions):
+    with pytest.raises(InputError, match="only English"):
+        score(captions, captions, metrics="meteor")
