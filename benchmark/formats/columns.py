@@ -17,8 +17,10 @@ from .options import NO_ID
 from .tables import column_name
 
 USUAL_IDS = ("id", "image_id", "video_id", "clip_id")
+_CLIPS = (*USUAL_IDS[1:], "image", "image_path", "file_name", "video", "video_path", "clip")
 GROUP_COLUMNS = ("group", "film", "film_id", "movie", "movie_id", "imdbid_pe", "imdbid", "imdb_id")  # the first counts
 FILM_COLUMNS = (*GROUP_COLUMNS, "vid", "video", "video_id", "cmd_filename")
+
 
 _ID = re.compile(
     r"(?:\w+_)?(?:ids?|uid|uuid|guid|vid|key|idx)"
@@ -210,6 +212,9 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
     option = "--reference-id-column"
     if chosen is not None:
         return None if chosen.lower() == NO_ID else table.named(chosen, option)
+    for name in _CLIPS if "id" in table.names else ():
+        if name in table.names and _starts_again(table, name) and not _holds_several_clips(table, name):
+            return name
     choices = [name for name in USUAL_IDS if name in table.names] or id_like_columns(table, ())
     if len(choices) < 2:
         # Even if it only counts the rows, since it may count from 1 and the predictions may have it too.
@@ -230,12 +235,23 @@ def reference_id_column(table: Table, chosen: str | None) -> str | None:
 
 def numbers_captions(table: Table, *, of: str) -> bool:
     """Whether `id` tells apart the captions of the clips that another column names, as in COCO's annotations."""
-    if of not in USUAL_IDS[1:] or _holds_several_clips(table, of):
+    if of not in _CLIPS or _holds_several_clips(table, of):
+        return False
+    if _starts_again(table, of):
+        return True
+    if of not in USUAL_IDS:
         return False
     if table.lists_clips:
         return True
     has_repeats = len(set(table.ids(of))) < len(set(table.ids("id"))) == len(table.rows)
     return has_repeats and (of == "image_id" or (_holds_numbers(table, "id") and not _has_lists(table)))
+
+
+def _starts_again(table: Table, clip: str) -> bool:
+    """Whether `id` counts the rows of each clip anew, and so names none."""
+    ids, clips = table.ids("id"), table.ids(clip)
+    pairs = set(zip(ids, clips, strict=True))
+    return max(len(set(ids)), len(set(clips))) < len(pairs) == len(table.rows) and _holds_numbers(table, "id")
 
 
 def _has_lists(table: Table) -> bool:

@@ -101,3 +101,9 @@ def test_a_series_goes_by_its_index_if_that_holds_ids():
 def test_a_set_is_refused():
     with pytest.raises(InputError, match="no order"):
         rouge(set(TEXTS), TEXTS)
+
+
+@pytest.mark.parametrize("clip", ["video_id", "image", "clip"])
+def test_an_id_that_starts_again_for_each_clip_numbers_its_captions(tmp_path, clip):
+    (tmp_path / "r.csv").write_text(f"{clip},id,caption\na,0,A cat sits.\na,1,A cat rests.\nb,0,A dog runs.\n")
+    assert rouge({"a": "A cat rests.", "b": "A dog runs."}, tmp_path / "r.csv") == 100

@@ -189,6 +189,12 @@ def test_a_lone_video_has_the_track_whatever_pictures_lie_beside_it(tmp_path):
     assert set(rows.values()) == {("test", "film.mp4")}
 
 
+def test_an_id_that_numbers_a_pictures_captions_is_not_the_clips(tmp_path):
+    table = "id,file_name,caption\n0,a.png,A gull.\n1,a.png,A bird.\n0,b.png,A boat."
+    rows = built(tmp_path, {"metadata.csv": table, "a.png": None, "b.png": None}, "captions")
+    assert {key: row[1] for key, row in rows.items()} == {"a.png": ["A gull.", "A bird."], "b.png": ["A boat."]}
+
+
 def test_composed_and_decomposed_accents_name_one_clip_and_one_file(tmp_path):
     table = "id,image,caption\nZo\xeb,Zo\xeb.png,A gull.\nZoe\u0308,Zo\xeb.png,A bird."
     rows = built(tmp_path, {"captions.csv": table, "Zoe\u0308.png": None}, "captions")
