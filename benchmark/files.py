@@ -17,14 +17,18 @@ MEGABYTE = 1_000_000
 
 StrPath = str | os.PathLike[str]
 
-# What Windows and Excel for Mac save in. Among all that it knows, chardet takes a file with one "é" for Greek.
+# Unicode, and the code pages that Windows saves in. Left to choose among all that it knows, chardet takes a file with
+# one "é" for Greek, and with Mac Roman among them it reads "Bob’s" as "Bobís".
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r", "cp874"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
 )
-_NOT_MAC = (b"\x92s ", b"n\x92t ", b" \x91", b" \x93", b" \x96 ")  # Windows' "Bob’s" is "Bobís" in Mac Roman
-_GARBLED = "[a-z]{2}[À-ÞŐŠŽŸ]|[A-Za-z][‡ˆ‰‹ƒŸ][a-z]|Ł[0-9]|[\udc80-\udcff]"
+# A Mac's line ends, or a capital, a sign or another script within a word, as in "cafŽ" and "M‡laga".
+_GARBLED = (
+    r"\A[^\r\n]*\r[^\r\n]|[a-z]{2}[À-ÞŠŽŸŐŤŹˆЂ-Џ\u0679-\u06ff\u2200-\u25ff]"
+    r"|[A-Za-z][‡‰‹ƒ•™ŠŽŸÕŐ\u2200-\u25ff][a-z]|Ł\d|[\udc80-\udcff]"
+)
 
 
 def read_text(path: Path, limit: int, *, keep_lone_cr: bool = False) -> str:
@@ -50,25 +54,24 @@ def decode(data: bytes, source: str, *, keep_lone_cr: bool = False) -> str:
 
     With `keep_lone_cr`, a CR without LF is a line end only where most are, as on a Mac.
     """
-    excluded = ["mac-roman"] if b"\n" in data and any(mark in data for mark in _NOT_MAC) else None
-    guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, exclude_encodings=excluded)
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"] or ""
     try:
-        text = data.decode(guess["encoding"] or "", "surrogateescape")
+        text = data.decode(encoding, "surrogateescape")
     except (LookupError, UnicodeDecodeError) as error:
         raise InputError(f"{source} is not plain text in a known encoding. Save it as UTF-8 text.") from error
-    if not str(guess["encoding"]).lower().startswith(("ascii", "utf-16", "utf-32")):
+    if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
         _refuse_garbled(data.decode("utf-8", "surrogateescape"), text, source)
     text = re.sub("\r{1,2}\n", "\n", text)  # csv.writer doubles the CR on Windows
     return text if keep_lone_cr and text.count("\n") >= text.count("\r") else text.replace("\r", "\n")
 
 
 def _refuse_garbled(utf8: str, text: str, source: str) -> None:
-    """Any bytes pass for a code page: UTF-8 with one stray byte, or another code page, as in "cafŽ"."""
+    """Any bytes pass for a code page: UTF-8 with one stray byte, and Excel for Mac's own code page."""
     stray = re.compile("[\udc80-\udcff]")
     is_utf8 = 2 * len(stray.findall(utf8)) < len(re.findall("[^\0-\x7f]", utf8)) or re.search("[a-z]{2}[à-ÿ’”]", utf8)
     if bad := stray.search(utf8) if is_utf8 else re.search(_GARBLED, text):
         line = len(bad.string[: bad.end()].splitlines())
-        raise InputError(f"{source}, line {line} is not UTF-8, and its code page is unclear. Save it as UTF-8.")
+        raise InputError(f"{source}, line {line} is neither UTF-8 nor clearly Windows text. Save it as UTF-8.")
 
 
 @contextmanager

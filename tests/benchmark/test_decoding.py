@@ -9,7 +9,7 @@ LINES = ["The baker opens her shop.", "Renée waves at Björn.", "He doesn’t l
 TEXT = "\n".join(LINES)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "mac-roman"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
     assert decode(TEXT.encode(encoding), "a.txt") == TEXT
 
@@ -21,7 +21,10 @@ def test_a_whole_file_is_read_in_any_usual_encoding(encoding):
         ("He doesn’t wave.", "cp1252"),
         ("It’s a sunny morning.", "cp1252"),
         ("Ann reads ‘Stop’.", "cp1252"),
-        ("Bob’s dog runs.", "mac-roman"),
+        ("Ann McÉvoy waves to a cafŽ.", "utf-8"),
+        ("他用iphone和ipad拍照，然后发给朋友。", "gb18030"),
+        ("Žena čte knihu a Šárka píše dopis.", "cp1250"),
+        ("Ann McÉvoy drinks a café crème.", "cp1252"),
         ("A café opens.", "cp1252"),
         ("Цапля стоит в воде.", "cp1251"),
         ("猫が窓の外を見ている。", "cp932"),
@@ -45,20 +48,15 @@ def test_a_short_file_is_read_in_its_own_code_page(caption, encoding):
         ["Un niño pequeño está en el jardín.", "El médico mira el camión."],
     ],
 )
-def test_a_file_from_excel_for_mac_is_read(captions, line_end):
+def test_a_file_from_excel_for_mac_is_refused(captions, line_end):
     lines = ["id,caption", *(f"k{number},{caption}" for number, caption in enumerate(captions))]
-    assert decode(line_end.join(lines).encode("mac-roman"), "a.csv") == "\n".join(lines)
+    with pytest.raises(InputError, match="is neither UTF-8 nor clearly Windows text"):
+        decode(line_end.join(lines).encode("mac-roman"), "a.csv")
 
 
-@pytest.mark.parametrize("caption", ["The baker’s tram passes.", "A café opens."])
-def test_a_reading_that_garbles_a_word_is_refused(caption):
-    text = "The baker opens her shop.\n" * 1000 + caption  # chardet judges by the first 16 KB
-    with pytest.raises(InputError, match="line 1001 is not UTF-8, and its code page is unclear"):
-        decode(text.encode("mac-roman"), "a.csv")
-
-
-def test_utf8_is_taken_as_it_stands():
-    assert decode("A cafŽ opens.".encode(), "a.txt") == "A cafŽ opens."
+@pytest.mark.parametrize("text", ["id,caption\rk1,A tram passes.\r", "id,caption\rk1,Renée waves.\r"])
+def test_a_macs_line_ends_are_read_in_utf8(text):
+    assert decode(text.encode(), "a.csv") == text.replace("\r", "\n")
 
 
 def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
@@ -70,7 +68,7 @@ def test_chinese_subtitles_are_not_taken_for_damaged_utf8():
 def test_a_stray_byte_in_utf8_is_refused_with_its_line(line, byte, mark):
     lines = [text.encode() for text in LINES]
     lines[line] += bytes([byte])
-    with pytest.raises(InputError, match=f"a.txt, line {line + 1} is not UTF-8"):
+    with pytest.raises(InputError, match=f"a.txt, line {line + 1} is neither UTF-8"):
         decode(mark + b"\n".join(lines), "a.txt")
 
 

@@ -148,7 +148,7 @@ def test_a_reference_that_a_script_has_tokenized_still_matches(tmp_path, written
 
 def test_rows_that_end_as_on_a_mac_may_hold_line_breaks(tmp_path, references):
     text = 'id,caption\rk0,"Renée waves.\nShe goes."\rk1,Bob’s dog runs.\rk2,A café opens.\r'
-    (tmp_path / "p.csv").write_bytes(text.encode("mac-roman"))
+    (tmp_path / "p.csv").write_bytes(text.encode())
     assert matched(tmp_path / "p.csv", references)["k0"] == "Renée waves.\nShe goes."
 
 
