@@ -24,7 +24,7 @@ _TABLE = r"\.(?:csv|tsv|jsonl|json|parquet)"
 _LAYOUTS = (
     (f"captions{_TABLE}", False),
     (f"metadata{_TABLE}", False),
-    (f"(?:data/)?[^/]+/metadata{_TABLE}", True),
+    (f".+/metadata{_TABLE}", True),
     (r"(?:.+/)?(?:captions_[^/]+|[^/]*videodatainfo[^/]*)\.json", True),
     (rf"(?:annotations/)?(?:captions[_-])?(?:{'|'.join(SPLIT_NAMES)}){_TABLE}", True),
     (rf"(?:annotations/)?[^/]+(?<!\.info){_TABLE}", False),
@@ -54,7 +54,11 @@ def read_layout(raw: Path) -> tuple[list[Path], Table]:
             table = read_form(raw / name, times=10)
             lists_clips = table.lists_clips
             found = _table_rows(table, raw, name, media)
-            split = {} if any(names_splits(table, column) for column in table.names) else _split_in(name)
+            split = _split_in(name)
+            if any(names_splits(table, column) for column in table.names):
+                split = {}
+            elif not split:
+                found = _split_by_folders(list(found))
         place = f"{name}, " if len(names) > 1 else ""
         rows += [(place + where, split | fields) for where, fields in found]
     return [raw / name for name in names], Table("", rows, lists_clips=lists_clips)
@@ -93,6 +97,16 @@ def _split_in(name: str) -> dict[str, str]:
     """As in test/metadata.csv or captions_val2017.json."""
     splits = {SPLIT_NAMES[word] for word in _SPLIT_WORD.findall(name.lower())}
     return {"split": splits.pop()} if len(splits) == 1 else {}
+
+
+def _split_by_folders(rows: list[Row]) -> Iterator[Row]:
+    """As where one table lists train/1.png and test/2.png."""
+    paths = [next((str(fields[key]) for key in FILE_COLUMNS if fields.get(key)), "") for _, fields in rows]
+    splits = [_split_in("/".join(SPLIT_NAMES.keys() & re.split(r"[/\\]", path.lower())[:-1])) for path in paths]
+    is_split = all(splits) and any(split != splits[0] for split in splits)
+    return (
+        (where, split | fields if is_split else fields) for (where, fields), split in zip(rows, splits, strict=True)
+    )
 
 
 def _table_rows(table: Table, raw: Path, name: str, media: dict[str, list[str]]) -> Iterator[Row]:
@@ -136,7 +150,7 @@ def _cues(raw: Path, name: str, media: dict[str, list[str]], taken: dict[str, st
     if taken.setdefault(film, name) != name:
         raise InputError(f"{raw} has {taken[film]} and {name} for one video. Keep only the one with the descriptions.")
     source = {"video": videos[0]} if videos else {"group": film}
-    blocks = cue_blocks(read_text(raw / name, SIZE_LIMIT))
+    blocks = cue_blocks(read_text(raw / name, SIZE_LIMIT), keeps_numbers=True)
     for block, text in zip(blocks, cue_texts(blocks), strict=True):
         if block.times is None:
             raise InputError(f"{raw / name}, line {block.line}: write the times like 00:01:02.000 --> 00:01:04.500.")

@@ -20,8 +20,11 @@ class Block:
     text: list[str] = field(default_factory=list)
 
 
-def cue_blocks(document: str) -> list[Block]:
-    """A cue begins at its timing line, since blank lines are too often missing or doubled to go by."""
+def cue_blocks(document: str, *, keeps_numbers: bool = False) -> list[Block]:
+    """A cue begins at its timing line, since blank lines are too often missing or doubled to go by.
+
+    A number on a cue's last line is taken for the next cue's counter, unless `keeps_numbers` and a blank line follows.
+    """
     lines = [line.strip() for line in document.translate(_INVISIBLE).split("\n")]
     is_webvtt = document.lstrip().startswith("WEBVTT")
     is_timing = [bool(_TIMING.fullmatch(line) or _LIKE_TIMING.search(line)) for line in lines]
@@ -31,7 +34,9 @@ def cue_blocks(document: str) -> list[Block]:
     for index, following in zip(filled, [*filled[1:], None], strict=False):
         line = lines[index]
         after_gap = index == 0 or not lines[index - 1]
-        is_counter = line.isdigit() and following is not None
+        is_counter = (
+            line.isdigit() and following is not None and (after_gap or following == index + 1 or not keeps_numbers)
+        )
         if is_timing[index]:
             blocks.append(_timed_block(line, index + 1))
             in_comment = False

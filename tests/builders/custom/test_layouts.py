@@ -216,3 +216,26 @@ def test_a_stored_manifest_replays_from_a_table_that_is_now_refused(tmp_path):
         ctxcap.build_custom(stored / "raw", tmp_path / "new")
     again = ctxcap.build_from_manifest(stored / "manifest.json", stored / "raw", tmp_path / "again")
     assert read_manifest(again).hash == read_manifest(stored).hash
+
+
+def test_metadata_files_at_any_depth_are_all_read(tmp_path):
+    files = {
+        "images/train/1/metadata.csv": "file_name,text\na.png,A gull.",
+        "images/test/metadata.csv": "file_name,text\nb.png,A crane.",
+        **dict.fromkeys(["images/train/1/a.png", "images/test/b.png"]),
+    }
+    assert built(tmp_path, files) == {"images/train/1/a.png": ("train",), "images/test/b.png": ("test",)}
+
+
+@pytest.mark.parametrize(("second", "splits"), [("Val", ["train", "validation"]), ("train", ["test", "test"])])
+def test_the_pictures_folders_give_the_splits_if_they_name_several(tmp_path, second, splits):
+    files = {"metadata.csv": f"file_name,text\ntrain/a.png,A gull.\n{second}/b.png,A crane."}
+    rows = built(tmp_path, files | dict.fromkeys(["train/a.png", f"{second}/b.png"]))
+    assert [split for (split,) in rows.values()] == splits
+
+
+@pytest.mark.parametrize(("name", "track"), [("a.vtt", VTT), ("a.srt", SRT)], ids=["vtt", "srt"])
+def test_a_number_on_a_cue_s_last_line_stays(tmp_path, name, track):
+    track = track.replace("waves.</v>", "waves in\n1984").replace("waves.</i>", "waves in\n1984")
+    rows = built(tmp_path, {name: track}, "caption")
+    assert rows["a_00000.500-00001.500"] == ("test", "Mara waits on a pier & waves in 1984")
