@@ -15,7 +15,7 @@ from .references import References
 
 log = logging.getLogger(__name__)
 
-_LEAD_IN = re.compile(r"[^:\n]{1,100}:\s")
+_LEAD_IN = re.compile(r"[^:\s]{1,30}(?: [^:\s]{1,30})? ?:\s|[^:\n]{1,100}:\n")  # a word or two, or a line
 
 
 def without_wrapping(

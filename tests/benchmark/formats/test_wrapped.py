@@ -39,6 +39,10 @@ def test_a_lead_in_that_most_captions_share_is_wrapping(lead_in):
     assert score(labelled, **OPTIONS, clean=True).scores == score(PLAIN, **OPTIONS).scores
 
 
+def test_a_clause_that_most_captions_begin_with_is_part_of_them():
+    assert score({key: f"The sign says: {text}" for key, text in PLAIN.items()}, **OPTIONS).n == 3
+
+
 def test_a_lead_in_that_references_have_too_is_part_of_the_captions():
     captions, references = ({key: f"Text: {text}" for key, text in each.items()} for each in (PLAIN, REFERENCES))
     assert score(captions, references, metrics="rouge_l")["rouge_l"] > score(PLAIN, **OPTIONS)["rouge_l"]
