@@ -8,15 +8,18 @@ from itertools import takewhile
 
 from ...knowledge.matching.tables import genders
 from ...text.words import STOP_WORDS, TITLES
-from .tables import EITHER, PRONOUNS, is_given_name, name_keys, person_nouns
-from .words import Word, by_case, has_case, words_of
+from .tables import EITHER, PRONOUNS, is_given_name, name_keys, person_nouns, titles_in
+from .words import Word, by_case, has_case, is_possessive, words_of
 
 _REMARK = re.compile(r"\([^()]*\)|(?:\s-\s|,)[^/]*")  # (voice), and the rest of "Tam, the Ferryman"
+_ALIAS = re.compile(r"/|\ba\.?k\.?a\b", re.IGNORECASE)
+_SURNAME_FIRST = re.compile(r"^(\S+), (\S+)$")
 _NUMBERED_EXTRA = re.compile(r"#\s*\d")
 _AGES = frozenset(("young", "younger", "old", "older", "little", "teen", "teenage", "baby", "adult", "child", "age"))
 _PREPOSITIONS = frozenset(("at", "in", "on", "of", "with", "from"))
 _NEVER_NAMES = (STOP_WORDS - {"will", "may"}) | {"jr", "sr"}
 _DETERMINERS = frozenset(("a", "an", "the", "his", "its", "their", "some", "another"))
+_ANYONE = frozenset(("man", "woman", "boy", "girl"))  # "a smiling man" is not Iron Man
 _BEFORE_NAME = frozenset(
     "and as at behind beside between but by for from near on past then to toward towards when while with".split()  # noqa: SIM905
 )
@@ -33,6 +36,9 @@ class Character:
 
     def can_be(self, gender: str) -> bool:
         return EITHER in (gender, self.gender) or gender == self.gender
+
+    def has_given_name(self, name: tuple[str, ...]) -> bool:
+        return any(own[:-1] == name and own[-1] not in person_nouns() for own in self.names)
 
 
 @dataclass(frozen=True)
@@ -74,10 +80,10 @@ class Cast:
         free = 0  # the first word that no earlier name has
         for run, candidates in self._runs(words):
             first = run.start
-            while first > free and words[first].is_joined and words[first - 1].text in TITLES:
+            while first > free and words[first].is_joined and titles_in([words[first - 1].text]):
                 first -= 1
             free = run.stop
-            titles = {word.text for word in words[first : run.start]}
+            titles = titles_in(word.text for word in words[first : run.start])
             name = tuple(word.text for word in words[run.start : run.stop])
             is_named = bool(titles) or len(run) > 1 or self._is_used_as_name(words, run.start)
             if is_named and (character := _the_one(candidates, name, titles)):
@@ -92,11 +98,13 @@ class Cast:
         characters: dict[object, Character] = {}
         at_other_ages = []
         for credit in credits:
-            parts = [_credit_words(part) for part in _REMARK.sub(" ", credit).split("/")]
+            parts = _credit_parts(credit)
             names = [name for part in parts if self._is_name(name := _name_in(part), part)]
             words = {word for part in parts for word in part}
             if names:
-                character = Character(names, TITLES & words, _stated_gender(parts[0]))
+                # Beside a name, ordinary words can be another: Tony Stark / Iron Man.
+                names += [name for name in map(_name_in, parts) if len(name) > 1 and name not in names]
+                character = Character(names, titles_in(words), _stated_gender(parts[0]))
                 characters.setdefault((frozenset(names), character.titles), character)
                 if parts[0] and not _AGES.isdisjoint((parts[0][0], *parts[0][2:])):
                     at_other_ages.append(character)
@@ -148,7 +156,7 @@ class Cast:
         word = words[at]
         previous = words[at - 1].text if word.is_joined else None
         following = words[at + 1].text if at + 1 < len(words) and words[at + 1].is_joined else None
-        if previous in _DETERMINERS:
+        if previous in _DETERMINERS or word.text in _ANYONE:
             return word.text in self._usually_names
         if previous in genders() and not self._bearers(previous):
             return False  # someone else of that family
@@ -162,17 +170,35 @@ class Cast:
         spellings: Counter[str] = Counter()
         pronouns: dict[Character, Counter[str]] = defaultdict(Counter)
         for text in references:
-            words = [word.text for word in words_of(text)]
-            spellings.update(words)
+            words = words_of(text)
+            spellings.update(word.text for word in words)
             mentions = self.mentions(text)
-            if len(mentions) == 1 and mentions[0].start == 0 and person_nouns().keys().isdisjoint(words):
-                pronouns[mentions[0].character].update(PRONOUNS[word] for word in words if word in PRONOUNS)
+            if len(mentions) == 1 and mentions[0].start == 0:
+                pronouns[mentions[0].character].update(_subjects_gender(words))
         for character in self.characters:
             own = [word for name in character.names for word in name if len(self._by_word[word]) == 1]
             usual = max(own, key=lambda word: (not self._is_everyday(word), spellings[word]), default=None)
             character.usual_name = usual or " ".join((*sorted(character.titles), *character.names[0]))
-            if character.gender == EITHER and pronouns[character]:
-                character.gender = max(sorted(pronouns[character]), key=pronouns[character].__getitem__)
+            for gender, count in pronouns[character].items():
+                if character.gender == EITHER and count > 2 * (pronouns[character].total() - count):
+                    character.gender = gender
+
+
+def _subjects_gender(words: Sequence[Word]) -> list[str]:
+    """As the first pronoun gives it, if at all. In "Tam hugs her and wipes her eyes", that is someone else."""
+    for at, word in enumerate(words):
+        if word.text in person_nouns():
+            break
+        if word.text in PRONOUNS:
+            is_object = word.text in ("him", "her") and not is_possessive(words, at)
+            return [] if is_object else [PRONOUNS[word.text]]
+    return []
+
+
+def _credit_parts(credit: str) -> list[list[str]]:
+    """The words of each name in a credit."""
+    credit = _SURNAME_FIRST.sub(r"\2 \1", credit)
+    return [_credit_words(part) for part in _ALIAS.split(_REMARK.sub(" ", credit))]
 
 
 def _credit_words(credit: str) -> list[str]:
@@ -186,7 +212,9 @@ def _credit_words(credit: str) -> list[str]:
 
 def _name_in(credit: Sequence[str]) -> tuple[str, ...]:
     """A title or an age can be a surname, which stands last: Ann Young, or Ben King."""
-    words = [word for word in credit if word not in _NEVER_NAMES and len(word) > 1 and not word.isdigit()]
+    words = [word for word in credit if word not in _NEVER_NAMES and not word.isdigit()]
+    if any(len(word) > 1 and word not in TITLES for word in words):  # a letter is an initial, except in Agent K
+        words = [word for word in words if len(word) > 1]
     name = [word for word in words[:-1] if word not in TITLES and word not in _AGES]
     if words and (name or (words[-1] not in TITLES and words[-1] not in _AGES)):
         name.append(words[-1])
@@ -199,14 +227,15 @@ def _stated_gender(words: Sequence[str]) -> str:
     return next((gender for gender in stated if gender != EITHER), EITHER)
 
 
-def _the_one(candidates: set[Character], name: tuple[str, ...], titles: set[str]) -> Character | None:
-    """A title can tell a family apart, and so can being all of someone's name."""
+def _the_one(candidates: set[Character], name: tuple[str, ...], titles: frozenset[str]) -> Character | None:
+    """A title can tell a family apart, and so can being all of someone's name, or the given name in it."""
     gender = _stated_gender([*titles, ""])
     fitting = [character for character in candidates if character.can_be(gender)]
     for chosen in (
         fitting,
         [character for character in fitting if titles & character.titles],
         [character for character in fitting if name in character.names and not character.titles],
+        [character for character in fitting if not titles and character.has_given_name(name)],
     ):
         if len(chosen) == 1:
             return chosen[0]

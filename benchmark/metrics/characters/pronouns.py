@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...text.words import STOP_WORDS
 from .cast import Cast, Character, Mention
 from .tables import EITHER, PRONOUNS, person_nouns
-from .words import Word, words_of
+from .words import Word, is_possessive, words_of
 
 _REMEMBERED = 6  # people
 
@@ -57,7 +56,7 @@ def resolve(text: str, cast: Cast, earlier: Sequence[Person]) -> tuple[list[Pron
                 people.append(Person(referent, gender))
                 if referent:
                     present.add(referent)
-                    pronouns.append(Pronoun(referent, word.text, _is_possessive(words, at)))
+                    pronouns.append(Pronoun(referent, word.text, is_possessive(words, at)))
     absent = [one for one in earlier if one.character not in present]
     return pronouns, list(dict.fromkeys([*people, *absent]))[:_REMEMBERED]
 
@@ -67,7 +66,7 @@ def _points_back(words: Sequence[Word], at: int, people: Sequence[Person]) -> bo
     word = words[at].text
     if word.endswith("self"):
         return False
-    if _is_possessive(words, at):
+    if is_possessive(words, at):
         if at > 0 and not people:
             return False  # in "Tam lifts his hat" it is the subject's, even if the cast does not have Tam
     elif word in ("him", "her"):
@@ -81,8 +80,3 @@ def _person_at(word: Word, mentions: Sequence[Mention]) -> Person | None:
             return Person(mention.character, mention.character.gender)
     gender = person_nouns().get(word.text)
     return Person(None, gender) if gender else None
-
-
-def _is_possessive(words: Sequence[Word], at: int) -> bool:
-    has_noun = at + 1 < len(words) and words[at + 1].is_joined and words[at + 1].text not in STOP_WORDS - {"back"}
-    return words[at].text == "his" or (words[at].text == "her" and has_noun)

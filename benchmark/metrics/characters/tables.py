@@ -1,17 +1,42 @@
 """What is known of English names and nouns for people, from the text files beside this one."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from ...knowledge.matching.spelling import respelled
 from ...knowledge.matching.tables import genders
+from ...text.words import TITLES
 
 MALE, FEMALE, EITHER = "male", "female", "either"
 PRONOUNS = {
     **dict.fromkeys(("he", "him", "his", "himself"), MALE),
     **dict.fromkeys(("she", "her", "hers", "herself"), FEMALE),
 }
+
+# Each title that has two spellings, and the one that stands for both.
+_TITLE_SPELLINGS = {
+    "captain": "capt",
+    "colonel": "col",
+    "corporal": "cpl",
+    "detective": "det",
+    "doctor": "dr",
+    "general": "gen",
+    "lieutenant": "lt",
+    "madam": "mme",
+    "madame": "mme",
+    "mister": "mr",
+    "private": "pvt",
+    "professor": "prof",
+    "reverend": "rev",
+    "sergeant": "sgt",
+}
+
+
+def titles_in(words: Iterable[str]) -> frozenset[str]:
+    """In one spelling, so that Doctor Hale is Dr. Hale."""
+    return frozenset(_TITLE_SPELLINGS.get(word, word) for word in words) & TITLES
 
 
 @cache

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...text.words import TITLES, fold
+from ...text.words import STOP_WORDS, TITLES, fold
 
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"  # with accents, and the vowel signs of Indic scripts
-_NAME = rf"(?:[^\W\d_]\.){{2,}}|{_LETTER}+(?:['’](?!s\b){_LETTER}{{2,}})?"  # T.J. and O'Neil are one word each
+_NAME = rf"(?:[^\W\d_]\.){{2,}}|{_LETTER}+(?:['’](?!(?:s|ll)\b){_LETTER}{{2,}})?"  # T.J. and O'Neil are one word each
 _WORD = re.compile(rf"({_NAME})( ?['’`]s\b|(?<=s)['’](?= ))?", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?:\n\"“]")
 
@@ -32,6 +32,12 @@ def words_of(text: str) -> list[Word]:
         folded = fold(match[1]).replace(".", "").replace("’", "'")
         words.append(Word(folded, *match.span(1), is_possessive=bool(match[2]), is_joined=is_joined))
     return words
+
+
+def is_possessive(words: Sequence[Word], at: int) -> bool:
+    """Of a pronoun: "his", or "her" before a noun."""
+    has_noun = at + 1 < len(words) and words[at + 1].is_joined and words[at + 1].text not in STOP_WORDS - {"back"}
+    return words[at].text == "his" or (words[at].text == "her" and has_noun)
 
 
 def has_case(text: str) -> bool:

@@ -65,6 +65,31 @@ def test_mentions(text, characters, case):
     assert named(case(text)) == characters
 
 
+@pytest.mark.parametrize("case", [str, str.lower])
+@pytest.mark.parametrize(
+    ("cast", "text", "places"),
+    [
+        (["Dr. Robert Hale", "Captain Ian Hale"], "Doctor Hale follows Capt. Hale, and Hale stops.", [0, 1]),
+        (["Mr. Green", "Mrs. Green"], "Mister Green waves.", [0]),
+        (["Hale, Robert", "Voss, Mara"], "Mara Voss follows Robert.", [1, 0]),
+        (["Mara Voss", "Fake Mara"], "Mara waves at Fake Mara.", [0, 1]),
+        (["Tam Voss aka Night Man", "Ben King"], "Night Man passes a smiling man. King waves.", [0, 1]),
+        (["Agent K", "Robert J. Hale"], "Agent K knows that Robert'll draw a J.", [0, 1]),
+        (["Coffee Shop Patron", "Edith Hale"], "Edith drinks coffee.", [0]),
+    ],
+)
+def test_credits_as_people_write_them(cast, text, places, case):
+    item = Reference("0", ("Rain.",), cast=tuple(cast))
+    found = Films([item]).cast(item)
+    assert [found.characters.index(mention.character) for mention in found.mentions(case(text))] == places
+
+
+def test_a_characters_gender_is_not_that_of_whom_they_look_at():
+    texts = ["Odo hugs her and wipes her eyes.", "Odo looks at her.", "Odo lifts his hat.", "Ilka sees him."]
+    items = [Reference(f"{at}", (text,), cast=("Odo", "Ilka"), start=at) for at, text in enumerate(texts)]
+    assert [character.gender for character in Films(items).cast(items[0]).characters] == ["male", "either"]
+
+
 @given(st.lists(st.text(max_size=30), max_size=5), st.text(st.sampled_from("Mra Vos.'’-\nsDHle/"), max_size=60))
 def test_mentions_never_overlap_whatever_the_cast(credits, text):
     item = Reference("0", (text,), cast=(*credits, *CAST), start=0)
