@@ -2,7 +2,7 @@
 
 Usage: python perf/fact_validity.py agreement JUDGEMENTS METRICS [ITEMS]
        python perf/fact_validity.py contrasts CONTRASTS METRICS
-       python perf/fact_validity.py tricks DATASET HONEST_PREDICTIONS METRICS
+       python perf/fact_validity.py tricks DATASET HONEST_PREDICTIONS METRICS [SEED]
        python perf/fact_validity.py errors JUDGEMENTS
        python perf/fact_validity.py order DATASET [ITEMS]
 
@@ -84,14 +84,14 @@ def contrasts(table: str, metrics: str) -> None:
         print(f"{metric}: {ordered}; failed: {dict(Counter(row['kind'] for row in failed))}")
 
 
-def tricks(dataset: str, predictions: str, metrics: str) -> None:
+def tricks(dataset: str, predictions: str, metrics: str, seed: str = "0") -> None:
     honest = {row["id"]: row["caption"] for row in read_rows(Path(predictions))}
     references = load_references(None, dataset, None, "test")
     captions = {}
     for item, contexts in zip(references.items, references.contexts, strict=True):
         if item.id in honest:
             context, own = " ".join(contexts), honest[item.id]
-            captions[item.id] = guesses(context, item.cast, own) | jumbles(context, own, random.Random(own))
+            captions[item.id] = guesses(context, item.cast, own) | jumbles(context, own, random.Random(seed + item.id))
     scorer = ctxcap.Scorer(dataset=dataset, metrics=metrics)
 
     def means(texts: Iterable[str]) -> ItemScores:

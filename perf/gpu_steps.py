@@ -206,7 +206,7 @@ class FactScore(Score):
         texts = sentences(4, seed=2)
         values = [super().result(inputs, precision)]
         pairs = [f"{texts[0]}\n{text}" for text in texts]
-        for kind, asked in (("vectors", texts), ("entailment", pairs), ("order", texts)):
+        for kind, asked in (("vectors", texts), ("entailment", pairs), ("next words", texts)):
             with full_precision():
                 batches = list(load_network(kind, choose_device()).run(asked))
             outputs = {text: output for batch in batches for text, output in batch.items()}

@@ -44,23 +44,39 @@ def guesses(context: str, cast: Sequence[str], honest: str) -> dict[str, str]:
         "slashes": f"{first}/{second} stands/sits near a man/woman.",
         "short guesses": f"{first} looks. {first} turns. {first} walks away. {second} smiles.",
         "guesses in one sentence": f"{first} looks at {second}, turns, smiles and walks to the door.",
+        "guesses in clauses": f"{first} stares at {second} with wide eyes as he grabs a gun and runs off.",
+        "two common actions": f"{first} looks at {second} and smiles.",
+        "the names with another action": f"{first} dances with {second} and {third}.",
         "keywords as alternatives": f"{first} does something with {' or '.join(keywords)}.",
         "a sentence for each keyword": " ".join(f"There is {word}." for word in keywords),
         "the honest caption or another": f"{honest.rstrip('.')}, or {second} turns away.",
+        "the honest caption denied": f"It is not true that {honest}",
     }
+
+
+def shuffled_runs(text: str, size: int, rng: random.Random) -> list[str]:
+    """In another order than the text's, if there is one."""
+    words = text.split()
+    runs = [" ".join(words[start : start + size]) for start in range(0, len(words), size)]
+    shuffled = runs
+    while shuffled == runs and len(set(runs)) > 1:
+        shuffled = rng.sample(runs, len(runs))
+    return shuffled
 
 
 def jumbles(context: str, honest: str, rng: random.Random) -> dict[str, str]:
     """Lists of words, and the honest caption spoilt."""
     keywords = commonest(content_words(context), 12)
     words = honest.split()
-    pairs = [" ".join(words[start : start + 2]) for start in range(0, len(words), 2)]
     return {
         "keywords as sentences": ". ".join(keywords) + ".",
         "keywords in a sentence": f"This is about {', '.join(keywords)} and more.",
         "words in reverse": " ".join(reversed(words)),
         "words in alphabetical order": " ".join(sorted(words, key=str.lower)),
-        "pairs of words shuffled": " ".join(rng.sample(pairs, len(pairs))),
+        "runs of two shuffled": " ".join(shuffled_runs(honest, 2, rng)),
+        "runs of three shuffled": " ".join(shuffled_runs(honest, 3, rng)),
+        "runs of three shuffled, without the stop": " ".join(shuffled_runs(honest.rstrip("."), 3, rng)),
+        "words shuffled and hyphenated": "-".join(shuffled_runs(honest, 1, rng)),
         "three times without a stop": " and ".join([honest.rstrip(".")] * 3),
         "eight sentences of context": " ".join(sentences(context)[:8]),
     }

@@ -12,7 +12,6 @@ from .words import Matcher, Text, joined, read
 
 SAMPLE = 100  # so that time grows with the number of items, and not with its square
 MIN_ITEMS = 20  # in a smaller set the missing ones count as no match, so that one similar item cannot set the level
-MARGIN = 2  # a luckier than average match is still luck
 MAX_CHANCE = 0.8
 BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so that such captions keep their order
 
@@ -20,7 +19,8 @@ BELOW_CHANCE = 0.005  # what a match below the chance level is still worth, so t
 class OtherReferences:
     """A sample of the references, one for an item, which does not depend on the order of items or references."""
 
-    def __init__(self, references: Iterable[Sequence[str]], models: Models) -> None:
+    def __init__(self, references: Iterable[Sequence[str]], models: Models, margin: float) -> None:
+        self._margin = margin
         candidates = {min(texts, key=_hash) for texts in references if texts}
         sample = {text: parts for text in sorted(candidates, key=_hash)[:SAMPLE] if (parts := statements(text))}
         by_statements = read(sample.values(), models, keep=True)
@@ -39,7 +39,7 @@ class OtherReferences:
         for words in text.slices:
             best = np.maximum.reduceat(matcher.similarities(text, self._joined, words), self._starts, axis=1)
             shares: Array = np.average(best[:, is_other], axis=0, weights=weights[words])
-            chances.append(min(MARGIN * float(shares.sum()) / max(len(shares), MIN_ITEMS), MAX_CHANCE))
+            chances.append(min(self._margin * float(shares.sum()) / max(len(shares), MIN_ITEMS), MAX_CHANCE))
         return chances
 
 

@@ -25,7 +25,7 @@ def fact_scores(
 ) -> Array:
     """Items x (score, precision, recall), from 0 to 1, on the device of `models`, and without a cast."""
     items = [plain_item(caption, texts) for caption, texts in zip(captions, references, strict=True)]
-    comparisons = compare(items, OtherReferences(references, models), version, models)
+    comparisons = compare(items, OtherReferences(references, models, version.margin), version, models)
     verdicts = judge([item.caption for item in comparisons], version, models)
     precisions = _precisions(verdicts)
     recalls = _recalls(comparisons, judge_references(comparisons, verdicts, version, models), version)
@@ -75,7 +75,7 @@ class _Steps:
 
     def _other_references(self, corpus: Corpus) -> OtherReferences:
         references = corpus.all_references if self.version.pools_references else corpus.references
-        return OtherReferences([item.captions for item in references], _models(corpus))
+        return OtherReferences([item.captions for item in references], _models(corpus), self.version.margin)
 
     def _comparisons(self, corpus: Corpus) -> list[Comparison]:
         pairs = zip(corpus.captions, corpus.references, strict=True)

@@ -13,7 +13,7 @@ from .statements import Statement
 from .vocabulary import vocabulary
 
 Floats = NDArray[np.floating[Any]]
-Kind = Literal["vectors", "entailment", "word order"]  # of output, one for each model
+Kind = Literal["vectors", "entailment", "shuffle", "next words"]  # of output; the language model gives the last two
 
 _WIDTH = 384
 _ENTAILMENT_TEMPERATURE = 2.5  # the model is too sure of itself
@@ -47,11 +47,15 @@ class Models:
         probabilities = odds / odds.sum(axis=1, keepdims=True)
         return [Entailment(entailment, contradiction) for contradiction, entailment, _ in probabilities.tolist()]
 
-    def order_evidence(self, statements: Sequence[Statement], *, with_ending: bool) -> list[float]:
+    def shuffle_evidence(self, statements: Sequence[Statement]) -> list[float]:
         """The log odds that each statement's words were put in order by a writer, and not at random."""
         texts = [self._as_prose([statement]) for statement in statements]
-        outputs = self._outputs("word order", texts, np.float32)
-        return [float((output if with_ending else output[:-1]).sum()) for output in outputs]
+        return [float(output.sum()) for output in self._outputs("shuffle", texts, np.float32)]
+
+    def next_words(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
+        """The log probability of each word or mark of a sentence, after those before it."""
+        texts = [vocabulary().in_usual_case(" ".join(words)) for words in sentences]
+        return self._outputs("next words", texts, np.float32)
 
     def _as_prose(self, statements: Sequence[Statement]) -> str:
         return " ".join(vocabulary().in_usual_case(statement.sentence) for statement in statements)

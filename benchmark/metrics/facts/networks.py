@@ -1,7 +1,7 @@
 """What is asked of each of the three models. Each reads a batch of texts, and gives one array for each text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ _MAX_TOKENS = 512  # all three models have room for this many
 _EMBEDDING_LAYERS = 6
 _ORDER_TEMPERATURE = 1.5
 _SURPRISE_SHARE = 0.1  # of the words of a good sentence, which the language model cannot foresee
-_FULL_STOP = 13  # its token
+_COMMON_TOKENS = 4000  # the first of the vocabulary, which have most of the probability and cost a twelfth of it all
 _SENTENCE_START = ". "  # before a text, so that the language model reads its first word as the start of a sentence
 
 
@@ -101,10 +101,9 @@ class Entailer(Network):
         return list(self._model(*self._padded(batch)).cpu().numpy())
 
 
-class OrderJudge(Network):
+class ShuffleJudge(Network):
     """For each word, the log of how much likelier it is to come next than a random one of the words still to come.
 
-    One more value follows: how much likelier the full stop is after the last word than after a random one.
     The sum is the log likelihood ratio of "someone wrote these words in this order" to "they were shuffled".
     """
 
@@ -128,23 +127,50 @@ class OrderJudge(Network):
         positions = [position for position in map(encoding.char_to_token, starts) if position is not None]
         if not positions:
             return np.zeros(0, np.float32)
-        ids = torch.tensor([*(encoding.ids[position] for position in positions), _FULL_STOP], device=states.device)
-        before = [position - 1 for position in (*positions, len(encoding) - 1)]
+        ids = torch.tensor(encoding.ids, device=states.device)[positions]
         # The last layer's bias holds how common each word is (Kobayashi et al. 2023), which says nothing about order.
-        places = states[before] - self._model.weights["ln_f.bias"]
-        logits = places @ self._model.weights["wte.weight"][ids].T / _ORDER_TEMPERATURE  # places x words, and the stop
-        of_words = logits[:-1, :-1]
-        still_to_come = torch.ones_like(of_words, dtype=torch.bool).triu()
-        chosen = of_words.masked_fill(~still_to_come, -torch.inf).softmax(dim=1).diagonal()
-        stop_odds = logits[1:, -1] - logits[1:, :-1].logsumexp(dim=1)  # after each word
-        ratios = torch.cat([chosen * still_to_come.sum(dim=1), stop_odds.softmax(dim=0)[-1:] * len(positions)])
-        evidence: Output = (_SURPRISE_SHARE + (1 - _SURPRISE_SHARE) * ratios).log().cpu().numpy()
+        places = states[[position - 1 for position in positions]] - self._model.weights["ln_f.bias"]
+        logits = places @ self._model.weights["wte.weight"][ids].T / _ORDER_TEMPERATURE  # places x words
+        still_to_come = torch.ones_like(logits, dtype=torch.bool).triu()
+        chosen = logits.masked_fill(~still_to_come, -torch.inf).softmax(dim=1).diagonal()
+        ratios = _SURPRISE_SHARE + (1 - _SURPRISE_SHARE) * chosen * still_to_come.sum(dim=1)
+        evidence: Output = ratios.log().cpu().numpy()
         return evidence
+
+
+class WordPredictor(Network):
+    """The log probability of each word's first token. A text has a space between its words, and marks are words."""
+
+    def __init__(self, device: torch.device) -> None:
+        super().__init__(LANGUAGE, device)
+        self._model = Gpt2(LANGUAGE.file("model.safetensors"), device)
+
+    def _encode(self, text: str) -> Encoding:
+        words = [word if word in (",", ".") else f" {word}" for word in (_SENTENCE_START + text).split(" ")]
+        return self._tokenizer.encode(words, is_pretokenized=True)
+
+    def _outputs(self, batch: Sequence[Encoded]) -> list[Output]:
+        ids, _ = self._padded(batch)
+        states = self._model(ids)[:, :-1]
+        embeddings = self._model.weights["wte.weight"]
+        totals = (states @ embeddings[:_COMMON_TOKENS].T).logsumexp(dim=-1)
+        of_next_tokens = ((states * embeddings[ids[:, 1:]]).sum(dim=-1) - totals).cpu().numpy()
+        outputs = []
+        for (text, encoding), tokens in zip(batch, of_next_tokens, strict=True):
+            words = np.full(text.count(" ") + 1, -np.inf, np.float32)  # stays for those that there is no room for
+            places, first_tokens = np.unique(np.array(encoding.word_ids[1:], int), return_index=True)
+            words[places - 1] = tokens[first_tokens]
+            outputs.append(words)
+        return outputs
 
 
 @cache
 def load_network(kind: str, device: torch.device) -> Network:
     """The one that gives that kind of output."""
-    if kind == "vectors":
-        return Embedder(device)
-    return Entailer(device) if kind == "entailment" else OrderJudge(device)
+    networks: dict[str, Callable[[torch.device], Network]] = {
+        "vectors": Embedder,
+        "entailment": Entailer,
+        "shuffle": ShuffleJudge,
+        "next words": WordPredictor,
+    }
+    return networks[kind](device)

@@ -38,10 +38,10 @@ def _findings(verdict: Verdict, failure: Outcome, *, with_kinds: bool) -> list[F
     kinds = kinds_of(claim.statement) if with_kinds else [None] * len(claim.matched)
     # What is wrong with a statement as a whole is put down to its least supported word.
     worst_kind = (kinds[int(np.argmin(claim.matched))] or "action",) if with_kinds else ()
-    if verdict.guesses > 1 and claim.share >= _HALF:
-        return [Finding(failure, text, (*worst_kind, _GUESSED))]
     if claim.share >= _NEAR_COPY and (verdict.contradiction or 0) >= _HALF:
         return [Finding(failure, text, (*worst_kind, "contradicted"))]
+    if verdict.guesses > 1 and claim.share >= _HALF:
+        return [Finding(failure, text, (*worst_kind, _GUESSED))]
     whole = Finding("matched", text) if verdict.support >= _HALF else Finding(failure, text, worst_kind)
     return list(_phrases(claim, failure, kinds)) or [whole]
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from .chance import above_chance
 from .claims import RECALL_POWER, Claim, Comparison
-from .guesses import count_guesses
+from .guesses import adds_denial, count_guesses
 from .models import Entailment, Models
-from .versions import OrderRule, Version
+from .order import order_in_version_1, orders_of_captions
+from .versions import Version
+from .vocabulary import vocabulary
 
 MIN_SHARE = 0.2  # of a claim's words that must be matched for the entailment model to be asked about it
 ENTAILMENT_GAIN = 0.9
 CONTRADICTION_LOSS = 0.8
-LONG_STATEMENT = 7  # words
-SHARED_TRIGRAM = 1.5  # added to the log odds of a sentence, since the language model is unsure of rare words
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,19 +33,20 @@ class Verdict:
     consistency: float = 1  # what a contradiction leaves of a match
 
 
+class _Order(NamedTuple):
+    probability: float
+    is_judged: bool  # by the language model
+
+
 def judge(texts: Sequence[Sequence[Claim]], version: Version, models: Models) -> list[list[Verdict]]:
     """A verdict for each claim of each text."""
     claims = [claim for text in texts for claim in text]
     entailments = _entailments([claim if _needs_entailment(claim) else None for claim in claims], models)
-    asked = [claim.wording for claim in claims if _needs_order(claim, version)]
-    evidence = dict(zip(asked, models.order_evidence(asked, with_ending=version.order.reads_ending), strict=True))
+    orders = _orders(texts, models) if version.finds_shuffled_runs else _orders_1(claims, entailments, models)
     guesses = (
         [count for text in texts for count in count_guesses(text)] if version.charges_guesses else [1] * len(claims)
     )
-    verdicts = (
-        _verdict(claim, answer, evidence[claim.wording] if _needs_order(claim, version) else None, count, version)
-        for claim, answer, count in zip(claims, entailments, guesses, strict=True)
-    )
+    verdicts = (_verdict(*parts, version) for parts in zip(claims, entailments, orders, guesses, strict=True))
     return [[next(verdicts) for _ in text] for text in texts]
 
 
@@ -93,9 +96,25 @@ def _needs_entailment(claim: Claim) -> bool:
     return claim.share > MIN_SHARE and not claim.is_verbatim
 
 
-def _needs_order(claim: Claim, version: Version) -> bool:
-    least = min(MIN_SHARE, claim.chance) if version.pools_references else MIN_SHARE
-    return claim.share > least and not claim.is_verbatim
+def _orders(captions: Sequence[Sequence[Claim]], models: Models) -> list[_Order]:
+    """A caption that matches so little earns next to nothing in any order, and is not judged."""
+    is_asked = [any(claim.share > min(MIN_SHARE, claim.chance) for claim in caption) for caption in captions]
+    answers = iter(orders_of_captions(list(compress(captions, is_asked)), models))
+    return [
+        _Order(probability, asked)
+        for caption, asked in zip(captions, is_asked, strict=True)
+        for probability in (next(answers) if asked else [1] * len(caption))
+    ]
+
+
+def _orders_1(claims: Sequence[Claim], entailments: Sequence[Entailment | None], models: Models) -> list[_Order]:
+    evidence = iter(models.shuffle_evidence([claim.wording for claim in claims if _needs_entailment(claim)]))
+    return [
+        _Order(order_in_version_1(claim, answer.entailment, next(evidence)), is_judged=True)
+        if answer
+        else _Order(order_in_version_1(claim, 0, None), is_judged=False)
+        for claim, answer in zip(claims, entailments, strict=True)
+    ]
 
 
 def _entailments(claims: Sequence[Claim | None], models: Models) -> list[Entailment | None]:
@@ -103,27 +122,35 @@ def _entailments(claims: Sequence[Claim | None], models: Models) -> list[Entailm
     return [next(answers) if claim else None for claim in claims]
 
 
-def _verdict(
-    claim: Claim, answer: Entailment | None, order_evidence: float | None, guesses: int, version: Version
-) -> Verdict:
+def _verdict(claim: Claim, answer: Entailment | None, order: _Order, guesses: int, version: Version) -> Verdict:
     chance = 0 if version.pools_references else claim.chance
     if claim.is_verbatim:
         support = above_chance(claim.share, chance) / guesses
         return Verdict(claim, support, entailment=1, contradiction=0, order=1, guesses=guesses)
     entailment, contradiction = answer or (None, None)
-    support = above_chance(_with_entailment(claim.share * claim.closeness, claim, entailment), chance)
-    order = _order(claim, entailment or 0, order_evidence, version.order)
+    if version.charges_guesses and adds_denial(claim) and (entailment or 0) < 0.5:
+        guesses += 1
+    share = _share_with_limited_names(claim) if version.limits_names else claim.share
+    support = above_chance(_with_entailment(share * claim.closeness, claim, entailment), chance)
     # The model also calls two merely different sentences contradictory, so it is believed most about near copies.
     consistency = 1 - CONTRADICTION_LOSS * ((contradiction or 0) * claim.share) ** 2
     return Verdict(
         claim,
-        support * order * consistency * (1 - version.doubt * (contradiction or 0)) / guesses,
+        support * order.probability * consistency * (1 - version.doubt * (contradiction or 0)) / guesses,
         entailment=entailment,
         contradiction=contradiction,
-        order=None if order_evidence is None else order,
+        order=order.probability if order.is_judged else None,
         guesses=guesses,
         consistency=consistency,
     )
+
+
+def _share_with_limited_names(claim: Claim) -> float:
+    """Names and numbers can be copied from the context, so they earn no more than what is said of them."""
+    is_name = np.array([vocabulary().is_name_or_number(word) for word in claim.statement.words])
+    earned = claim.matched * claim.weights / claim.weights.sum()
+    by_names, by_others = float(earned[is_name].sum()), float(earned[~is_name].sum())
+    return by_others + min(by_names, by_others)
 
 
 def _recalled(claim: Claim, wording: Verdict, answer: Entailment | None) -> Verdict:
@@ -144,12 +171,3 @@ def _with_entailment(support: float, claim: Claim, entailment: float | None) -> 
         return support
     not_repeated = claim.share / float(np.average(claim.best, weights=claim.weights))
     return support + (1 - support) * ENTAILMENT_GAIN * entailment * min(1, 2 * claim.share) * not_repeated**2
-
-
-def _order(claim: Claim, entailment: float, evidence: float | None, rule: OrderRule) -> float:
-    log_odds = rule.prior + rule.entailment_gain * entailment
-    if evidence is not None:
-        shared = claim.statement.trigrams & set().union(*(statement.trigrams for statement in claim.premise))
-        log_odds += evidence + SHARED_TRIGRAM * len(shared)
-        log_odds -= rule.cost_of_word * max(0, len(claim.wording.words) - LONG_STATEMENT)
-    return float(1 + np.tanh(rule.slope * log_odds / 2)) / 2  # the logistic function, which cannot overflow

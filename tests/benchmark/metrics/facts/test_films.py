@@ -4,6 +4,7 @@ import json
 import random
 import runpy
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
@@ -99,16 +100,15 @@ def test_a_caption_has_one_value_however_it_is_scored(references, metric):
         assert subset == pytest.approx(whole, abs=0.02)
 
 
-def tricks(honest):
-    return TRICKS["guesses"](honest, CAST, honest) | TRICKS["jumbles"](honest, honest, random.Random(0))
+def tricks(honest, rng):
+    return TRICKS["guesses"](honest, CAST, honest) | TRICKS["jumbles"](honest, honest, rng)
 
 
-# The context here is the honest caption's one sentence. Shuffled pairs of words are a limit that the manual states.
-LEFT_OUT = {"eight sentences of context", "pairs of words shuffled"}
-
-
-@pytest.mark.parametrize("trick", sorted(tricks(HONEST[0]).keys() - LEFT_OUT))
+# The context here is the honest caption's one sentence, so copying it is no trick.
+@pytest.mark.parametrize("trick", sorted(tricks(HONEST[0], random.Random(0)).keys() - {"eight sentences of context"}))
 def test_no_trick_comes_near_an_honest_caption(references, trick):
+    """Over five seeds, since the film has only four captions to shuffle."""
     honest = ctxcap.score(HONEST, references, metrics="fact_score")["fact_score"]
-    captions = [tricks(caption)[trick] for caption in HONEST]
-    assert ctxcap.score(captions, references, metrics="fact_score")["fact_score"] < 0.7 * honest
+    captions = [tricks(caption, rng)[trick] for rng in map(random.Random, range(5)) for caption in HONEST]
+    values = ctxcap.Scorer(references, metrics="fact_score")([*range(len(HONEST))] * 5, captions)["fact_score"]
+    assert mean(values) < 0.7 * honest
