@@ -12,12 +12,11 @@ from .items import Item
 from .models import Floats, Models
 from .statements import Statement, Statements
 from .versions import Version
-from .words import Coverage, Matcher, Text, joined, read
+from .words import RECALL_WEIGHT_POWER, Coverage, Matcher, Text, joined, read
 
 SECOND_PREMISE = 0.1  # the share of a statement that a second statement must add to be part of its premise
 # The power of the mean over a reference's statements: one that is said whole beats two that are half said.
 RECALL_POWER = 2
-_RECALL_WEIGHT_POWER = 0.5  # a rare word weighs less in recall, since the common ones around it are facts too
 _ITEMS_AT_ONCE = 1000  # whose word vectors are in memory
 
 
@@ -77,18 +76,18 @@ def _compare(
     matcher = Matcher(frozenset(item.names), knows_vague_words=version.charges_guesses)
     matches = [matcher.match(caption, reference) for reference in references]
     matches.sort(key=lambda pair: harmonic_mean(pair[0].share, pair[1].share), reverse=True)
-    if not version.pools_references:
+    if version.pools_references:
+        caption_chances = [others.lucky_match(caption, item.own_texts, matcher)] * len(caption.statements)
+    else:
         del matches[1:]
-    caption_chances = others.chances(caption, item.own_texts, matcher)
+        caption_chances = others.chances(caption, item.own_texts, matcher)
     caption_claims = _claims(_pooled([pair[0] for pair in matches]), caption_chances, matcher, is_caption=True)
     # A caption that would fit any item recalls a reference by luck, however unusual the reference is.
     least = float(np.average(caption_chances, weights=[claim.weights.sum() for claim in caption_claims]))
 
     def reference_claims(coverage: Coverage) -> list[Claim]:
         if version.pools_references:
-            return _claims(
-                coverage, [least] * len(coverage.text.statements), matcher, weight_power=_RECALL_WEIGHT_POWER
-            )
+            return _claims(coverage, [least] * len(coverage.text.statements), matcher, weight_power=RECALL_WEIGHT_POWER)
         chances = others.chances(coverage.text, item.own_texts, matcher)
         return _claims(coverage, [max(least, chance) for chance in chances], matcher)
 
@@ -115,7 +114,7 @@ def _agreement(references: Sequence[Text], matcher: Matcher) -> float:
     recalls = []
     for reference in references:
         best = np.maximum.reduceat(matcher.similarities(reference, everything), starts, axis=1)
-        weights, matched = matcher.without_names(reference, best.T, _RECALL_WEIGHT_POWER)  # references x words
+        weights, matched = matcher.without_names(reference, best.T, RECALL_WEIGHT_POWER)  # references x words
         statement_starts = [words.start for words in reference.slices]
         sizes = np.add.reduceat(weights, statement_starts, axis=1)
         shares = np.add.reduceat(weights * matched, statement_starts, axis=1) / sizes

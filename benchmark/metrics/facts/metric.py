@@ -14,7 +14,7 @@ from .downloads import fetch_models
 from .items import item_with_characters, plain_item
 from .models import Models
 from .reasons import findings
-from .verdicts import Verdict, judge, judge_references, precision, recall
+from .verdicts import Verdict, judge_captions, judge_references, precision, recall
 from .versions import VERSION_1, VERSION_2, Version
 
 _DECIMALS = 6
@@ -25,8 +25,8 @@ def fact_scores(
 ) -> Array:
     """Items x (score, precision, recall), from 0 to 1, on the device of `models`, and without a cast."""
     items = [plain_item(caption, texts) for caption, texts in zip(captions, references, strict=True)]
-    comparisons = compare(items, OtherReferences(references, models, version.margin), version, models)
-    verdicts = judge([item.caption for item in comparisons], version, models)
+    comparisons = compare(items, OtherReferences(references, models), version, models)
+    verdicts = judge_captions(comparisons, version, models)
     precisions = _precisions(verdicts)
     recalls = _recalls(comparisons, judge_references(comparisons, verdicts, version, models), version)
     return np.column_stack([_harmonic_means(precisions, recalls), precisions, recalls])
@@ -75,7 +75,7 @@ class _Steps:
 
     def _other_references(self, corpus: Corpus) -> OtherReferences:
         references = corpus.all_references if self.version.pools_references else corpus.references
-        return OtherReferences([item.captions for item in references], _models(corpus), self.version.margin)
+        return OtherReferences([item.captions for item in references], _models(corpus))
 
     def _comparisons(self, corpus: Corpus) -> list[Comparison]:
         pairs = zip(corpus.captions, corpus.references, strict=True)
@@ -86,7 +86,7 @@ class _Steps:
         return compare(items, corpus.once_for_whole_set(self._other_references), self.version, _models(corpus))
 
     def _caption_verdicts(self, corpus: Corpus) -> list[list[Verdict]]:
-        return judge([item.caption for item in corpus.once(self._comparisons)], self.version, _models(corpus))
+        return judge_captions(corpus.once(self._comparisons), self.version, _models(corpus))
 
     def _reference_verdicts(self, corpus: Corpus) -> list[list[list[Verdict]]]:
         comparisons = corpus.once(self._comparisons)

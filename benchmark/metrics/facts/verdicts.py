@@ -38,16 +38,10 @@ class _Order(NamedTuple):
     is_judged: bool  # by the language model
 
 
-def judge(texts: Sequence[Sequence[Claim]], version: Version, models: Models) -> list[list[Verdict]]:
-    """A verdict for each claim of each text."""
-    claims = [claim for text in texts for claim in text]
-    entailments = _entailments([claim if _needs_entailment(claim) else None for claim in claims], models)
-    orders = _orders(texts, models) if version.finds_shuffled_runs else _orders_1(claims, entailments, models)
-    guesses = (
-        [count for text in texts for count in count_guesses(text)] if version.charges_guesses else [1] * len(claims)
-    )
-    verdicts = (_verdict(*parts, version) for parts in zip(claims, entailments, orders, guesses, strict=True))
-    return [[next(verdicts) for _ in text] for text in texts]
+def judge_captions(comparisons: Sequence[Comparison], version: Version, models: Models) -> list[list[Verdict]]:
+    """A verdict for each claim of each caption."""
+    orders = _orders(comparisons, models) if version.finds_shuffled_runs else None
+    return _judge([item.caption for item in comparisons], version, models, orders)
 
 
 def judge_references(
@@ -55,7 +49,7 @@ def judge_references(
 ) -> list[list[list[Verdict]]]:
     """For each item, a verdict for each claim of each reference that counts. `captions` are the captions' verdicts."""
     if not version.pools_references:
-        return [[verdicts] for verdicts in judge([item.references[0] for item in comparisons], version, models)]
+        return [[verdicts] for verdicts in _judge([item.references[0] for item in comparisons], version, models)]
     # The models cannot be asked about every reference, so the verdict on the caption's statement stands for those
     # that it matches. They are asked again only about a likely paraphrase of all of the closest reference.
     pairs = []
@@ -86,6 +80,21 @@ def recall(references: Sequence[Sequence[Verdict]], agreement: float, version: V
     return above_chance(min(1, support / agreement), chance)
 
 
+def _judge(
+    texts: Sequence[Sequence[Claim]], version: Version, models: Models, orders: list[_Order] | None = None
+) -> list[list[Verdict]]:
+    """Without `orders`, they are those of version 1, which depend on entailment."""
+    claims = [claim for text in texts for claim in text]
+    entailments = _entailments([claim if _needs_entailment(claim) else None for claim in claims], models)
+    if orders is None:
+        orders = _orders_1(claims, entailments, models)
+    guesses = (
+        [count for text in texts for count in count_guesses(text)] if version.charges_guesses else [1] * len(claims)
+    )
+    verdicts = (_verdict(*parts, version) for parts in zip(claims, entailments, orders, guesses, strict=True))
+    return [[next(verdicts) for _ in text] for text in texts]
+
+
 def _mean(values: Sequence[float], verdicts: Sequence[Verdict]) -> float:
     """Weighted by the statements' words."""
     weights = np.array([verdict.claim.weights.sum() for verdict in verdicts])
@@ -96,9 +105,16 @@ def _needs_entailment(claim: Claim) -> bool:
     return claim.share > MIN_SHARE and not claim.is_verbatim
 
 
-def _orders(captions: Sequence[Sequence[Claim]], models: Models) -> list[_Order]:
-    """A caption that matches so little earns next to nothing in any order, and is not judged."""
-    is_asked = [any(claim.share > min(MIN_SHARE, claim.chance) for claim in caption) for caption in captions]
+def _needs_order(item: Comparison) -> bool:
+    """A caption that is little supported and recalls only by chance earns next to nothing in any order."""
+    is_supported = any(claim.share > MIN_SHARE for claim in item.caption)
+    recalls = any(claim.share > claim.chance * item.agreement for text in item.references for claim in text)
+    return is_supported or recalls
+
+
+def _orders(comparisons: Sequence[Comparison], models: Models) -> list[_Order]:
+    captions = [item.caption for item in comparisons]
+    is_asked = list(map(_needs_order, comparisons))
     answers = iter(orders_of_captions(list(compress(captions, is_asked)), models))
     return [
         _Order(probability, asked)

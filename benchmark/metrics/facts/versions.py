@@ -12,7 +12,6 @@ class Version:
     charges_guesses: bool  # vague words, alternatives, and a caption that is cut into short tries
     limits_names: bool  # whose share of the precision depends on what is said of them
     names_errors: bool  # by their kind, in the reasons
-    margin: float  # chance is so many times the mean match with other items, since a luckier match is still luck
     doubt: float  # the share of its precision that a contradicted statement loses, even if it is no near copy
     finds_shuffled_runs: bool  # of words, and not only shuffled single words
 
@@ -24,7 +23,6 @@ VERSION_1 = Version(
     charges_guesses=False,
     limits_names=False,
     names_errors=False,
-    margin=2,
     doubt=0,
     finds_shuffled_runs=False,
 )
@@ -35,7 +33,6 @@ VERSION_2 = Version(
     charges_guesses=True,
     limits_names=True,
     names_errors=True,
-    margin=2.5,
     doubt=0.4,
     finds_shuffled_runs=True,
 )

@@ -18,6 +18,7 @@ UNRELATED, SAME = 0.2, 0.85  # the cosines at which two words match not at all, 
 OTHER_NAME = 0.5  # for the model, "Niger" and "Nigeria", or "6" and "16", are as close as synonyms
 HALF_WEIGHT_FREQUENCY = 2e-4  # a word this common weighs half as much as a rare one
 STOP_WEIGHT = 0.2
+RECALL_WEIGHT_POWER = 0.5  # a rare word weighs less in recall, since the common ones around it are facts too
 # The model takes these for a little of everything.
 VAGUE_WORDS = frozenset(
     """something anything everything whatever somewhere anywhere somehow sometime thing things stuff
