@@ -61,7 +61,6 @@ def run_pipeline(
     store = options.pop("feature_store", None) or Path(out) / ".features"
     named = options.pop("knowledge", builder.extractor)
     extractor = None if named in (None, "none") else find_extractor(named)
-    options.setdefault("precision", "float32")
     features = feature_options(options.pop("features", None), **options)
 
     with workspace(Path(out), builder.name, Path(raw), overwrite=overwrite) as work:

@@ -88,7 +88,7 @@ def copies_beside_one(video, folder):
     copies = [shutil.copyfile(video, folder / f"copy{number}.mp4") for number in range(COPIES)]
 
     def command(videos, out):
-        arguments = [*CTXCAP, "features", *videos, "--model", MODEL, "--out", folder / out]
+        arguments = [*CTXCAP, "features", *videos, "--model", MODEL, "--precision", "auto", "--out", folder / out]
         return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True))
 
     one = command(copies[:1], "one")

@@ -150,7 +150,8 @@ class FeaturesOnRay(Features):
         """A whole run, the start of Ray included."""
         fps = min(scale, 25)
         frames = sum(len(ctxcap.frames(video, fps=fps, size=8)) for video in inputs.videos())
-        return lambda: self._extract(inputs, inputs.videos(), "timed", fps=fps, engine="ray"), frames
+        options = {"fps": fps, "precision": "auto", "engine": "ray"}
+        return lambda: self._extract(inputs, inputs.videos(), "timed", **options), frames
 
 
 class Extractor(Step):

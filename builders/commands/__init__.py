@@ -21,7 +21,7 @@ from .options import extraction_options, ratio
 @click.argument("videos", type=PATH, nargs=-1, required=True)
 @click.option("--model", multiple=True, required=True, help=f"{NAMED_SETS}, or a timm model's name.")
 @click.option("--out", type=PATH, required=True, help="The folder for the .npy files.")
-@extraction_options("auto")
+@extraction_options
 @overwrite_option
 def features_command(videos: tuple[Path, ...], model: tuple[str, ...], out: Path, **options: Any) -> None:
     """Write the frame features of videos and pictures, or of all those in a folder. Run it again to resume."""

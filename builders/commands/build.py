@@ -28,7 +28,7 @@ def _build_options(extractor: str | None) -> Decorator:
         click.option("--knowledge", default=extractor, show_default=True, metavar="NAME|none", help=knowledge_help),
         click.option("--features", default="none", metavar="NAME,NAME|none", help="Feature sets to add as configs."),
         click.option("--feature-store", type=PATH, help="Where finished features wait.  [default: OUT/.features]"),
-        extraction_options("float32"),
+        extraction_options,
         allow_leaks_option,
         overwrite_option,
     )

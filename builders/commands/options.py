@@ -4,12 +4,19 @@ from typing import get_args
 
 import click
 
-from ...benchmark.options import PATH, Decorator, option_group
+from ...benchmark.options import PATH, option_group
 from ..news.options import WINDOW, Query
 from ..news.pages import PageExtractor
 
 from_option = click.option(
     "--from", "manifest", type=PATH, required=True, metavar="MANIFEST", help="The build to repeat."
+)
+extraction_options = option_group(
+    click.option("--fps", default=1.0, show_default=True, help="Frames a second."),
+    click.option("--precision", type=click.Choice(["auto", "float32"]), default="float32", show_default=True),
+    click.option("--weights", type=PATH, help="A folder with the network's model.safetensors, in place of the Hub."),
+    click.option("--engine", type=click.Choice(["local", "ray"]), default="local", show_default=True),
+    click.option("--ray-address", help="The Ray cluster to join, such as ray://HOST:10001; by default one is started."),
 )
 retrieval_options = option_group(
     click.option(
@@ -38,20 +45,6 @@ class ReplayGroup(click.Group):
         if has_manifest and args[0] != "replay":
             args = ["replay", "--only", *args] if args[0] in self.commands else ["replay", *args]
         return super().parse_args(ctx, args)
-
-
-def extraction_options(precision: str) -> Decorator:
-    return option_group(
-        click.option("--fps", default=1.0, show_default=True, help="Frames a second."),
-        click.option("--precision", type=click.Choice(["auto", "float32"]), default=precision, show_default=True),
-        click.option(
-            "--weights", type=PATH, help="A folder with the network's model.safetensors, in place of the Hub."
-        ),
-        click.option("--engine", type=click.Choice(["local", "ray"]), default="local", show_default=True),
-        click.option(
-            "--ray-address", help="The Ray cluster to join, such as ray://HOST:10001; by default one is started."
-        ),
-    )
 
 
 def ratio(text: str) -> float:

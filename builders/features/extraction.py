@@ -38,7 +38,7 @@ def extract_features(
     out: StrPath,
     *,
     fps: float = 1,
-    precision: Precision = "auto",
+    precision: Precision = "float32",
     weights: StrPath | None = None,
     engine: Engine = "local",
     ray_address: str | None = None,

@@ -34,7 +34,7 @@ class FeatureSet:
 class Options:
     sets: tuple[FeatureSet, ...]
     fps: float = 1
-    precision: Precision = "auto"
+    precision: Precision = "float32"
     weights: Path | None = None
     engine: Engine = "local"
     ray_address: str | None = None
@@ -47,7 +47,7 @@ class Options:
 def feature_options(
     names: str | Sequence[str] | None,
     fps: float = 1,
-    precision: Precision = "auto",
+    precision: Precision = "float32",
     weights: StrPath | None = None,
     engine: Engine = "local",
     ray_address: str | None = None,

@@ -100,10 +100,11 @@ def precisions(folder):
 
 def test_a_build_rounds_only_its_contexts_and_a_replay_follows_the_manifest(tells_its_precision, tmp_path):
     raw = DATA / "replay-format-1/news-raw"
-    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded")
+    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded", precision="auto")
     assert precisions(rounded) == ("auto", {"auto"}, {"float32"})
     assert precisions(ctxcap.build_from_manifest(rounded, raw, tmp_path / "again"))[:2] == ("auto", {"auto"})
     exact = ("float32", {"float32"}, {"float32"})
+    assert precisions(ctxcap.build_news_video(raw, tmp_path / "default")) == exact
     assert precisions(ctxcap.build_from_manifest(rounded, raw, tmp_path / "exact", precision="float32")) == exact
     assert (
         precisions(ctxcap.build_from_manifest(DATA / "news-format-1", raw, tmp_path / "old", features="none")) == exact
@@ -112,7 +113,7 @@ def test_a_build_rounds_only_its_contexts_and_a_replay_follows_the_manifest(tell
 
 def test_a_replay_that_differs_only_in_the_contexts_knowledge_says_so(tells_its_precision, tmp_path, caplog):
     raw = DATA / "replay-format-1/news-raw"
-    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded")
+    rounded = ctxcap.build_news_video(raw, tmp_path / "rounded", precision="auto")
     exact = ctxcap.build_from_manifest(rounded, raw, tmp_path / "exact", precision="float32")
     assert "only the contexts' knowledge is not as in the manifest" in caplog.text
     (config,) = ctxcap.verify_dataset(exact, against=rounded).configs.values()

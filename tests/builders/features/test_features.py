@@ -281,7 +281,8 @@ with cluster.cluster("ray"):  # a build starts one for its knowledge, and then o
 cluster._start = start_with_a_gpu
 with cluster.cluster("ray"):
     assert cluster.actor_options()["num_gpus"] == 1
-    print(ctxcap.extract_features(videos, model, out, weights=weights, engine="ray").settings[model]["precision"])
+    found = ctxcap.extract_features(videos, model, out, weights=weights, precision="auto", engine="ray")
+    print(found.settings[model]["precision"])
 """
 
 
@@ -290,7 +291,7 @@ def test_ray_runs_with_a_gpu_resource_in_the_precision_that_its_worker_can_use(v
     command = [sys.executable, "-c", WITH_A_DECLARED_GPU, videos[0], MODEL, weights, tmp_path / "ray"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
-    here = ctxcap.extract_features(videos[0], MODEL, tmp_path / "local", weights=weights)
+    here = ctxcap.extract_features(videos[0], MODEL, tmp_path / "local", weights=weights, precision="auto")
     assert done.stdout.split()[-1] == here.settings[MODEL]["precision"]
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")
 
@@ -325,9 +326,5 @@ def test_a_build_extracts_from_clips_and_imports_released_features(videos, weigh
         for number, row in zip(range(3), loaded.with_format("numpy"), strict=True):
             assert np.array_equal(row["features"], np.load(store / f"{number}.npy"))
     manifest = json.loads((out / "manifest.json").read_text())
-    assert manifest["configs"][f"lsmdc-context-ad.{name}"]["features"]["precision"] in (
-        "bfloat16",
-        "float16",
-        "float32",
-    )
+    assert manifest["configs"][f"lsmdc-context-ad.{name}"]["features"]["precision"] == "float32"
     assert (rows[3]["id"], "no video") in [(dropped["item"], dropped["reason"]) for dropped in manifest["dropped"]]
