@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...text.words import STOP_WORDS, TITLES, fold
@@ -21,7 +22,8 @@ class Word(NamedTuple):
     is_joined: bool  # to the word before it, as the words of one name are
 
 
-def words_of(text: str) -> list[Word]:
+@lru_cache(1 << 14)  # the cast, the pronouns and the statements each read a film's texts
+def words_of(text: str) -> tuple[Word, ...]:
     words: list[Word] = []
     for match in _WORD.finditer(text):
         is_joined = False
@@ -31,7 +33,7 @@ def words_of(text: str) -> list[Word]:
             is_joined = gap in ("", "-") or (gap == "." and is_abbreviation)
         folded = fold(match[1]).replace(".", "").replace("’", "'")
         words.append(Word(folded, *match.span(1), is_possessive=bool(match[2]), is_joined=is_joined))
-    return words
+    return tuple(words)
 
 
 def is_possessive(words: Sequence[Word], at: int) -> bool:
