@@ -5,8 +5,13 @@ The imports under TYPE_CHECKING are the whole public interface. Each runs on fir
 
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+# Python that is started in a clone takes this folder for the installed package. There, the four parts lie beside it.
+if find_spec(".benchmark", __name__) is None:
+    __path__.append(str(Path(__file__).parents[1]))
 
 from .benchmark import hardware as _hardware
 from .benchmark.dataset import named as _named

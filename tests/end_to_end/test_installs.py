@@ -62,10 +62,10 @@ def light(wheels, tmp_path):
         wheel.extractall(packages)
     link_installed(required_names(LIGHT["project"]["dependencies"]), packages)
 
-    def run(*arguments, ok=True):
+    def run(*arguments, ok=True, cwd=tmp_path):
         command = [sys.executable, "-S", *map(str, arguments)]  # -S leaves out this environment's own packages
         environment = os.environ | {"PYTHONPATH": str(packages)}
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
         assert (done.returncode == 0) == ok, done.stderr
         assert "Traceback" not in done.stderr
         return done
@@ -92,6 +92,13 @@ def test_the_light_install_scores_and_compares(light, demo):
     assert scores["meteor"] > 0
     assert "--metrics meteor" in light("-m", "ctxcap", "compare", *files, *dataset, ok=False).stderr
     assert "nearest" in light("-m", "ctxcap", "compare", *files, *dataset, "--metrics", "meteor").stdout
+
+
+@pytest.mark.slow
+def test_an_installed_package_is_imported_in_its_clone_too(light):
+    """Python looks in the current folder first, and so do Ray's workers."""
+    script = "import ctxcap; print(ctxcap.score(['Odo bakes.'], ['Odo bakes.'], metrics='rouge_l')['rouge_l'])"
+    assert float(light("-c", script, cwd=ROOT).stdout) == pytest.approx(100)
 
 
 @pytest.mark.slow
