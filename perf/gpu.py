@@ -3,7 +3,7 @@
 python perf/gpu.py [--random-weights] [STEP...]
 
 One process computes each step's reference on the CPU, in float32. Another repeats the step on the GPU, in the precision
-that a user gets by default, and then times it on more input. Without a GPU that process uses the CPU too. The exit
+that `auto` chooses there, and then times it on more input. Without a GPU that process uses the CPU too. The exit
 status is 1 if a step fails or its results differ. The models are a download of about 6 GB, unless --random-weights.
 """
 

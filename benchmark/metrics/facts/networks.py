@@ -147,7 +147,7 @@ class WordPredictor(Network):
 
     def _encode(self, text: str) -> Encoding:
         words = [word if word in (",", ".") else f" {word}" for word in (_SENTENCE_START + text).split(" ")]
-        return self._tokenizer.encode(words, is_pretokenized=True)
+        return self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
 
     def _outputs(self, batch: Sequence[Encoded]) -> list[Output]:
         ids, _ = self._padded(batch)
