@@ -66,7 +66,8 @@ def _read(build: Build, choices: CustomOptions, replayed: Manifest | None = None
     build.options = build.options or shares
     build.details = {"rules_version": rules}
     task = declared_task(choices.task, build.raw)
-    table = read_table(build.raw, own_column_types(task), literally=rules == 1)
+    targets = [column.name for column in task.columns if column.role == "target"]
+    table = read_table(build.raw, own_column_types(task), targets, literally=rules == 1)
     clips, extra_columns = read_clips(table)
     log.info("%s", _what_was_read(table, clips, extra_columns))
     unsplit = [clip for clip in clips if "split" not in clip.values]
@@ -114,9 +115,10 @@ def _listed_splits(manifest: Manifest) -> dict[str, SplitName | None]:
 
 def _what_was_read(table: Table, clips: Sequence[Clip], extra_columns: Sequence[str]) -> str:
     captions = counted(sum(len(clip.captions) for clip in clips), "caption")
-    columns = ", ".join(name for names in table.columns.values() for name in names)
-    read = f"Read {captions} of {counted(len(clips), 'clip')} from {table.path}, with the columns {columns}."
-    return f"{read} Its other columns are kept beside them: {', '.join(extra_columns)}." if extra_columns else read
+    used = [name for names in table.columns.values() for name in names]
+    others = [name for name in extra_columns if name not in used]
+    read = f"Read {captions} of {counted(len(clips), 'clip')} from {table.path}, with the columns {', '.join(used)}."
+    return f"{read} Its other columns are kept beside them: {', '.join(others)}." if others else read
 
 
 def _usable_clips(clips: Sequence[Clip], build: Build, listed: Collection[str], *, config: str) -> list[Clip]:

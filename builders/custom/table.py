@@ -35,6 +35,7 @@ _USUAL_NAMES = {"caption": "captions", "context": "contexts"} | {name: name for 
 _LIKE_SPLIT = re.compile(
     r"(?:\w+_)?(?:set|subset|k?fold|partition|split)(?:_\w+|\d+)?|is_?(?:train|val|test)\w*|train|test"
 )
+_LIKE_GROUP = ("group_id", *shared.GROUP_COLUMNS, "film_title", "movie_title", "film_name", "movie_name")
 _ROW_COUNTER = re.compile(r"unnamed:_\d+|__index_level_\d__|")  # as pandas and R write them
 _RESERVED = {column.name for column in (FEATURES, *KNOWLEDGE_COLUMNS, *LOCATION_COLUMNS)}
 
@@ -51,7 +52,9 @@ class Table:
     is_literal: bool  # by the first rules, which guessed no column and took `nan` for a word, as their manifests need
 
 
-def read_table(raw: Path, declared: Mapping[str, ColumnType], *, literally: bool = False) -> Table:
+def read_table(
+    raw: Path, declared: Mapping[str, ColumnType], targets: Collection[str] = (), *, literally: bool = False
+) -> Table:
     files, table = _read_literally(raw) if literally else read_layout(raw)
     path = files[0] if len(files) == 1 else raw
     if not table.rows:
@@ -76,6 +79,10 @@ def read_table(raw: Path, declared: Mapping[str, ColumnType], *, literally: bool
     ):
         columns["video_id"] = columns.pop("id")
     extra_columns = [name for name in table.names if name in others or name in declared]
+    # A group is published with hidden test rows, so it must not be a target.
+    groups = [name for name in _LIKE_GROUP if name in extra_columns and name not in targets]
+    if groups and not literally:
+        columns.setdefault("group", groups[:1])  # it stays an extra column too, for `score --by film`
     return Table(raw, files, path, table.rows, columns, extra_columns, declared, literally)
 
 

@@ -53,6 +53,8 @@ PAIRS = {
     "pandas": lambda pair, second: {"video_id": f"{pair}{'.0' * second}"},
     "hyphens": lambda pair, second: {"group": f"the-film-{pair}" if second else f"The Film {pair}"},
     "group": lambda pair, second: {"group": f"FILM_{pair}" if second else f"Film  {pair}"},
+    "film": lambda pair, second: {"Film": f"FILM {pair}" if second else f"Film {pair}"},
+    "imdbid": lambda pair, second: {"IMDb ID": f"tt{pair:07}"},
     "text": lambda pair, second: {"caption": "A boat.", "contexts": f"Notice {pair}{'!' * second}"},
     "references": lambda pair, second: {"caption": f"Boat {pair}.", "caption_2": f"Ship {pair}."},
 }
@@ -65,6 +67,20 @@ def test_what_belongs_together_is_split_together(build, pair):
     assert all(splits[f"c{n}"] == splits[f"c{n + 1}"] for n in range(0, 120, 2))
     assert len(set(splits.values())) == 3
     assert sum(split.groups for split in manifest.configs["custom"].splits.values()) == 60
+
+
+@pytest.mark.parametrize(("beside", "group"), [({}, "Quay"), ({"group": "Scene 1"}, "Scene 1")])
+def test_a_film_is_the_group_unless_one_is_given_and_keeps_its_column(build, tmp_path, beside, group):
+    build([{"split": "test", "movie": "Quay"} | beside] * 2)
+    again = ctxcap.build_from_manifest(tmp_path / "out", tmp_path / "raw", tmp_path / "again")
+    for folder in (tmp_path / "out", again):
+        assert open_split(folder).rows("group", "movie") == [{"group": group, "movie": "Quay"}] * 2
+
+
+@pytest.mark.parametrize(("role", "group"), [("metadata", "Quay"), ("target", "c0")])
+def test_a_declared_film_is_the_group_unless_it_is_a_target(build, tmp_path, role, group):
+    build([{"split": "test", "film": "Quay"}], task=Task("quay", columns=(Column("film", "string", role),)))
+    assert open_split(tmp_path / "out").rows("group") == [{"group": group}]
 
 
 def test_a_common_caption_links_no_clips(build):
