@@ -76,23 +76,29 @@ def _compare(
     matcher = Matcher(frozenset(item.names), knows_vague_words=version.charges_guesses)
     matches = [matcher.match(caption, reference) for reference in references]
     matches.sort(key=lambda pair: harmonic_mean(pair[0].share, pair[1].share), reverse=True)
-    if version.pools_references:
-        caption_chances = [others.lucky_match(caption, item.own_texts, matcher)] * len(caption.statements)
-    else:
-        del matches[1:]
-        caption_chances = others.chances(caption, item.own_texts, matcher)
-    caption_claims = _claims(_pooled([pair[0] for pair in matches]), caption_chances, matcher, is_caption=True)
+    if not version.pools_references:
+        return _with_best_reference(*matches[0], item, others, matcher)
+    chance = others.lucky_match(caption, item.own_texts, matcher)
+    pooled = _pooled([pair[0] for pair in matches])
+    caption_claims = _claims(pooled, [chance] * len(caption.statements), matcher, is_caption=True)
+    reference_claims = [
+        _claims(coverage, [chance] * len(coverage.text.statements), matcher, weight_power=RECALL_WEIGHT_POWER)
+        for _, coverage in matches
+    ]
+    agreement = _agreement(references, matcher) if len(references) > 1 else 1
+    return Comparison(caption_claims, reference_claims, agreement)
+
+
+def _with_best_reference(
+    caption: Coverage, reference: Coverage, item: Item, others: OtherReferences, matcher: Matcher
+) -> Comparison:
+    """Version 1, in which each statement has a chance level of its own."""
+    caption_chances = others.chances(caption.text, item.own_texts, matcher)
+    caption_claims = _claims(caption, caption_chances, matcher, is_caption=True)
     # A caption that would fit any item recalls a reference by luck, however unusual the reference is.
     least = float(np.average(caption_chances, weights=[claim.weights.sum() for claim in caption_claims]))
-
-    def reference_claims(coverage: Coverage) -> list[Claim]:
-        if version.pools_references:
-            return _claims(coverage, [least] * len(coverage.text.statements), matcher, weight_power=RECALL_WEIGHT_POWER)
-        chances = others.chances(coverage.text, item.own_texts, matcher)
-        return _claims(coverage, [max(least, chance) for chance in chances], matcher)
-
-    agreement = _agreement(references, matcher) if len(matches) > 1 else 1
-    return Comparison(caption_claims, [reference_claims(pair[1]) for pair in matches], agreement)
+    chances = [max(least, chance) for chance in others.chances(reference.text, item.own_texts, matcher)]
+    return Comparison(caption_claims, [_claims(reference, chances, matcher)])
 
 
 def _pooled(coverages: Sequence[Coverage]) -> Coverage:
